@@ -1,0 +1,3 @@
+from perron.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""The command line. Nothing here imports an engine until a command runs."""

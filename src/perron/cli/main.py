@@ -1,0 +1,106 @@
+"""The entry point: gathers the commands, and turns failures into messages and exit statuses."""
+
+import importlib
+import os
+import pkgutil
+import signal
+import sys
+import traceback
+import warnings
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+import typer
+
+from perron.cli import commands
+from perron.cli.console import note
+from perron.model.errors import InputError, PerronError, PerronWarning
+from perron.model.version import __version__
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"perron {__version__}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Graph analytics from raw files to proven rankings, on one machine or on Apache Spark.
+
+    Add --debug to any command to see the traceback of an error.
+
+    \b
+    Examples:
+      perron pagerank edges.csv --top 10
+      perron info edges.csv
+      perron pagerank 'parts/*.gz' --engine spark -o ranks.parquet --report run.html
+    """
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    app.callback()(_root)
+    for module in pkgutil.iter_modules(commands.__path__):
+        importlib.import_module(f"{commands.__name__}.{module.name}").register(app)
+    return app
+
+
+def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
+    note(f"warning: {message}")
+
+
+def _describe(error: Exception) -> str:
+    if isinstance(error, PerronError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "The machine ran out of memory. Try --engine duckdb, which spills to disk."
+    if isinstance(error, OSError):
+        return f"{error}."
+    cause = str(error).strip().partition("\n")[0]
+    return f"{type(error).__name__}: {cause}. Add --debug to see the traceback."
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run one command line and return its exit status."""
+    try:
+        with warnings.catch_warnings():
+            if "--debug" not in arguments:
+                warnings.simplefilter("ignore")
+            warnings.simplefilter("always", PerronWarning)
+            warnings.showwarning = _show_warning
+            build_app()([word for word in arguments if word != "--debug"], prog_name="perron")
+    except SystemExit as end:
+        # Typer turns a closed pipe into status 1; a reader that has seen enough is no failure.
+        return 0 if isinstance(end.__context__, BrokenPipeError) else int(end.code or 0)
+    except Exception as error:
+        if "--debug" in arguments:
+            traceback.print_exc()
+        note(f"error: {_describe(error)}")
+        return 2 if isinstance(error, InputError) else 1
+    return 0
+
+
+def main() -> None:
+    # Unwinding on SIGTERM removes drafts and scratch files, as Ctrl-C does.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    sys.stdout.reconfigure(encoding="utf-8", newline="")  # type: ignore[union-attr]
+    status = run(sys.argv[1:])
+    try:
+        sys.stdout.flush()
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if status == 0 and not isinstance(error, BrokenPipeError):
+            note(f"error: Could not write the result: {error.strerror}.")
+            status = 1
+    sys.exit(status)

@@ -1,0 +1,1 @@
+"""What every layer shares: errors, the run record and a few small helpers."""

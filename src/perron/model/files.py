@@ -1,0 +1,72 @@
+"""Output that appears whole or not at all."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from perron.model.errors import InputError, PerronError
+
+StrPath = str | os.PathLike[str]
+
+
+def is_url(path: StrPath) -> bool:
+    return "://" in os.fspath(path)
+
+
+def check_target(target: StrPath, inputs: Iterable[StrPath] = ()) -> None:
+    """Refuse an output path that cannot be written, or that would destroy an input."""
+    if is_url(target):
+        return
+    path = Path(target).resolve()
+    if not path.parent.is_dir():
+        raise InputError(f"Cannot write {target}: its folder does not exist. Create it first.")
+    if not path.exists():
+        return
+    for source in map(Path, inputs):
+        if source.exists() and (source.samefile(path) or path in source.resolve().parents):
+            raise InputError(
+                f"Writing {target} would overwrite the input {source}. Choose another output path."
+            )
+
+
+@contextmanager
+def replacing(target: StrPath) -> Iterator[Path]:
+    """Yield a path to write a file or folder to; it takes `target`'s place only on success."""
+    if is_url(target):
+        raise InputError(f"Cannot write {target} from this machine. Give a local path.")
+    check_target(target)
+    path = Path(target).resolve()
+    try:
+        with tempfile.TemporaryDirectory(prefix=".perron-", dir=path.parent) as scratch:
+            draft = Path(scratch, "new", path.name)
+            draft.parent.mkdir()
+            yield draft
+            _publish(draft, path)
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno else error
+        raise PerronError(f"Could not write {target}: {cause}. It was left as it was.") from error
+
+
+def _publish(draft: Path, path: Path) -> None:
+    if path.exists() and path.is_dir() != draft.is_dir():
+        kind = "folder" if path.is_dir() else "file"
+        raise InputError(f"{path} is already a {kind}. Remove it, or choose another output path.")
+    if path.exists():
+        shutil.copymode(path, draft)
+    if not path.is_dir():
+        if draft.is_file():
+            with draft.open("rb+") as written:
+                os.fsync(written.fileno())
+        draft.replace(path)
+        return
+    # One rename cannot replace a folder, so the old one steps aside until the new one is in.
+    old = draft.parent.with_name("old")
+    try:
+        path.rename(old)
+        draft.rename(path)
+    finally:
+        if not path.exists():
+            old.rename(path)

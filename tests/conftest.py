@@ -1,0 +1,77 @@
+import os
+import shutil
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from perron.cli.main import run
+from tests.support import SHARED, Outcome
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    max_examples=60,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
+os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
+
+NEEDS = {
+    "reference": ("the public data in ../shared", SHARED.is_dir()),
+    "spark": ("Java 17 or later", bool(shutil.which("java") or os.environ.get("JAVA_HOME"))),
+    "browser": ("Chromium", bool(shutil.which("chromium"))),
+}
+
+
+def pytest_runtest_setup(item):
+    for marker, (need, present) in NEEDS.items():
+        if item.get_closest_marker(marker) and not present:
+            pytest.skip(f"needs {need}")
+
+
+@pytest.fixture
+def cli(capsys, tmp_path, monkeypatch):
+    """Run a command line in this process, inside an empty folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def invoke(*arguments):
+        capsys.readouterr()
+        status = run([str(argument) for argument in arguments])
+        return Outcome(status, *capsys.readouterr())
+
+    return invoke
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Write text or bytes, exactly, to a file in the test's folder."""
+
+    def to_file(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return to_file
+
+
+@pytest.fixture(scope="session")
+def spark():
+    """One real local session for the whole run, made as a caller would make their own."""
+    from pyspark.sql import SparkSession
+
+    session = (
+        SparkSession.builder.master("local[2]")
+        .config("spark.driver.host", "127.0.0.1")
+        .config("spark.driver.bindAddress", "127.0.0.1")
+        .config("spark.driver.memory", "3g")
+        .config("spark.ui.showConsoleProgress", "false")
+        .getOrCreate()
+    )
+    session.sparkContext.setLogLevel("ERROR")
+    yield session
+    session.stop()
