@@ -59,6 +59,19 @@ def write(tmp_path):
     return to_file
 
 
+@pytest.fixture(params=["native", "duckdb", pytest.param("spark", marks=pytest.mark.spark)])
+def engine(request):
+    """Each engine's name. On Spark, Perron finds and uses the shared session."""
+    if request.param == "spark":
+        request.getfixturevalue("spark")
+    return request.param
+
+
+@pytest.fixture(params=["native", "duckdb"])
+def embedded(request):
+    return request.param
+
+
 @pytest.fixture(scope="session")
 def spark():
     """One real local session for the whole run, made as a caller would make their own."""

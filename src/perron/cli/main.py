@@ -13,7 +13,7 @@ from typing import Annotated, Any
 import typer
 
 from perron.cli import commands
-from perron.cli.console import note
+from perron.cli.console import library_notes, note
 from perron.model.errors import InputError, PerronError, PerronWarning
 from perron.model.version import __version__
 
@@ -74,7 +74,7 @@ def _describe(error: Exception) -> str:
 def run(arguments: Sequence[str]) -> int:
     """Run one command line and return its exit status."""
     try:
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), library_notes():
             if "--debug" not in arguments:
                 warnings.simplefilter("ignore")
             warnings.simplefilter("always", PerronWarning)

@@ -1,6 +1,6 @@
 """Numbers and users' text, as messages and tables show them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 
 
 def printable(text: str) -> str:
@@ -36,3 +36,24 @@ def duration(seconds: float) -> str:
     if seconds < 0.9995:
         return f"{seconds * 1000:.3g} ms"
     return f"{seconds:.3g} s" if seconds < 120 else f"{seconds / 60:,.1f} min"
+
+
+def cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.6g}" if abs(value) < 1e6 else repr(value)
+    return "" if value is None else printable(str(value))
+
+
+def table_lines(names: Sequence[str], rows: Sequence[Mapping[str, object]]) -> list[str]:
+    """A plain table: text to the left, numbers to the right, and no cell cut short."""
+    from rich.cells import cell_len
+
+    columns = []
+    for name in names:
+        texts = [printable(name), *(cell(row[name]) for row in rows)]
+        width = max(map(cell_len, texts))
+        pads = [" " * (width - cell_len(text)) for text in texts]
+        is_number = any(isinstance(row[name], int | float) for row in rows)
+        cells = [p + text if is_number else text + p for text, p in zip(texts, pads, strict=True)]
+        columns.append([cells[0], "-" * width, *cells[1:]])
+    return ["  ".join(line).rstrip() for line in zip(*columns, strict=True)]

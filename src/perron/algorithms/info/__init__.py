@@ -1,0 +1,84 @@
+"""A graph's shape at a glance."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from perron.engines.sql import Scope
+from perron.graph.graph import Graph
+from perron.graph.tables import TableGraph
+from perron.model.text import counted
+from perron.run.loop import run
+from perron.run.result import Result
+from perron.run.rows import Order, Rows
+from perron.run.steps import Algorithm, Answer, Findings, Round, Rounds, State
+
+if TYPE_CHECKING:
+    from perron.graph.arrays import ArrayGraph
+
+
+def info(graph: Graph) -> Result:
+    """Describe a graph: counts, skew, sinks, loops and repeats.
+
+    The figures are in `record["findings"]`, the degree distribution is in `record["graph"]`, and
+    the rows are the degrees, heaviest vertex first.
+
+    >>> info(Graph({"src": [1, 1, 2], "dst": [2, 2, 2]})).record["findings"]["repeats"]
+    1
+    """
+
+    def conclude(rows: Rows, last: Round, _: int) -> Findings:
+        vertices, found = graph.vertex_count, last.details
+        mean = rows.total("degree") / vertices if vertices else None
+        skew = found["max_degree"] / mean if mean else None
+        counts = {"vertices": vertices, "edges": graph.edge_count, "directed": graph.directed}
+        sentences = [
+            f"{graph._describe()}.",
+            f"Degree: mean {mean or 0:.4g}, max {found['max_degree']:,}"
+            + (f", skew {skew:.4g} (max / mean)." if skew else "."),
+            f"{counted(found['sinks'], 'sink')} (no way out), "
+            f"{counted(found['isolated'], 'isolated vertex', 'isolated vertices')}, "
+            f"{counted(found['loops'], 'loop')}, {counted(found['repeats'], 'repeat')}.",
+        ]
+        return Findings(counts | {"mean_degree": mean, "skew": skew} | found, sentences)
+
+    return run(graph, Algorithm("info", {}, _kernel, _steps, Order("degree"), conclude=conclude))
+
+
+def _done(answer: Callable[[], Answer], **counts: Any) -> Round:
+    return Round(answer, details={name: int(n or 0) for name, n in counts.items()}, stop="done")
+
+
+def _kernel(graph: "ArrayGraph", state: State | None) -> Rounds:
+    src, dst, _ = graph.edges
+    low, high = (src, dst) if graph.directed else (np.minimum(src, dst), np.maximum(src, dst))
+    keys = low.astype(np.int64)
+    keys <<= 32
+    keys |= high
+    keys.sort()
+    degrees, arcs = graph.degrees, graph.arcs
+    outflow = degrees.outgoing if arcs.weights is None else np.bincount(arcs.src, arcs.weights)
+    yield _done(
+        lambda: degrees.columns,
+        max_degree=degrees.total.max(initial=0),
+        sinks=graph.vertex_count - np.count_nonzero(outflow),
+        isolated=graph.vertex_count - np.count_nonzero(degrees.total),
+        loops=np.count_nonzero(src == dst),
+        repeats=np.count_nonzero(keys[1:] == keys[:-1]),
+    )
+
+
+def _steps(graph: TableGraph, db: Scope, state: State | None) -> Rounds:
+    ends = "src, dst" if graph.directed else "LEAST(src, dst), GREATEST(src, dst)"
+    edges, degrees = graph.edge_table, graph.degrees
+    senders = f"SELECT COUNT(DISTINCT src) FROM {graph.arcs}" + " WHERE w > 0" * bool(graph.weight)
+    yield _done(
+        lambda: f"SELECT * FROM {degrees}",
+        max_degree=db.value(f"SELECT MAX(degree) FROM {degrees}"),
+        sinks=graph.vertex_count - db.value(senders),
+        isolated=db.value(f"SELECT COUNT(*) FROM {degrees} WHERE degree = 0"),
+        loops=db.value(f"SELECT COUNT(*) FROM {edges} WHERE src = dst"),
+        repeats=edges.rows
+        - db.value(f"SELECT COUNT(*) FROM (SELECT DISTINCT {ends} FROM {edges})"),
+    )

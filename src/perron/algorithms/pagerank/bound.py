@@ -1,0 +1,100 @@
+"""How far the ranks can be from the exact ones, and which places that proves.
+
+A step shrinks L1 distances by the damping d. So if the last step moved the ranks by `change` and
+its own rounding error is at most r, they lie within (d * change + r) / (1 - d) of the fixed point.
+A sum of k non-negative floats, in any order, is off by at most about k * 2^-53 of itself; r allows
+twice that. Rescaling at most doubles the relative error.
+"""
+
+import math
+from dataclasses import dataclass
+from itertools import pairwise, takewhile
+
+from perron.algorithms.pagerank.walk import Walk
+from perron.model.errors import warn
+from perron.model.text import counted
+from perron.run.rows import Order, Rows
+from perron.run.steps import Findings, Round
+
+PLACES_CHECKED = 1000
+MOST_ITERATIONS = 10_000  # by default
+_EPSILON = 2.0**-52
+_OTHER_ROUNDINGS = 8  # the products and quotients around each sum
+
+
+def enough_iterations(damping: float, tolerance: float) -> int:
+    """The change after k steps is at most 2 d^(k-1); the total is at least (1 - d) of the start."""
+    if damping == 0:
+        return 1
+    shrink = math.log(tolerance) + 2 * math.log(1 - damping) - math.log(8)
+    return min(max(math.ceil(shrink / math.log(damping)), 0) + 2, MOST_ITERATIONS)
+
+
+@dataclass(frozen=True)
+class ErrorBound:
+    walk: Walk
+    tolerance: float | None
+
+    def judge(self, done: Round) -> None:
+        walk, d, total = self.walk, self.walk.damping, done.details["total"]
+        change = (done.change or 0.0) * (1 + walk.vertices * _EPSILON)
+        rounding = (
+            _EPSILON * (done.details.pop("rounded_terms") + _OTHER_ROUNDINGS) * (total + change)
+        )
+        error = (d * change + rounding) / (1 - d)
+        if walk.convention == "standard" or not total:
+            share = error
+        elif walk.convention == "classic":
+            share = error / max(total - error, (1 - d) * walk.mass)
+        else:
+            share = 2 * error / total + walk.vertices * _EPSILON
+        done.details["error_bound"] = share
+        if self.tolerance is not None and share <= self.tolerance:
+            done.stop = "converged"
+
+    def conclude(self, rows: Rows, last: Round, iterations: int) -> Findings:
+        walk = self.walk
+        # Before any step, all that is known is the total that the exact ranks can have.
+        unmoved = 2 / (1 - walk.damping) if walk.convention == "classic" else 2.0
+        share = last.details.get("error_bound", unmoved)
+        total = last.details["total"] * walk.scale(last.details["total"])
+        top = rows.read(Order("pagerank"), PLACES_CHECKED + 1).read_all()["pagerank"].to_pylist()
+        proven = proven_places(top, share * total)
+
+        steps = counted(iterations, "iteration")
+        opening = f"converged in {steps}" if last.stop == "converged" else f"ran {steps}"
+        if last.stop == "max_iterations":
+            opening = f"did not converge in {steps}"
+            stuck = (last.change or 0) * walk.damping / (1 - walk.damping) < share * total / 10
+            remedy = (
+                "Rounding allows no less: raise --tolerance" if stuck else "Raise --max-iterations"
+            )
+            warn(
+                f"PageRank {opening}: its error bound is {_rounded_up(share)}, above the "
+                f"tolerance of {self.tolerance:g}. {remedy}."
+            )
+        sentence = f"PageRank {opening}; the error bound is {_rounded_up(share)} of the total rank."
+        return Findings({"proven_places": proven}, [sentence, _places(proven, top)], share)
+
+
+def proven_places(top: list[float], error: float) -> int:
+    """Two ranks further apart than the whole L1 error cannot change places."""
+    clear = sum(1 for _ in takewhile(lambda pair: pair[0] - pair[1] > error, pairwise(top)))
+    return min(len(top) if clear == len(top) - 1 else clear, PLACES_CHECKED)
+
+
+def _places(proven: int, top: list[float]) -> str:
+    if not top:
+        return "The graph has no vertices."
+    if proven == len(top):
+        return "That proves every place."
+    if proven == PLACES_CHECKED:
+        return f"That proves at least the top {proven:,} places."
+    how = "are equal" if top[proven] == top[proven + 1] else "are closer than the bound"
+    places = f"the top {counted(proven, 'place')}" if proven else "no place"
+    return f"That proves {places}: the ranks of places {proven + 1} and {proven + 2} {how}."
+
+
+def _rounded_up(bound: float) -> str:
+    unit = 10.0 ** (math.floor(math.log10(bound)) - 1) if bound else 1.0
+    return f"{math.ceil(bound / unit) * unit:.2g}"

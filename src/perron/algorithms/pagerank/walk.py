@@ -1,0 +1,79 @@
+"""The random walk that all three conventions describe.
+
+    new[v] = jump * chosen[v] + damping * sum(rank[u] * w(u, v) / w(u, *) for each arc u -> v)
+
+The conventions differ in the total rank at the start, and in what becomes of the rank of sinks.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from perron.model.errors import InputError
+from perron.run.steps import Answer, Round, State
+
+Convention = Literal["standard", "classic", "graphx"]
+
+
+class Sums(NamedTuple):
+    """What a round adds up, over all vertices."""
+
+    change: float
+    max_change: float
+    sunk: float  # the rank that sinks hold
+    total: float
+
+
+class Shape(NamedTuple):
+    """The lengths of the longest floating-point sums, which bound the rounding error."""
+
+    terms: int  # the largest in-degree, plus the largest out-degree if weights are summed
+    sinks: int
+
+
+@dataclass(frozen=True)
+class Walk:
+    damping: float
+    convention: Convention
+    vertices: int
+    chosen: Sequence[int] | None  # None: every vertex
+
+    @property
+    def mass(self) -> float:
+        """The total rank at the start."""
+        return 1.0 if self.convention == "standard" or self.chosen else float(self.vertices)
+
+    @property
+    def start(self) -> float:
+        """The first rank of each chosen vertex."""
+        return self.mass / max(len(self.chosen or ()) or self.vertices, 1)
+
+    def jump(self, sunk: float) -> float:
+        """What each chosen vertex gets, besides what its arcs bring."""
+        returned = self.damping * sunk if self.convention == "standard" else 0.0
+        return self.start * (1 - self.damping + returned)
+
+    def scale(self, total: float) -> float:
+        """The factor from the last ranks to the answer."""
+        return self.mass / total if self.convention == "graphx" and total else 1.0
+
+    def round(
+        self, sums: Sums, shape: Shape, state: State, answer: Callable[[float], Answer]
+    ) -> Round:
+        """`answer` is given the scale."""
+        return Round(
+            lambda: answer(self.scale(sums.total)),
+            state,
+            sums.change,
+            sums.max_change,
+            {
+                "total": sums.total,
+                "rounded_terms": shape.terms + shape.sinks * sums.sunk / (sums.total or 1),
+            },
+        )
+
+
+def weights_too_large() -> InputError:
+    return InputError(
+        "The weights of one vertex add up to more than a float holds. Scale them down."
+    )

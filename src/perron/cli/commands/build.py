@@ -1,0 +1,47 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from perron.cli.console import note
+from perron.cli.options import (
+    EngineOptions,
+    InputOptions,
+    RecordOptions,
+    option,
+    with_shared_options,
+)
+
+
+def register(app: typer.Typer) -> None:
+    build = typer.Typer(help="Turn raw data into a graph folder.", no_args_is_help=True)
+    build.command()(edges)
+    app.add_typer(build, name="build")
+
+
+@with_shared_options
+def edges(
+    reading: InputOptions,
+    records: RecordOptions,
+    engine: EngineOptions,
+    output: Annotated[
+        str, option("-o", "--output", metavar="DIR", help="The graph folder to write.")
+    ],
+    adjacency: Annotated[
+        Path | None, option(metavar="FILE", help="Also write adjacency lists.")
+    ] = None,
+) -> None:
+    """Clean an edge list once, and store it with its attributes as Parquet.
+
+    \b
+    Examples:
+      perron build edges follows.csv --vertices users.csv --dedupe -o follows
+      perron pagerank follows --show name
+    """
+    from perron.builders.edges import build_edges
+    from perron.cli.flow import check_outputs, load, write_records
+
+    check_outputs(reading, output, adjacency, records.record, records.report)
+    record = build_edges(load(reading, engine, attributes=True), output, adjacency=adjacency)
+    write_records(record, records)
+    note(f"Wrote the graph folder {output}.")

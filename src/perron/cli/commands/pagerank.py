@@ -1,0 +1,59 @@
+from typing import Annotated, Literal
+
+import typer
+
+from perron.cli.options import GraphCommand, option, with_shared_options
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(pagerank)
+
+
+@with_shared_options
+def pagerank(
+    command: GraphCommand,
+    damping: Annotated[float, option(metavar="D", help="The chance of following an edge.")] = 0.85,
+    iterations: Annotated[int | None, option(metavar="N", help="Run exactly N iterations.")] = None,
+    tolerance: Annotated[
+        float | None,
+        option(metavar="T", help="Largest L1 error, as a share of all rank. Default: 1e-6."),
+    ] = None,
+    max_iterations: Annotated[
+        int | None, option(metavar="N", help="Give up on the tolerance after N.")
+    ] = None,
+    convention: Annotated[
+        Literal["standard", "classic", "graphx"],
+        option(
+            help="standard sums to 1; classic starts at 1 and loses sinks' rank; graphx sums to N."
+        ),
+    ] = "standard",
+    personalize: Annotated[
+        list[str] | None,
+        option(metavar="ID", help="Start from and jump to this vertex. Repeatable."),
+    ] = None,
+) -> None:
+    """Rank vertices by PageRank, with a proven error bound.
+
+    \b
+    Examples:
+      perron pagerank edges.csv --top 10
+      perron pagerank routes.dat --src 3 --dst 5 --personalize ZRH
+      perron pagerank trade.csv --weight value --tolerance 1e-9 -o ranks.xlsx
+      perron pagerank 'parts/*.gz' --engine spark --iterations 10 --report run.html
+    """
+    from perron.algorithms import pagerank as algorithm
+    from perron.cli.flow import run_algorithm
+
+    algorithm.check_parameters(damping, iterations, tolerance, max_iterations, convention)
+    run_algorithm(
+        command,
+        lambda graph: algorithm.pagerank(
+            graph,
+            damping=damping,
+            iterations=iterations,
+            tolerance=tolerance,
+            max_iterations=max_iterations,
+            convention=convention,
+            personalize=personalize,
+        ),
+    )

@@ -1,0 +1,146 @@
+"""The course of a graph command: check the outputs, load, run, show."""
+
+import sys
+from collections.abc import Callable
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, cast
+
+from perron.cli.console import note, progress_bar
+from perron.cli.options import (
+    EngineOptions,
+    GraphCommand,
+    InputOptions,
+    OutputOptions,
+    RecordOptions,
+)
+from perron.graph.graph import FileOptions, Graph
+from perron.model.errors import InputError
+from perron.model.files import StrPath, check_target, is_url
+from perron.model.record import RunRecord, write_record
+from perron.model.text import counted, duration, quoted, table_lines
+from perron.readers.sources import expand
+from perron.run import writers
+from perron.run.result import Result, match_name
+
+TABLE_ROWS = 20
+
+
+def run_algorithm(command: GraphCommand, algorithm: Callable[[Graph], Result]) -> None:
+    show_result(compute(command, algorithm), command.output)
+
+
+def compute(command: GraphCommand, algorithm: Callable[[Graph], Result]) -> Result:
+    """Run, and write every file that was asked for."""
+    output = command.output
+    if output.output:
+        writers.suffix_of(output.output)
+    check_outputs(command.reading, output.output, command.records.record, command.records.report)
+    graph = load(command.reading, command.engine)
+    for name in output.show or ():
+        match_name(name, graph._data.vertex_attributes, "--show", "vertex attribute")
+    with progress_bar():
+        result = algorithm(graph)
+        selected = result._select(output.top, output.by, output.show or ())
+        if output.output:
+            selected.write(output.output)
+            note(f"Wrote {counted(len(selected), 'row')} to {output.output}.")
+    write_records(result.record, command.records)
+    return selected
+
+
+def check_outputs(reading: InputOptions, *outputs: StrPath | None) -> None:
+    """Refuse, before any work, what would be refused after it."""
+    patterns = [*reading.inputs, *filter(None, [reading.vertices])]
+    inputs = [file for pattern in patterns if not is_url(pattern) for file in expand(pattern)]
+    targets = [output for output in outputs if output]
+    for target in targets:
+        check_target(target, inputs)
+    if len({Path(target).resolve() for target in targets}) < len(targets):
+        raise InputError("Two of -o, --record and --report name the same file. Give each its own.")
+
+
+def load(reading: InputOptions, engine: EngineOptions, attributes: bool = False) -> Graph:
+    """Read the graph, and print the load summary. Edge attributes are read only if asked for."""
+    options = asdict(reading) | asdict(engine) | {"conf": parse_conf(engine.conf)}
+    inputs, vertices = options.pop("inputs"), options.pop("vertices")
+    if engine.engine == "native":
+        _keep_arrow_from_importing_pandas()
+    with progress_bar():
+        graph = Graph._read(inputs, vertices, cast(FileOptions, options), attributes)
+    note(load_summary(graph))
+    if graph._unused_weight and not attributes:
+        name = graph._unused_weight
+        note(f"The column {quoted(name)} is not used. To weight the edges, give --weight {name}.")
+    return graph
+
+
+def parse_conf(settings: list[str] | None) -> dict[str, str]:
+    for setting in settings or ():
+        if "=" not in setting[1:]:
+            raise InputError(f"--conf {quoted(setting)} has no value. Write it as KEY=VALUE.")
+    return dict(setting.split("=", 1) for setting in settings or ())
+
+
+def _keep_arrow_from_importing_pandas() -> None:
+    """PyArrow looks for pandas once, at its first array. Finding it costs a third of a second."""
+    import pyarrow
+
+    class Refusal:
+        def find_spec(self, name: str, *_: Any, **__: Any) -> None:
+            if name == "pandas":
+                raise ModuleNotFoundError(name)
+
+    sys.meta_path.insert(0, refusal := cast(Any, Refusal()))
+    try:
+        pyarrow.array([])
+    finally:
+        sys.meta_path.remove(refusal)
+
+
+def load_summary(graph: Graph) -> str:
+    loading = graph._facts["loading"]
+    kinds = {
+        "rows": "row",
+        "headers": "header",
+        "titles": "title row",
+        "comments": "comment",
+        "blanks": "blank",
+        "skipped": "skipped row",
+    }
+    parts = [counted(loading[kind], word) for kind, word in kinds.items() if loading[kind]]
+    origin = ", ".join(parts) or "0 rows"
+    if len(parts) > 1:
+        origin = f"{counted(loading['lines'], 'line')} ({origin})"
+    merged = f", after merging {counted(loading['merged'], 'repeat')}" if loading["merged"] else ""
+    return (
+        f"Read {origin} in {duration(graph._phases[-1]['seconds'])}: {graph._describe()}{merged}."
+    )
+
+
+def write_records(record: RunRecord, options: RecordOptions) -> None:
+    if options.record:
+        write_record(record, options.record)
+    if options.report:
+        from perron.reports.runs import write_report
+
+        write_report([record], options.report)
+
+
+def show_result(result: Result, output: OutputOptions) -> None:
+    is_table = output.format == "table"
+    for sentence in result.record["summary"]:
+        print(sentence) if is_table else note(sentence)
+    if output.format == "csv":
+        writers.write_csv(result._read(), sys.stdout)
+    elif output.format == "json":
+        writers.write_json(result._read(as_json=True), sys.stdout)
+    else:
+        rows = result.top(TABLE_ROWS if output.top is None or output.output else output.top)
+        rows = rows.slice(0, len(result))
+        gap = [""] if result.record["summary"] else []
+        print("\n".join(gap + table_lines(rows.column_names, rows.to_pylist())))
+        if len(rows) < len(result) and output.top is None and not output.output:
+            note(
+                f"{len(rows)} of {len(result):,} rows. For more: --top, --format csv or -o FILE."
+            )

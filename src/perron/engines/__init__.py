@@ -1,0 +1,1 @@
+"""Where work runs. No engine knows an algorithm by name."""

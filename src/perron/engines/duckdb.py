@@ -1,0 +1,132 @@
+"""DuckDB on a temporary database file, which spills to disk under its memory limit."""
+
+import tempfile
+import weakref
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import pyarrow as pa
+
+from perron.engines.dialect import DUCKDB
+from perron.engines.sql import SqlEngine, Table
+from perron.model.errors import PerronError
+from perron.model.files import StrPath
+
+_MEMORY_PER_THREAD = 125_000_000  # DuckDB's own guideline; with less, its operators cannot spill
+_BATCH_ROWS = 1 << 17
+
+
+class DuckEngine(SqlEngine):
+    dialect = DUCKDB
+
+    def __init__(self, threads: int, memory_limit: int | None, temp_dir: StrPath | None) -> None:
+        folder = tempfile.TemporaryDirectory(prefix="perron-", dir=temp_dir)
+        settings: dict[str, Any] = {
+            "threads": threads,
+            "preserve_insertion_order": False,
+            "autoinstall_known_extensions": False,
+            "python_enable_replacements": False,
+        }
+        if memory_limit:
+            settings["memory_limit"] = f"{memory_limit}B"
+            settings["threads"] = max(1, min(threads, memory_limit // _MEMORY_PER_THREAD))
+        self._database = duckdb.connect(Path(folder.name, "scratch.duckdb"), config=settings)
+        self._close = weakref.finalize(self, _close, self._database, folder)
+        self._views: set[str] = set()
+
+    @contextmanager
+    def _cursor(self) -> Iterator[duckdb.DuckDBPyConnection]:
+        """A connection of its own for each query: tables may be freed while another streams."""
+        try:
+            with self._database.cursor() as cursor:
+                cursor.execute("SET enable_progress_bar = false")
+                yield cursor
+        except duckdb.OutOfMemoryException as error:
+            raise PerronError(
+                f"DuckDB ran out of room ({str(error).splitlines()[0]}). "
+                "Raise --memory-limit, or give a --temp-dir with more space."
+            ) from error
+        except duckdb.IOException as error:
+            raise OSError(str(error)) from error
+        except (duckdb.InterruptException, RuntimeError) as error:
+            if "interrupted" in str(error).lower():
+                raise KeyboardInterrupt from error
+            raise
+
+    def store(self, sql: str) -> Table:
+        with self._cursor() as cursor:
+            return _create(cursor, sql)
+
+    def view(self, sql: str) -> Table:
+        table = Table()
+        with self._cursor() as cursor:
+            cursor.execute(f"CREATE VIEW {table} AS {sql}")
+        self._views.add(table.name)
+        return table
+
+    def place(self, sql: str, by: Sequence[str]) -> Table:
+        return self.store(sql)
+
+    def number(self, sql: str, key: str, name: str) -> Table:
+        return self.store(
+            f"SELECT ROW_NUMBER() OVER (ORDER BY {key}) - 1 AS {name}, * FROM ({sql})"
+        )
+
+    def load(self, rows: pa.Table) -> Table:
+        with self._cursor() as cursor:
+            cursor.register("given", rows)
+            return _create(cursor, "SELECT * FROM given")
+
+    def append(self, table: Table, rows: pa.Table) -> None:
+        with self._cursor() as cursor:
+            cursor.register("given", rows)
+            cursor.execute(f"INSERT INTO {table} SELECT * FROM given")
+        table.rows += len(rows)
+
+    def fetch(self, sql: str) -> pa.Table:
+        with self._cursor() as cursor:
+            return cursor.sql(sql).to_arrow_table()
+
+    def stream(self, sql: str) -> pa.RecordBatchReader:
+        def batches() -> Iterator[pa.RecordBatch]:
+            with self._cursor() as cursor:
+                yield from cursor.sql(sql).to_arrow_reader(_BATCH_ROWS)
+
+        schema = self.fetch(f"SELECT * FROM ({sql}) LIMIT 0").schema
+        return pa.RecordBatchReader.from_batches(schema, batches())
+
+    def schema(self, table: Table) -> pa.Schema:
+        return self.fetch(f"SELECT * FROM {table} LIMIT 0").schema
+
+    def write_parquet(self, sql: str, path: StrPath) -> None:
+        import pyarrow.parquet
+
+        rows = self.stream(sql)
+        with pyarrow.parquet.ParquetWriter(path, rows.schema) as file:
+            for batch in rows:
+                file.write_batch(batch)
+
+    def read_parquet(self, path: str | Path) -> Table:
+        with self._cursor() as cursor:
+            return _create(cursor, "SELECT * FROM read_parquet(?)", str(path))
+
+    def drop(self, table: Table) -> None:
+        if self._close.alive:
+            with self._cursor() as cursor:
+                cursor.execute(f"DROP {'VIEW' if table.name in self._views else 'TABLE'} {table}")
+            self._views.discard(table.name)
+
+
+def _create(cursor: duckdb.DuckDBPyConnection, sql: str, *values: str) -> Table:
+    table = Table()
+    table.rows = cursor.execute(f"CREATE TABLE {table} AS {sql}", values).fetchall()[0][0]
+    return table
+
+
+def _close(database: duckdb.DuckDBPyConnection, folder: tempfile.TemporaryDirectory[str]) -> None:
+    database.execute("PRAGMA disable_checkpoint_on_shutdown")
+    database.close()
+    folder.cleanup()

@@ -1,0 +1,1 @@
+"""What compiled kernels need: a decorator, a few CPU instructions, threads and memory."""

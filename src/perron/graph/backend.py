@@ -1,0 +1,111 @@
+"""An engine's way to find files, measure work and load a graph."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from perron.engines import machine
+from perron.engines.meter import Meter
+from perron.engines.native.threads import Threads
+from perron.engines.settings import Settings
+from perron.engines.sql import Scope, SqlEngine
+from perron.engines.storage import Storage
+from perron.graph.base import GraphData
+from perron.graph.recipe import Recipe
+from perron.graph.tables import NUMBER, TableGraph
+from perron.model.errors import InputError
+from perron.model.record import Cluster, Partitioning, Phase
+from perron.readers.formats import format_of, open_table
+from perron.readers.inputs import Input
+from perron.readers.options import ReadOptions, Wanted
+from perron.readers.sources import local_files
+from perron.readers.typed import TypedInput, table_part
+
+
+class Backend:
+    """The embedded engines. Each imports its libraries only when it is used."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.threads = Threads(settings.threads or machine.cores())
+        limit = settings.memory_limit
+        self.memory_limit = None if limit is None else machine.parse_size(limit)
+        self.meter, self.storage = Meter(), Storage()
+        self.start: list[Phase] = []
+
+    @cached_property
+    def sql(self) -> SqlEngine:
+        from perron.engines.duckdb import DuckEngine
+
+        return DuckEngine(self.threads.count, self.memory_limit, self.settings.temp_dir)
+
+    def cluster(self) -> Cluster | None:
+        return None
+
+    def partition(self, graph: TableGraph, has_block_steps: bool) -> Partitioning | None:
+        """Lay the arcs out over a cluster for the run that begins, and describe that."""
+        return None
+
+    def write_parts(self, sql: str, path: str) -> None:
+        """Write a query's rows as Parquet, whole or not at all."""
+        with self.storage.replacing(path) as draft:
+            self.sql.write_parquet(sql, draft)
+
+    def open_files(
+        self, inputs: Sequence[str], wanted: Wanted, options: ReadOptions, scratch: ExitStack
+    ) -> tuple[Input, Input | None]:
+        """The table, and the vertices if the format holds those too."""
+        files = local_files(inputs, scratch, self.settings.temp_dir)
+        kind = format_of(files, options)
+        if kind in ("graphml", "gml") and wanted.is_edges and len(files) == 1:
+            from perron.readers.documents import read_document
+
+            return read_document(files[0], kind, wanted, options)
+        return open_table(files, wanted, options), None
+
+    def open_frame(self, frame: Any, name: str, wanted: Wanted, options: ReadOptions) -> Input:
+        if is_spark_frame(frame):
+            raise InputError(f"{name.capitalize()} is a Spark DataFrame. Give engine='spark'.")
+        return TypedInput([table_part(frame, name)], wanted, options)
+
+    def lend(self, graph: Any) -> TableGraph:
+        """Copy a graph from memory to the SQL engine."""
+        db = Scope(self.sql)
+        vertices = db.load(
+            graph.vertex_table.add_column(0, NUMBER, [np.arange(graph.vertex_count)])
+        )
+        edges = graph.edge_table
+        wide = pa.schema(
+            f.with_type(pa.int64()) if at < 2 else f for at, f in enumerate(edges.schema)
+        )
+        return TableGraph(db, vertices, db.load(edges.cast(wide)), graph.directed, graph.weight)
+
+    def load(self, recipe: Recipe) -> tuple[GraphData, int]:
+        """The graph, and its number of edges before any were merged."""
+        if self.settings.engine == "native":
+            from perron.graph.load_arrays import load_arrays
+
+            return load_arrays(recipe, self.threads, self.memory_limit or machine.free_memory())
+        from perron.graph.load_tables import load_tables
+        from perron.readers.staging import stage
+
+        return load_tables(recipe, self.sql, partial(stage, threads=self.threads))
+
+
+def is_spark_frame(frame: Any) -> bool:
+    return type(frame).__module__.startswith("pyspark.sql")
+
+
+def start_backend(settings: Settings) -> Backend:
+    if settings.engine != "spark":
+        return Backend(settings)
+    from perron.engines.spark.session import require_pyspark
+
+    require_pyspark()
+    from perron.graph.spark_backend import SparkBackend
+
+    return SparkBackend(settings)

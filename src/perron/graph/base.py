@@ -1,0 +1,82 @@
+"""What a graph's two forms have in common."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, Self, TypeVar
+
+import pyarrow as pa
+
+from perron.model.errors import InputError
+from perron.model.record import DegreeBin
+from perron.model.text import quoted
+
+View = TypeVar("View")
+
+
+class GraphData(ABC):
+    """Vertices are numbered 0 to N-1 in the order of their ids, so ties break alike everywhere.
+
+    An *edge* is a row as it was given. An *arc* is a way to travel: an undirected edge is two
+    arcs, and an undirected loop one.
+    """
+
+    vertex_count: int
+    edge_count: int
+    directed: bool
+    weight: str | None  # the edge attribute that counts as the weight
+    id_type: pa.DataType
+    vertex_attributes: list[str]
+
+    def __init__(self) -> None:
+        self._views: dict[Hashable, Any] = {}
+
+    def view(self, build: Callable[[Self], View]) -> View:
+        """`build(self)`, computed once for the graph's lifetime."""
+        if build not in self._views:
+            self._views[build] = build(self)
+        view: View = self._views[build]
+        return view
+
+    @abstractmethod
+    def _numbers(self, ids: pa.Array) -> list[int | None]: ...
+
+    @abstractmethod
+    def ids_of(self, numbers: Sequence[int]) -> list[Any]:
+        """The real ids of a few vertices."""
+
+    @abstractmethod
+    def degree_counts(self) -> dict[int, int]:
+        """How many vertices have a degree of each bit length."""
+
+    @abstractmethod
+    def fingerprint(self) -> str:
+        """Differs for graphs that differ, on one engine."""
+
+    def find(self, ids: Sequence[Any]) -> list[int | None]:
+        """Vertex numbers for ids, which may be spelt as text; None for an unknown one."""
+        typed = [self._as_id(given) for given in ids]
+        return self._numbers(pa.array(typed, self.id_type))
+
+    def _as_id(self, given: Any) -> Any:
+        try:
+            value = pa.scalar(given).cast(self.id_type).as_py()
+        except (pa.ArrowException, OverflowError, UnicodeError):
+            return None
+        return None if isinstance(value, int) and str(value) != str(given) else value
+
+    def numbers(self, ids: Sequence[Any], option: str) -> list[int]:
+        """Like `find`, but an unknown id is an error; repeats are dropped."""
+        found = self.find(ids)
+        if None in found:
+            raise InputError(
+                f"{option} {quoted(ids[found.index(None)])} is not a vertex of the graph. "
+                "Spell the id exactly as the input does."
+            )
+        return [number for number in dict.fromkeys(found) if number is not None]
+
+    def degree_distribution(self) -> list[DegreeBin]:
+        counts = self.degree_counts()
+        return [
+            DegreeBin(low=(1 << bits) >> 1, high=(1 << bits) - 1, vertices=counts.get(bits, 0))
+            for bits in range(min(counts, default=0), max(counts, default=-1) + 1)
+        ]

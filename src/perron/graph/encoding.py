@@ -1,0 +1,155 @@
+"""Real ids to vertex numbers: 0 to N-1, in the order of the ids.
+
+Columns of ids arrive in batches, and each id is stored at once as a provisional int32 code. Small
+non-negative integers are their own codes; other integers and text are interned. When a batch does
+not fit the scheme so far, the codes are moved to the next one. A last pass ranks the codes.
+"""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from perron.engines.native.compiler import kernel
+from perron.engines.native.intrinsics import prefetch
+from perron.engines.native.threads import Threads
+from perron.graph.interning import Interner
+from perron.model.arrays import Array, is_text, to_numpy
+from perron.model.errors import InputError
+from perron.readers.inputs import common_id_type
+
+MAX_VERTICES = 2**31 - 1
+_AHEAD = 32
+
+
+class _Codes:
+    """A growing array. Room that is never written costs no memory."""
+
+    def __init__(self, room: int) -> None:
+        self._array, self._length = np.empty(room, np.int32), 0
+
+    def extend(self, codes: Array) -> None:
+        end = self._length + len(codes)
+        if end > len(self._array):
+            old, self._array = self.values, np.empty(2 * end, np.int32)
+            self._array[: len(old)] = old
+        self._array[self._length : end] = codes
+        self._length = end
+
+    @property
+    def values(self) -> Array:
+        return self._array[: self._length]
+
+
+class IdEncoder:
+    def __init__(self, expected_rows: int, threads: Threads) -> None:
+        self._expected, self._threads = expected_rows, threads
+        self._columns: dict[str, _Codes] = {}
+        self._types: set[pa.DataType] = set()
+        self._interner: Interner | None = None
+        self._is_text = False
+        self._largest = -1
+
+    def add(self, column: str, ids: pa.Array) -> None:
+        if column not in self._columns:
+            self._columns[column] = _Codes(self._expected * 5 // 4 + len(ids))
+        if len(ids):
+            self._types.add(ids.type)
+            codes = self._encode(ids)
+            self._columns[column].extend(codes)
+
+    def _encode(self, ids: pa.Array) -> Array:
+        # Ids of rarer types, such as dates, go through their text, which casts back exactly.
+        if self._is_text or not pa.types.is_integer(ids.type) or ids.type == pa.uint64():
+            interner = self._interner if self._interner and self._is_text else self._move(True)
+            as_is = is_text(ids.type) or pa.types.is_binary(ids.type)
+            return interner.add_text(ids if as_is else ids.cast(pa.string()))
+        numbers = to_numpy(ids)
+        if self._interner is None:
+            largest = int(numbers.max())
+            if numbers.min() >= 0 and largest < min(max(1 << 24, self._expected), MAX_VERTICES):
+                self._largest = max(self._largest, largest)
+                return numbers
+        return (self._interner or self._move(False)).add_integers(numbers)
+
+    def _move(self, to_text: bool) -> Interner:
+        ids, codes = self._seen()
+        interner = Interner()
+        new = (
+            interner.add_text(ids.cast(pa.string()))
+            if to_text
+            else interner.add_integers(to_numpy(ids))
+        )
+        self._recode(codes, new)
+        self._interner, self._is_text = interner, to_text
+        return interner
+
+    def _seen(self) -> tuple[pa.Array, Array]:
+        """The distinct ids so far, and their codes."""
+        if self._interner is None:
+            present = np.zeros(self._largest + 1, np.uint8)
+            self._each_part(partial(_mark, present))
+            codes = np.flatnonzero(present.view(bool))
+            return pa.array(codes), codes
+        ids = self._interner.text() if self._is_text else pa.array(self._interner.integers())
+        return ids, np.arange(len(ids))
+
+    def _recode(self, old: Array, new: Array) -> None:
+        if not np.array_equal(old, new):
+            table = np.zeros(old.max() + 1, np.int32)
+            table[old] = new
+            self._each_part(partial(_replace, table))
+
+    def _each_part(self, work: Callable[[Array], None]) -> None:
+        columns = [column.values for column in self._columns.values()]
+        self._threads.map(work, (c[part] for c in columns for part in self._threads.slices(len(c))))
+
+    def finish(self, declared: pa.DataType | None) -> tuple[pa.Array, dict[str, Array]]:
+        """The ids in order, and each column as vertex numbers. `declared` is typed input's type."""
+        ids, codes = self._seen()
+        check_vertex_count(len(ids))
+        # A parser narrows small integers to save memory; that is not the ids' type.
+        kinds = {pa.int64() if kind == pa.int32() != declared else kind for kind in self._types}
+        kind = common_id_type(kinds or {declared or pa.int64()})
+        ids = _restore(ids, kind)
+        if self._interner is not None:
+            order = to_numpy(pc.sort_indices(ids)) if self._is_text else np.argsort(to_numpy(ids))
+            ids, codes = ids.take(order), codes[order]
+        self._recode(codes, np.arange(len(ids)))
+        return ids, {name: column.values for name, column in self._columns.items()}
+
+
+def _restore(ids: pa.Array, kind: pa.DataType) -> pa.Array:
+    if kind == pa.string() and ids.nbytes >= 2**31:
+        return ids
+    try:
+        return ids.cast(kind)
+    except pa.ArrowException as error:
+        raise InputError(
+            f"The ids cannot be held as {kind} ({error}). Give them as text."
+        ) from error
+
+
+def check_vertex_count(count: int) -> None:
+    if count > MAX_VERTICES:
+        raise InputError(
+            f"The graph has {count:,} vertices, and the native engine's limit is "
+            f"{MAX_VERTICES:,}. Use --engine duckdb or --engine spark."
+        )
+
+
+@kernel
+def _mark(present: Array, codes: Array) -> None:
+    for i in range(len(codes)):
+        code = np.uint32(codes[i])
+        if not present[code]:  # reading first keeps threads from fighting over cache lines
+            present[code] = 1
+
+
+@kernel
+def _replace(table: Array, codes: Array) -> None:
+    for i in range(len(codes)):
+        prefetch(table, codes[min(i + _AHEAD, len(codes) - 1)])
+        codes[i] = table[np.uint32(codes[i])]

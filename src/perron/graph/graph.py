@@ -1,0 +1,226 @@
+"""The public Graph, and `read`."""
+
+import html
+import os
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from typing import Any, Self, TypedDict, Unpack
+
+from perron.engines.settings import EngineName, PartitioningName, Settings
+from perron.graph import folder
+from perron.graph.backend import Backend, is_spark_frame, start_backend
+from perron.graph.base import GraphData
+from perron.graph.recipe import Recipe
+from perron.graph.tables import TableGraph
+from perron.model.errors import InputError
+from perron.model.files import StrPath
+from perron.model.record import GraphFacts
+from perron.model.text import counted, listed
+from perron.readers.inputs import Input
+from perron.readers.options import VERTEX_COLUMNS, InputFormat, ReadOptions, Wanted, edge_columns
+
+
+class GraphOptions(TypedDict, total=False):
+    """The command line's options of the same names; see docs/input.md and docs/spark.md."""
+
+    src: str | int | None
+    dst: str | int | None
+    weight: str | int | None
+    directed: bool | None
+    dedupe: bool
+    skip_bad_rows: bool
+    engine: EngineName
+    threads: int | None
+    memory_limit: str | int | None
+    temp_dir: StrPath | None
+    spark: Any
+    master: str | None
+    conf: Mapping[str, str]
+    partitioning: PartitioningName
+    partitions: int | None
+    checkpoint_dir: StrPath | None
+    resume: bool
+
+
+class FileOptions(GraphOptions, total=False):
+    input_format: InputFormat | None
+    delimiter: str | None
+    header: bool | None
+    skip_rows: int
+    comment: str | None
+    encoding: str
+
+
+class Graph:
+    """An immutable graph: a table of edges and a table of vertices, held by one engine.
+
+    `edges` and `vertices` are pandas, Polars, Arrow or Spark tables; a Spark DataFrame stays on
+    Spark. The ends of an edge are the columns named source/src/from and target/dst/destination/to,
+    else the first two. `vertices` adds isolated vertices and attributes. For files, see `read`.
+
+    >>> Graph({"src": ["a", "b"], "dst": ["b", "c"]})
+    <Graph: 3 vertices, 2 edges, directed, on native>
+    """
+
+    def __init__(self, edges: Any, vertices: Any = None, **options: Unpack[GraphOptions]) -> None:
+        if is_spark_frame(edges):
+            options = {"spark": edges.sparkSession, **options}
+        self._load(edges, vertices, options, attributes=True)
+
+    @classmethod
+    def _read(
+        cls, inputs: Sequence[StrPath], vertices: Any, options: FileOptions, attributes: bool
+    ) -> Self:
+        graph = cls.__new__(cls)
+        graph._load(_Paths(map(os.fspath, inputs)), vertices, options, attributes)
+        return graph
+
+    def _load(
+        self, edges: Any, vertices: Any, options: Mapping[str, Any], attributes: bool
+    ) -> None:
+        if unknown := options.keys() - FileOptions.__annotations__.keys():
+            raise TypeError(f"Unknown option {listed(sorted(unknown))}")
+        if options.get("spark") is not None:
+            options = {"engine": "spark", **options}
+        layout = ReadOptions(**_fields_of(ReadOptions, options))
+        wanted = edge_columns(*map(options.get, ("src", "dst", "weight")), attributes=attributes)
+        self._backend = backend = start_backend(Settings(**_fields_of(Settings, options)))
+        with backend.meter.measure("load") as reading, ExitStack() as scratch:
+            source, declared = _open_edges(backend, edges, wanted, layout, scratch)
+            if vertices is not None:
+                if declared is not None:
+                    raise InputError(
+                        f"{source.names[0]} has vertices of its own. Leave out --vertices."
+                    )
+                declared = _open_vertices(backend, vertices, layout, scratch)
+            directed = next(
+                d for d in (options.get("directed"), source.directed, True) if d is not None
+            )
+            recipe = Recipe(source, declared, directed, options.get("dedupe", False))
+            self._data: GraphData
+            self._data, given = backend.load(recipe)
+        self._phases = [*backend.start, reading.phase("load")]
+        self._files = [*source.names, *(declared.names if declared else ())]
+        self._unused_weight = source.unused_weight
+        total = source.account.total
+        self._facts = GraphFacts(
+            inputs=list(edges) if isinstance(edges, _Paths) else [],
+            vertices=self.vertex_count,
+            edges=self.edge_count,
+            directed=directed,
+            weighted=source.weight is not None,
+            loading={"lines": total.lines, **total.counts, "merged": given - self.edge_count},
+            degree_distribution=None,
+        )
+
+    @property
+    def vertex_count(self) -> int:
+        return self._data.vertex_count
+
+    @property
+    def edge_count(self) -> int:
+        """Repeats and loops count, and an undirected edge counts once."""
+        return self._data.edge_count
+
+    @property
+    def directed(self) -> bool:
+        return self._data.directed
+
+    def _as_tables(self) -> TableGraph:
+        """For work that has no kernel: the native engine lends its graph to DuckDB."""
+        if isinstance(self._data, TableGraph):
+            return self._data
+        return self._data.view(self._backend.lend)
+
+    def _describe(self) -> str:
+        words = [
+            counted(self.vertex_count, "vertex", "vertices"),
+            counted(self.edge_count, "edge"),
+            "directed" if self.directed else "undirected",
+            *["weighted"] * self._facts["weighted"],
+        ]
+        return ", ".join(words)
+
+    def __repr__(self) -> str:
+        return f"<Graph: {self._describe()}, on {self._backend.settings.engine}>"
+
+    def _repr_html_(self) -> str:
+        origin = f" from {listed(self._facts['inputs'], 3)}" if self._facts["inputs"] else ""
+        text = f"{origin}: {self._describe()}, on the {self._backend.settings.engine} engine"
+        return f"<p><b>Graph</b>{html.escape(text)}</p>"
+
+
+def read(
+    inputs: StrPath | Sequence[StrPath], *, vertices: Any = None, **options: Unpack[FileOptions]
+) -> Graph:
+    """Read a graph from files, globs, folders of parts or a graph folder.
+
+    `vertices` is a file or a table that adds isolated vertices and attributes. The options are
+    those of the command line, such as `weight="cost"`, `directed=False` or `engine="duckdb"`;
+    `spark=` takes your own SparkSession.
+
+    Raises InputError, with the file, line, cause and remedy, if the input is at fault.
+    """
+    paths = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
+    if not isinstance(paths, list | tuple) or not paths:
+        raise InputError("perron.read takes a path or a list of paths; perron.Graph takes tables.")
+    return Graph._read(paths, vertices, options, attributes=True)
+
+
+class _Paths(list[str]):
+    """Tells files from a table."""
+
+
+def _fields_of(kind: type, options: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if name in kind.__annotations__}
+
+
+def _open_edges(
+    backend: Backend, edges: Any, wanted: Wanted, options: ReadOptions, scratch: ExitStack
+) -> tuple[Input, Input | None]:
+    if not isinstance(edges, _Paths):
+        return backend.open_frame(edges, "the edge table", wanted, options), None
+    for path in edges:
+        if (manifest := folder.read_manifest(backend.storage, path)) is None:
+            continue
+        if len(edges) > 1:
+            raise InputError(f"{path} is a graph folder. Give it as the only INPUT.")
+        # The stored names win over an attribute that is called 'source' or 'to'.
+        ends = tuple(replace(role, given=role.given or role.name) for role in wanted.ids)
+        stored = ReadOptions("parquet", skip_bad_rows=options.skip_bad_rows)
+        source, declared = (
+            backend.open_files([f"{path}/{name}"], columns, stored, scratch)[0]
+            for name, columns in (
+                (folder.EDGES, replace(wanted, ids=ends)),
+                (folder.VERTICES, VERTEX_COLUMNS),
+            )
+        )
+        source.directed = manifest["directed"]
+        for table, count in ((source, manifest["edges"]), (declared, manifest["vertices"])):
+            if table.expected_rows() != count:
+                raise InputError(
+                    f"{table.names[0]} has {counted(table.expected_rows(), 'row')}, but "
+                    f"{folder.MANIFEST} says {count}. Copy or build the folder again."
+                )
+        return source, declared
+    return backend.open_files(edges, wanted, options, scratch)
+
+
+def _open_vertices(
+    backend: Backend, vertices: Any, options: ReadOptions, scratch: ExitStack
+) -> Input:
+    own = ReadOptions(
+        comment=options.comment, encoding=options.encoding, skip_bad_rows=options.skip_bad_rows
+    )
+    if isinstance(vertices, str | os.PathLike):
+        return backend.open_files([os.fspath(vertices)], VERTEX_COLUMNS, own, scratch)[0]
+    return backend.open_frame(vertices, "the vertex table", VERTEX_COLUMNS, own)
+
+
+def data_of(graph: Graph) -> GraphData:
+    if not isinstance(graph, Graph):
+        raise InputError(
+            f"Expected a Graph, not {type(graph).__name__}. See perron.read and perron.Graph."
+        )
+    return graph._data

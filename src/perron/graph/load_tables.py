@@ -1,0 +1,114 @@
+"""Clean and number a graph inside a SQL engine."""
+
+from collections.abc import Callable
+
+import pyarrow as pa
+
+from perron.engines.sql import Scope, SqlEngine, Table
+from perron.graph.recipe import Recipe
+from perron.graph.tables import NUMBER, TableGraph
+from perron.readers.inputs import Input, common_id_type
+
+
+def load_tables(
+    recipe: Recipe, engine: SqlEngine, stage: Callable[[Input, Scope], Table]
+) -> tuple[TableGraph, int]:
+    """The graph, and its number of edges before any were merged."""
+    db = Scope(engine)
+    try:
+        edges = stage(recipe.edges, db)
+        listed = stage(recipe.vertices, db) if recipe.vertices else None
+        edges, listed = _with_one_id_type(db, edges, listed)
+        vertex_table = _number_vertices(recipe, db, edges, listed)
+        edge_table = _number_edges(recipe, db, edges, vertex_table)
+        given = edge_table.rows
+        if recipe.dedupe or recipe.merges_mirrors:
+            edge_table = _merge(recipe, db, edge_table)
+        db.keep_only([vertex_table, edge_table])
+        graph = TableGraph(db, vertex_table, edge_table, recipe.directed, recipe.edges.weight)
+    except BaseException:
+        db.close()
+        raise
+    for source, expected in ((recipe.edges, 1), (recipe.vertices, 0)):
+        if source and source.doubted_row:
+            doubted = [
+                str(number) for number in graph.find(source.doubted_row) if number is not None
+            ]
+            sql = f"SELECT MAX(degree) FROM {graph.degrees} WHERE v IN ({', '.join(doubted)})"
+            if doubted and db.value(sql) == expected:
+                recipe.warn_of_header(source)
+    return graph, given
+
+
+def _with_one_id_type(db: Scope, edges: Table, listed: Table | None) -> tuple[Table, Table | None]:
+    schemas = {table: db.engine.schema(table) for table in (edges, listed) if table}
+    ids = {table: ("src", "dst") if table is edges else ("id",) for table in schemas}
+    kinds = {schemas[table].field(name).type for table in schemas for name in ids[table]}
+    if len(kinds) == 1:
+        return edges, listed
+    kind = db.dialect.type_name(common_id_type(kinds))
+
+    def cast(table: Table) -> Table:
+        columns = (
+            f"CAST({name} AS {kind}) AS {name}" if name in ids[table] else db.dialect.quote(name)
+            for name in schemas[table].names
+        )
+        return db.view(f"SELECT {', '.join(columns)} FROM {table}")
+
+    return cast(edges), listed and cast(listed)
+
+
+def _number_vertices(recipe: Recipe, db: Scope, edges: Table, listed: Table | None) -> Table:
+    # One DISTINCT over both columns at once runs out of memory where these two do not.
+    parts = [
+        f"SELECT id FROM {db.store(f'SELECT DISTINCT {end} AS id FROM {edges}')}"
+        for end in ("src", "dst")
+    ]
+    if count := recipe.edges.numbered_vertices:
+        kind = db.dialect.type_name(db.engine.schema(edges).field("src").type)
+        parts.append(f"SELECT CAST(n AS {kind}) FROM RANGE(1, {count + 1}) AS numbers(n)")
+    if listed:
+        repeats = f"SELECT MIN(id) FROM (SELECT id FROM {listed} GROUP BY id HAVING COUNT(*) > 1)"
+        if (repeated := db.value(repeats)) is not None:
+            raise recipe.repeated_vertex(repeated)
+        parts.append(f"SELECT id FROM {listed}")
+    ids = f"SELECT DISTINCT id FROM ({' UNION ALL '.join(parts)}) WHERE id IS NOT NULL"
+    if listed:
+        ids = f"SELECT * FROM ({ids}) LEFT JOIN {listed} USING (id)"
+    return db.own(db.engine.number(ids, "id", NUMBER))
+
+
+def _number_edges(recipe: Recipe, db: Scope, edges: Table, vertices: Table) -> Table:
+    attributes = "".join(f", e.{db.dialect.quote(name)}" for name in recipe.edges.attributes)
+    ids = f"(SELECT id, {NUMBER} FROM {vertices})"
+    return db.store(f"""
+        SELECT {db.engine.small(s=vertices, d=vertices)}
+               s.{NUMBER} AS src, d.{NUMBER} AS dst{attributes}
+        FROM {edges} e JOIN {ids} s ON e.src = s.id JOIN {ids} d ON e.dst = d.id
+    """)
+
+
+def _merge(recipe: Recipe, db: Scope, edges: Table) -> Table:
+    """Make repeated edges one; or, for an adjacency list, only an entry and its mirror."""
+    low, high = ("src", "dst") if recipe.directed else ("LEAST(src, dst)", "GREATEST(src, dst)")
+    if not recipe.dedupe:
+        return db.store(f"""
+            SELECT src, dst FROM (
+                SELECT DISTINCT {low} AS src, {high} AS dst,
+                       ROW_NUMBER() OVER (PARTITION BY src, dst ORDER BY src) AS nth
+                FROM (SELECT src, dst FROM {edges}))
+        """)
+    attributes = "".join(
+        f", {_merged(db.dialect.quote(field.name), field, recipe)}"
+        for field in list(db.engine.schema(edges))[2:]
+    )
+    return db.store(f"SELECT {low} AS src, {high} AS dst{attributes} FROM {edges} GROUP BY 1, 2")
+
+
+def _merged(column: str, field: pa.Field, recipe: Recipe) -> str:
+    """Weights add up. Any other attribute is kept where all of the merged rows agree on it."""
+    if field.name == recipe.edges.weight:
+        return f"SUM({column}) AS {column}"
+    agreed = f"COUNT({column}) = COUNT(*) AND MIN({column}) = MAX({column})"
+    kept = "COUNT(*) = 1" if field.type.num_fields else agreed
+    return f"CASE WHEN {kept} THEN ANY_VALUE({column}) END AS {column}"

@@ -1,0 +1,41 @@
+"""Everything that decides what a graph is, and the faults that both loaders report."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from perron.model.errors import InputError, warn
+from perron.model.text import quoted
+from perron.readers.inputs import Input
+
+
+@dataclass(frozen=True)
+class Recipe:
+    edges: Input
+    vertices: Input | None
+    directed: bool
+    dedupe: bool
+
+    @property
+    def merges_mirrors(self) -> bool:
+        return self.edges.lists_both_ways and not self.directed
+
+    def repeated_vertex(self, vertex: Any) -> InputError:
+        assert self.vertices is not None
+        return InputError(
+            f"{self.vertices.names[0]} lists the vertex {quoted(vertex)} more than once. "
+            "Keep one row for each id."
+        )
+
+    def warn_of_header(self, source: Input) -> None:
+        """Call it when the ids of a doubted first row turn out to occur nowhere else."""
+        row = " and ".join(map(quoted, source.doubted_row))
+        found = (
+            f"an edge between {row}, which occur"
+            if source is self.edges
+            else f"the vertex {row}, which occurs"
+        )
+        remedy = "--header" if source is self.edges else "its id column the name 'id'"
+        warn(
+            f"The first row of {source.names[0]} was read as {found} nowhere else. "
+            f"If that row is a header, give {remedy}."
+        )

@@ -1,0 +1,95 @@
+"""A graph in a SQL engine, for portable steps."""
+
+import weakref
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any
+
+import pyarrow as pa
+
+from perron.engines.sql import Scope, Table
+from perron.graph.base import GraphData
+
+NUMBER = "__number"  # the column of vertex numbers, named so that no attribute is in its way
+
+
+class TableGraph(GraphData):
+    def __init__(
+        self, db: Scope, vertex_table: Table, edge_table: Table, directed: bool, weight: str | None
+    ) -> None:
+        super().__init__()
+        self.db = db  # holds the graph's tables and cached views, for as long as it lives
+        self.vertex_table = vertex_table  # NUMBER, id and attributes
+        self.edge_table = edge_table  # src and dst as vertex numbers, and attributes
+        self.directed, self.weight = directed, weight
+        self.vertex_count, self.edge_count = vertex_table.rows, edge_table.rows
+        self.id_type = db.engine.schema(vertex_table).field("id").type
+        self.vertex_attributes = self.attributes(vertex_table)
+        self.placement: Callable[[], Table] | None = None
+        weakref.finalize(self, db.close).atexit = False
+
+    @cached_property
+    def vertices(self) -> Table:
+        """(v)"""
+        return self.db.view(f"SELECT {NUMBER} AS v FROM {self.vertex_table}")
+
+    @cached_property
+    def arcs(self) -> Table:
+        """(src, dst), and w if the graph is weighted"""
+        w = f", {self.db.dialect.quote(self.weight)} AS w" if self.weight else ""
+        sql = f"SELECT src, dst{w} FROM {self.edge_table}"
+        if not self.directed:
+            sql += f" UNION ALL SELECT dst, src{w} FROM {self.edge_table} WHERE src <> dst"
+        return self.db.view(sql)
+
+    @property
+    def placed_arcs(self) -> Table:
+        """`arcs`, for steps that join them every round: on Spark, as --partitioning says."""
+        return self.placement() if self.placement else self.arcs
+
+    @cached_property
+    def degrees(self) -> Table:
+        """(v, in_degree, out_degree, degree), for every vertex"""
+        incoming, outgoing = "COALESCE(i.n, 0)", "COALESCE(o.n, 0)"
+        return self.db.store(f"""
+            SELECT v, {incoming} AS in_degree, {outgoing} AS out_degree,
+                   {outgoing} + {incoming if self.directed else 0} AS degree
+            FROM {self.vertices}
+            LEFT JOIN (SELECT dst AS v, COUNT(*) AS n FROM {self.arcs} GROUP BY dst) i USING (v)
+            LEFT JOIN (SELECT src AS v, COUNT(*) AS n FROM {self.arcs} GROUP BY src) o USING (v)
+        """)
+
+    def attributes(self, table: Table) -> list[str]:
+        """The attribute names of `vertex_table` or `edge_table`."""
+        return list(self.db.engine.schema(table).names[2:])
+
+    def degree_counts(self) -> dict[int, int]:
+        bits = "CASE WHEN degree = 0 THEN 0 ELSE LENGTH(BIN(degree)) END"
+        rows = self.db.rows(f"SELECT {bits} AS bits, COUNT(*) AS n FROM {self.degrees} GROUP BY 1")
+        return {row["bits"]: row["n"] for row in rows}
+
+    def _numbers(self, ids: pa.Array) -> list[int | None]:
+        with Scope(self.db.engine) as db:
+            wanted = db.load(pa.table({"id": ids}))
+            rows = db.rows(f"""
+                SELECT id, {NUMBER} AS v FROM {self.vertex_table}
+                WHERE id IN (SELECT id FROM {wanted})
+            """)
+        found = {row["id"]: row["v"] for row in rows}
+        return [found.get(given) for given in ids.to_pylist()]
+
+    def ids_of(self, numbers: Sequence[int]) -> list[Any]:
+        rows = self.db.rows(f"""
+            SELECT {NUMBER} AS v, id FROM {self.vertex_table}
+            WHERE {NUMBER} IN ({", ".join(map(str, [-1, *numbers]))})
+        """)
+        ids = {row["v"]: row["id"] for row in rows}
+        return [ids[number] for number in numbers]
+
+    def fingerprint(self) -> str:
+        digest = self.db.dialect.digest
+        arcs = self.db.value(
+            f"SELECT {digest('src, dst' + ', w' * bool(self.weight))} FROM {self.arcs}"
+        )
+        ids = self.db.value(f"SELECT {digest(f'{NUMBER}, id')} FROM {self.vertex_table}")
+        return f"{self.vertex_count}:{self.edge_count}:{ids}:{arcs}"

@@ -1,0 +1,32 @@
+"""Array types, and Arrow buffers seen as NumPy arrays."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+def to_numpy(values: pa.Array | pa.ChunkedArray) -> Array:
+    array: Array = one_chunk(values).to_numpy(zero_copy_only=False)
+    return array
+
+
+def one_chunk(values: pa.Array | pa.ChunkedArray) -> pa.Array:
+    if not isinstance(values, pa.ChunkedArray):
+        return values
+    return values.chunk(0) if values.num_chunks == 1 else values.combine_chunks()
+
+
+def is_text(kind: pa.DataType) -> bool:
+    return bool(kind in (pa.string(), pa.large_string(), pa.string_view()))
+
+
+def text_buffers(text: pa.Array) -> tuple[Array, Array]:
+    """The offsets and bytes of a string array: value i is bytes[offsets[i] : offsets[i + 1]]."""
+    _, offsets, data = text.buffers()
+    width = np.int64 if text.type == pa.large_string() else np.int32
+    bounds = np.frombuffer(offsets, width)[text.offset : text.offset + len(text) + 1]
+    return bounds, np.frombuffer(data or b"", np.uint8)

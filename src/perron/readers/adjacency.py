@@ -1,0 +1,105 @@
+"""Adjacency lists: a vertex and then its neighbours, one vertex a line."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from perron.model.arrays import to_numpy
+from perron.model.errors import InputError
+from perron.readers.batch import Batch, Tally
+from perron.readers.cells import is_comment, split_cells, split_lines
+from perron.readers.delimited import HIDDEN_ROW
+from perron.readers.options import WHITESPACE, ReadOptions, Wanted
+from perron.readers.sample import Layout, Sample
+from perron.readers.values import as_integers
+
+_PUNCTUATION = r"[,;:|\[\]]"
+
+
+@dataclass(frozen=True)
+class AdjacencyParser:
+    delimiter: str
+    comment_marks: str
+    doubt_comments: bool
+    rewrite: tuple[str, str] | None  # a pattern and its replacement, to make the lines plain
+
+    def parse(self, chunk: bytes | memoryview, more: bool = False) -> Batch:
+        tally = Tally()
+        lines = split_lines(chunk, tally)
+        comment = is_comment(lines, self.comment_marks)
+        hidden = comment & self.doubt_comments
+        if hidden.any():
+            hidden &= to_numpy(pc.match_substring_regex(lines, r"^ *.[\pL\pN]"))
+        if self.rewrite:
+            lines = pc.replace_substring_regex(lines, *self.rewrite)
+        cells = split_cells(lines, self.delimiter)
+        used = cells.used()
+        filled = to_numpy(pc.binary_length(cells.values)) > 0
+        done = (comment & ~hidden) | (used == 0)
+        tally.counts["comments"] = int((comment & ~hidden).sum())
+        tally.counts["blanks"] = int(done.sum()) - tally.counts["comments"]
+        for faulty, cause in (
+            (hidden, HIDDEN_ROW),
+            (cells.unclosed | cells.misquoted, "its quotes do not pair up. Correct them"),
+            (~filled[cells.starts], "the first id is blank. Fill it in"),
+        ):
+            if (bad := faulty & ~done).any():
+                tally.reject(np.flatnonzero(bad) + 1, cause)
+                done |= bad
+        tally.counts["rows"] = int((~done).sum())
+
+        is_neighbour = filled & np.repeat(~done, cells.counts)
+        is_neighbour[cells.starts] = False
+        owners = np.repeat(cells.starts, cells.counts)[is_neighbour]
+        src, dst, lone = (
+            text if (numbers := as_integers(text)) is None else numbers
+            for text in (
+                cells.values.take(owners),
+                cells.values.filter(pa.array(is_neighbour)),
+                cells.values.take(cells.starts[~done & (used == 1)]),
+            )
+        )
+        return Batch({"src": src, "dst": dst}, tally, lone=lone)
+
+
+def settle_adjacency(
+    sample: Sample, wanted: Wanted, options: ReadOptions, earlier: Layout | None
+) -> Layout:
+    if any(role.given is not None for role in wanted.roles):
+        raise InputError(
+            f"{sample.name} is read as an adjacency list, which has no columns. "
+            "Leave out --src, --dst and --weight."
+        )
+    content = sample.content[1:] if options.header else sample.content
+    lines = [sample.lines[index] for index in content]
+    delimiter, rewrite = (options.separator, None) if options.separator else _shape(lines, sample)
+    end = content[0] if content else len(sample.lines)
+    header = range(sample.content[0], sample.content[0] + 1) if options.header else range(0)
+    parser = AdjacencyParser(delimiter, options.comment_marks, options.comment is None, rewrite)
+    return Layout(parser, sample.tally_above(end, header), {"src": None, "dst": None})
+
+
+def _shape(lines: list[str], sample: Sample) -> tuple[str, tuple[str, str] | None]:
+    """The delimiter, and how to drop the punctuation of forms such as '1: [2, 3]' and 'a: b c'."""
+    if all(re.fullmatch(rf"(?:[-\d\s]|{_PUNCTUATION})*", line) for line in lines):
+        punctuated = any(re.search(_PUNCTUATION, line) for line in lines)
+        return WHITESPACE, (_PUNCTUATION, " ") if punctuated else None
+    bare = [re.sub(r'"(?:[^"]|"")*"', "x", line) for line in lines]
+    text = "\n".join(bare)
+    delimiter = next((mark for mark in "\t,;|" if mark in text), WHITESPACE)
+    if all(re.match(r"[^:]+:(?:\s|$)", line) for line in bare):
+        return delimiter, (r"^([^:]+):(?:\s|$)", f"\\1{delimiter}")
+    pairs = [line.split("\t") for line in bare if "\t" in line]
+    if pairs and all(len(pair) == 2 for pair in pairs):
+        names = {line.partition("\t")[0] for line in bare}
+        for mark in ", ":  # Hadoop's form: a key, a tab, and then the list
+            if any(mark in rest and names & set(rest.split(mark)) for _, rest in pairs):
+                if any(mark in name for name in names):
+                    raise InputError(
+                        f"Cannot tell how {sample.name} separates ids. Give --delimiter."
+                    )
+                return mark, ("\t", mark)
+    return delimiter, None

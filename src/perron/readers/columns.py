@@ -1,0 +1,106 @@
+"""Which column is which."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from perron.model.errors import InputError
+from perron.model.text import counted, listed, quoted
+from perron.readers.options import Role, Wanted
+
+
+@dataclass(frozen=True)
+class Picks:
+    """Output column names, each with its position in the input."""
+
+    ids: dict[str, int]
+    weight: dict[str, int]  # one entry, or none
+    attributes: dict[str, int]
+    unused_weight: str | None = None
+
+    @property
+    def required(self) -> dict[str, int]:
+        return self.ids | self.weight
+
+    @property
+    def all(self) -> dict[str, int]:
+        return self.required | self.attributes
+
+
+def fold(name: str) -> str:
+    return name.strip().casefold()
+
+
+def free_name(name: str, taken: Iterable[str]) -> str:
+    """`name`, numbered if need be. SQL ignores letter case, so this does too."""
+    used = {fold(other) for other in taken}
+    candidates = (name if number == 1 else f"{name}_{number}" for number in range(1, len(used) + 2))
+    return next(candidate for candidate in candidates if fold(candidate) not in used)
+
+
+def pick_columns(names: Sequence[str], wanted: Wanted, place: str, start: int = 0) -> Picks:
+    """Find the wanted columns. An unnamed one is ''; by default the ids begin at `start`."""
+    if len(names) < len(wanted.ids):
+        raise InputError(
+            f"{place} has {counted(len(names), 'column')}, and an edge needs two. "
+            "If its cells are separated in an unusual way, give --delimiter."
+        )
+    found = {role.name: _find(role, names, place) for role in wanted.roles}
+    ids = _with_defaults(wanted, found, names, place, start)
+    weight = {}
+    if (index := found.get("weight")) is not None:
+        weight[free_name(names[index] or "weight", ids)] = index
+    required = ids | weight
+    if len(set(required.values())) < len(required):
+        raise InputError(f"--src, --dst and --weight must be different columns of {place}.")
+    others: dict[str, int] = {}
+    for index, name in enumerate(names):
+        if index not in required.values():
+            others[free_name(name or f"column{index + 1}", required | others)] = index
+    unused = next((name for name in others if fold(name) == "weight" and not weight), None)
+    return Picks(ids, weight, others if wanted.attributes else {}, unused)
+
+
+def _find(role: Role, names: Sequence[str], place: str) -> int | None:
+    if role.position is not None:
+        if not 1 <= role.position <= len(names):
+            raise InputError(
+                f"--{role.name} {role.position} is not a column of {place}, which has "
+                f"{counted(len(names), 'column')}. Positions start at 1."
+            )
+        return role.position - 1
+    given = role.given_name
+    accepted = role.known if given is None else (fold(given),)
+    matches = [i for i, name in enumerate(names) if given and name == given] or [
+        i for i, name in enumerate(names) if fold(name) in accepted
+    ]
+    if len(matches) > 1:
+        remedy = "Rename one" if role.name == "id" else f"Give its position with --{role.name}"
+        raise InputError(
+            f"{place} has several columns that could be {role.name}: "
+            f"{listed(names[i] for i in matches)}. {remedy}."
+        )
+    if given is not None and not matches:
+        real = f"Its columns are {listed(names)}."
+        if not any(names):
+            real = f"It has no header: give a position from 1 to {len(names)}."
+        raise InputError(f"{place} has no column {quoted(given)} for --{role.name}. {real}")
+    return matches[0] if matches else None
+
+
+def _with_defaults(
+    wanted: Wanted, found: dict[str, int | None], names: Sequence[str], place: str, start: int
+) -> dict[str, int]:
+    """An id column that is not named is in its usual place, unless that would be a guess."""
+    start = min(start, len(names) - len(wanted.ids))
+    usual = {role.name: start + offset for offset, role in enumerate(wanted.ids)}
+    known = {name: index for name in usual if (index := found[name]) is not None}
+    missing = [name for name in usual if name not in known]
+    if not missing or all(index == usual[name] for name, index in known.items()):
+        return usual | known
+    left = [index for index in range(start, len(names)) if index not in found.values()]
+    if len(left) != 1:
+        columns = f" Its columns are {listed(names)}." if any(names) else ""
+        raise InputError(
+            f"Cannot tell which column of {place} is {missing[0]}: give --{missing[0]}.{columns}"
+        )
+    return usual | known | {missing[0]: left[0]}

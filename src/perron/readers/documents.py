@@ -1,0 +1,70 @@
+"""GraphML and GML, which NetworkX parses: one document holds the vertices and the edges."""
+
+import io
+import re
+from collections.abc import Iterable
+from typing import Any
+
+import pyarrow as pa
+
+from perron.model.errors import InputError, import_extra
+from perron.readers.columns import free_name
+from perron.readers.options import VERTEX_COLUMNS, InputFormat, ReadOptions, Wanted
+from perron.readers.sources import LocalFile
+from perron.readers.typed import TypedInput, table_part
+from perron.readers.values import as_integers
+
+
+def read_document(
+    file: LocalFile, kind: InputFormat, wanted: Wanted, options: ReadOptions
+) -> tuple[TypedInput, TypedInput]:
+    """The edges and the vertices."""
+    networkx = import_extra("networkx", "networkx", f"Reading {kind}")
+    # An XML document names its own encoding.
+    with file.open(None if options.is_utf8 or kind == "graphml" else options.encoding) as opened:
+        data = opened[0].read()
+    try:
+        if kind == "graphml":
+            graph = networkx.read_graphml(io.BytesIO(data), force_multigraph=True)
+        else:
+            # NetworkX refuses a repeated edge unless the file declares that it has some.
+            text = re.sub(r"(?m)^\s*multigraph\s+\d", "", data.decode("utf-8-sig"))
+            text = re.sub(r"\bgraph\s*\[", "graph [ multigraph 1 ", text, count=1)
+            graph = networkx.parse_gml(text, label=None)
+    except UnicodeDecodeError as error:
+        raise InputError(f"{file.name} is not UTF-8 text. Give its --encoding.") from error
+    except (networkx.NetworkXError, SyntaxError, ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{file.name} is not valid {kind}: {error}. Export it again.") from error
+
+    ids = _column(list(graph))
+    if kind == "graphml" and (numbers := as_integers(ids)) is not None:
+        ids = numbers
+    place = {node: at for at, node in enumerate(graph)}
+    edges = list(graph.edges(data=True))
+    ends = {
+        name: ids.take(pa.array([place[edge[side]] for edge in edges], pa.int64()))
+        for side, name in enumerate(("src", "dst"))
+    }
+    edge_table = _table(ends, (data for *_, data in edges), graph.graph.get("edge_default", {}))
+    vertex_table = _table({"id": ids}, graph.nodes.values(), graph.graph.get("node_default", {}))
+    edge_input = TypedInput([table_part(edge_table, file.name)], wanted, options)
+    edge_input.directed = graph.is_directed()
+    return edge_input, TypedInput([table_part(vertex_table, file.name)], VERTEX_COLUMNS, options)
+
+
+def _table(
+    ids: dict[str, pa.Array], records: Iterable[dict[str, Any]], defaults: dict[str, Any]
+) -> pa.Table:
+    rows = [defaults | record for record in records]
+    columns = dict(ids)
+    reserved = {*ids, "source", "target", "from", "to", "destination"}
+    for key in dict.fromkeys(key for row in rows for key in row):
+        columns[free_name(key, reserved | set(columns))] = _column([row.get(key) for row in rows])
+    return pa.table(columns)
+
+
+def _column(values: list[Any]) -> pa.Array:
+    try:
+        return pa.array(values, None if values else pa.string())
+    except (pa.ArrowException, OverflowError):
+        return pa.array([None if value is None else str(value) for value in values])

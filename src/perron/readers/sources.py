@@ -1,0 +1,160 @@
+"""From the inputs that a user names to files that can be read in chunks of whole lines."""
+
+import glob
+import io
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+import pyarrow as pa
+
+from perron.model.errors import InputError
+from perron.model.files import StrPath, is_url
+from perron.model.text import size
+
+CHUNK_BYTES = 2 << 20  # small enough for a chunk and its columns to stay in the CPU's cache
+MAX_LINE_BYTES = 64 << 20
+COMPRESSION_SUFFIXES = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd", ".zstd": "zstd"}
+_MAGIC = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "zstd"}
+
+
+class Source(Protocol):
+    """A file, here or where only Spark can reach it."""
+
+    @property
+    def name(self) -> str: ...
+
+    def head(self, length: int, encoding: str | None) -> bytes:
+        """At least the first `length` bytes, if there are so many, in UTF-8."""
+
+
+@dataclass(frozen=True)
+class LocalFile:
+    name: str  # as messages give it
+    path: Path
+    is_copy: bool = False  # of standard input or a pipe
+
+    @property
+    def compression(self) -> str | None:
+        with self.path.open("rb") as file:
+            start = file.read(10)
+        if start.startswith(b"BZh") and start[4:] in (b"1AY&SY", b"\x17rE8P\x90"):
+            return "bz2"
+        return next((codec for magic, codec in _MAGIC.items() if start.startswith(magic)), None)
+
+    @contextmanager
+    def open(self, encoding: str | None = None) -> Iterator[tuple[pa.NativeFile, io.RawIOBase]]:
+        """The content, decompressed and in UTF-8, and the file that it comes from."""
+        try:
+            with self.path.open("rb", buffering=0) as file:
+                codec = self.compression
+                stream = pa.input_stream(file, compression=codec) if codec else file
+                if encoding:
+                    stream = pa.transcoding_input_stream(pa.input_stream(stream), encoding, "utf-8")
+                yield stream, file
+        except UnicodeError as error:
+            raise InputError(
+                f"{self.name} is not {encoding} text. Give its true --encoding."
+            ) from error
+        except OSError as error:
+            if error.errno:
+                raise InputError(f"Cannot read {self.name}: {error.strerror}.") from error
+            raise InputError(
+                f"{self.name} is cut off or damaged ({error}). Copy or download it again."
+            ) from error
+
+    def head(self, length: int, encoding: str | None) -> bytes:
+        with self.open(encoding) as (stream, _):
+            return bytes(stream.read(length))
+
+    def chunks(self, encoding: str | None) -> Iterator[tuple[memoryview, int]]:
+        """Runs of whole lines, each with how far into the file it ends."""
+        with self.open(encoding) as (stream, file):
+            unfinished = b""
+            while True:
+                kept = len(unfinished)
+                buffer = np.empty(kept + max(CHUNK_BYTES, kept), np.uint8).data
+                buffer[:kept] = unfinished
+                filled = kept + stream.readinto(buffer[kept:])
+                if filled == kept:
+                    break
+                end = _after_last_line(buffer[:filled])
+                unfinished = bytes(buffer[end:filled])
+                if len(unfinished) > MAX_LINE_BYTES:
+                    raise line_too_long(self.name)
+                if end:
+                    yield buffer[:end], file.tell()
+            if unfinished:
+                yield memoryview(unfinished), file.tell()
+
+
+def line_too_long(name: str) -> InputError:
+    return InputError(
+        f"{name} has a line longer than the limit of {size(MAX_LINE_BYTES)}. "
+        "Check that it is text with one row a line."
+    )
+
+
+def _after_last_line(data: memoryview) -> int:
+    for start in (max(0, len(data) - 4096), 0):
+        tail = bytes(data[start:])
+        # A final CR may be half of a CRLF, so it does not end a line yet.
+        if (last := max(tail.rfind(b"\n"), tail.rfind(b"\r", 0, -1))) >= 0:
+            return start + last + 1
+    return 0
+
+
+def plain_suffix(name: str) -> str:
+    """The suffix under any compression suffix: '.csv' for 'Edges.CSV.gz'."""
+    path = Path(name.lower())
+    return Path(path.stem).suffix if path.suffix in COMPRESSION_SUFFIXES else path.suffix
+
+
+def is_data_name(name: str) -> bool:
+    """Spark and Hadoop leave _SUCCESS, .crc and _temporary beside their parts."""
+    return not name.startswith(("_", "."))
+
+
+def expand(pattern: StrPath) -> list[Path]:
+    """The files that a path, a folder or a glob stands for."""
+    path = Path(pattern).expanduser()
+    matches = [path] if path.exists() else sorted(map(Path, glob.glob(str(path), recursive=True)))  # noqa: PTH207
+    files: list[Path] = []
+    for match in matches:
+        if match.is_dir():
+            parts = (part for part in sorted(match.rglob("*")) if part.is_file())
+            files += [p for p in parts if all(map(is_data_name, p.relative_to(match).parts))]
+        else:
+            files.append(match)
+    return list(dict.fromkeys(files))
+
+
+def local_files(
+    inputs: Sequence[StrPath], scratch: ExitStack, temp_dir: StrPath | None = None
+) -> list[LocalFile]:
+    """Find the files. What can be read only once is copied to a file that `scratch` removes."""
+    files = []
+    for given in map(os.fspath, inputs):
+        if is_url(given):
+            raise InputError(f"{given} is a URL. Download it first, or use --engine spark.")
+        paths = [Path(given)] if given == "-" else expand(given)
+        if not paths:
+            cause = "has no data files" if Path(given).is_dir() else "does not exist"
+            raise InputError(f"{given} {cause}. Check the path.")
+        for path in paths:
+            if given != "-" and path.is_file():
+                files.append(LocalFile(str(path), path))
+                continue
+            copy = Path(scratch.enter_context(tempfile.TemporaryDirectory(dir=temp_dir)), "input")
+            with copy.open("wb") as target, ExitStack() as pipe:
+                source = sys.stdin.buffer if given == "-" else pipe.enter_context(path.open("rb"))
+                shutil.copyfileobj(source, target)
+            files.append(LocalFile("standard input" if given == "-" else given, copy, is_copy=True))
+    return files

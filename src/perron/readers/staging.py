@@ -1,0 +1,61 @@
+"""Put an input into a SQL engine, as a table with its final types.
+
+A batch's ids are integers or text, and which it is for the whole input is known only at the end.
+So untyped ids are staged in two columns, of which each row fills one.
+"""
+
+from collections.abc import Iterator
+
+import pyarrow as pa
+
+from perron.engines.dialect import Dialect
+from perron.engines.duckdb import DuckEngine
+from perron.engines.native.threads import Threads
+from perron.engines.sql import Scope, Table
+from perron.readers.batch import staged_rows, staged_schema
+from perron.readers.inputs import Input
+from perron.readers.values import MISSING
+
+_INSERT_BYTES = 16 << 20
+
+
+def stage(source: Input, db: Scope, threads: Threads) -> Table:
+    """A view with the input's columns. A row with no dst only declares a vertex."""
+    assert isinstance(db.engine, DuckEngine)
+    schema = staged_schema(source.columns, source.ids)
+    table = db.load(schema.empty_table())
+    for rows in _gathered(source, schema, threads):
+        db.engine.append(table, rows)
+    return typed_view(source, db, table)
+
+
+def _gathered(source: Input, schema: pa.Schema, threads: Threads) -> Iterator[pa.Table]:
+    waiting: list[pa.RecordBatch] = []
+    for batch in source.batches(threads):
+        waiting += staged_rows(batch, source.columns, source.ids)
+        if sum(rows.nbytes for rows in waiting) > _INSERT_BYTES:
+            yield pa.Table.from_batches(waiting, schema)
+            waiting = []
+    yield pa.Table.from_batches(waiting, schema)
+
+
+def typed_view(source: Input, db: Scope, staged: Table) -> Table:
+    """Give staged rows their names and final types."""
+    types = source.final_types()
+    columns = []
+    for at, (name, declared) in enumerate(source.columns.items()):
+        value = f"c{at}"
+        if declared is None and name not in source.ids:
+            value = _cast(value, types[name], db.dialect)
+        elif declared is None and db.value(f"SELECT COUNT(text{at}) FROM {staged}"):
+            value = f"COALESCE(text{at}, CAST({value} AS STRING))"
+        columns.append(f"{value} AS {db.dialect.quote(name)}")
+    return db.view(f"SELECT {', '.join(columns)} FROM {staged}")
+
+
+def _cast(text: str, kind: pa.DataType, dialect: Dialect) -> str:
+    if kind == pa.string():
+        return text
+    return f"""
+        CASE WHEN LOWER({text}) NOT IN ({", ".join(map(dialect.text, MISSING))})
+        THEN CAST(REPLACE({text}, ',', '.') AS {dialect.type_name(kind)}) END"""

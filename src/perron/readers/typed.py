@@ -1,0 +1,137 @@
+"""Input that brings its own types: Parquet files and tables in memory."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from perron.engines.native.threads import Threads
+from perron.model import progress
+from perron.model.arrays import is_text
+from perron.model.errors import InputError
+from perron.model.text import quoted
+from perron.readers.batch import Batch, Rows, Tally
+from perron.readers.columns import Picks, pick_columns
+from perron.readers.inputs import Input
+from perron.readers.options import ReadOptions, Wanted
+from perron.readers.sources import LocalFile
+from perron.readers.values import read_ids, read_weights
+
+_BATCH_ROWS = 1 << 18
+
+
+@dataclass(frozen=True)
+class TypedPart:
+    name: str
+    schema: pa.Schema
+    rows: int
+    read: Callable[[list[int]], Iterable[pa.RecordBatch]]  # the columns at these positions
+
+
+class TypedInput(Input):
+    def __init__(self, parts: Sequence[TypedPart], wanted: Wanted, options: ReadOptions) -> None:
+        super().__init__([part.name for part in parts], wanted, options)
+        self._parts = [(part, pick_typed(part.schema, wanted, part.name)) for part in parts]
+        first = self._parts[0][1]
+        self.weight, self.unused_weight = next(iter(first.weight), None), first.unused_weight
+        schemas = [
+            pa.schema({name: plain_type(part.schema.types[at]) for name, at in picks.all.items()})
+            for part, picks in self._parts
+        ]
+        try:
+            self._schema = pa.unify_schemas(schemas, promote_options="permissive")
+        except pa.ArrowException as error:
+            raise InputError(
+                f"{self.names[0]} and the files after it differ in their types ({error}). "
+                "Save them with one schema."
+            ) from error
+        self.columns = dict(zip(self._schema.names, self._schema.types, strict=True))
+        self.columns |= dict.fromkeys(first.weight, pa.float64())
+
+    def expected_rows(self) -> int:
+        return sum(part.rows for part, _ in self._parts)
+
+    def batches(self, threads: Threads) -> Iterator[Batch]:
+        for part, picks in self._parts:
+            tally = Tally()
+            for stored in part.read(list(picks.all.values())):
+                columns = {
+                    name: values.cast(self._schema.field(name).type)
+                    for name, values in zip(picks.all, stored.columns, strict=True)
+                }
+                rows = Rows(columns, np.arange(1, len(stored) + 1), Tally(lines=len(stored)))
+                read_ids(rows, picks.ids, untyped=False)
+                for name in picks.weight:
+                    read_weights(rows, name)
+                batch = rows.batch()
+                tally.extend(batch.tally)
+                self.account.check(part.name, tally, "row")
+                done = self.account.total.lines + tally.lines
+                progress.advance("Reading", done, self.expected_rows())
+                yield batch
+            self.account.add(part.name, tally, "row")
+
+
+def plain_type(kind: pa.DataType) -> pa.DataType:
+    """The type without its storage details: a category of strings is a string."""
+    if pa.types.is_dictionary(kind):
+        kind = kind.value_type
+    return pa.string() if is_text(kind) or pa.types.is_null(kind) else kind
+
+
+def pick_typed(schema: pa.Schema, wanted: Wanted, name: str) -> Picks:
+    picks = pick_columns(schema.names, wanted, name)
+    for column, at in picks.required.items():
+        kind = plain_type(schema.types[at])
+        is_weight = column in picks.weight
+        if kind.num_fields or (is_weight and pa.types.is_temporal(kind)):
+            raise InputError(
+                f"The column {quoted(schema.names[at])} of {name} holds {kind}, which cannot be "
+                f"{'a weight' if is_weight else 'an id'}. Choose a column of numbers or text."
+            )
+    return picks
+
+
+def parquet_part(file: LocalFile) -> TypedPart:
+    import pyarrow.parquet
+
+    def damaged(error: Exception) -> InputError:
+        return InputError(f"{file.name} is not a whole Parquet file ({error}). Copy it again.")
+
+    def read(schema: pa.Schema, positions: list[int]) -> Iterator[pa.RecordBatch]:
+        names = [schema.names[at] for at in positions]
+        try:
+            with pyarrow.parquet.ParquetFile(file.path, pre_buffer=False) as stored:
+                for batch in stored.iter_batches(_BATCH_ROWS, columns=names):
+                    yield batch.select(names)
+        except (pa.ArrowInvalid, OSError) as error:
+            raise damaged(error) from error
+
+    try:
+        with pyarrow.parquet.ParquetFile(file.path) as stored:
+            schema, rows = stored.schema_arrow, stored.metadata.num_rows
+    except (pa.ArrowInvalid, OSError) as error:
+        raise damaged(error) from error
+    return TypedPart(file.name, schema, rows, partial(read, schema))
+
+
+def table_part(frame: Any, name: str) -> TypedPart:
+    """A pandas, Polars or Arrow table, or a dict of columns."""
+    try:
+        if type(frame).__module__.startswith("pandas"):
+            # A named index, such as set_index('id') makes, is a column like any other.
+            unnamed = all(level is None for level in frame.index.names)
+            table = pa.Table.from_pandas(frame.reset_index(drop=unnamed), preserve_index=False)
+        else:
+            table = pa.table(frame)
+    except (pa.ArrowException, TypeError, ValueError, OverflowError) as error:
+        raise InputError(
+            f"Cannot use {name} ({error}). Give a pandas, Polars, Arrow or Spark table with one "
+            "type in each column; perron.read takes files."
+        ) from error
+    return TypedPart(
+        name, table.schema, len(table), lambda at: table.select(at).to_batches(_BATCH_ROWS)
+    )

@@ -1,0 +1,142 @@
+"""Ids, weights and attributes from their text.
+
+A chunk cannot know the type of a whole column. It notes the traits that it saw, and the type is
+decided when every chunk is in.
+"""
+
+from collections.abc import Collection
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from perron.model.arrays import Array, is_text, text_buffers, to_numpy
+from perron.readers.batch import Rows
+from perron.readers.cells import holds
+
+MISSING = ("na", "n/a", "nan", "null", "none", "\\n", "#n/a")  # only in a column of numbers
+NUMBER = r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d+)?"
+_GROUPED = r"^[+-]?[1-9]\d{{0,2}}[{}]\d{{3}}$"
+# Reading these as numbers would lose something: leading zeros, or digits past a float's.
+_NUMBER_LIKE_NAME = r"^(?:[+-]?0\d+|\+\d+|-?\d{19,})$"
+
+
+def as_integers(text: pa.Array) -> pa.Array | None:
+    """The values as int64, if every one is a canonical signed 64-bit integer."""
+    try:
+        pc.cast(text[:4], pa.int64())  # most text fails here, cheaply
+        numbers = pc.cast(text, pa.int64())
+    except pa.ArrowInvalid:
+        return None
+    if len(text) == 0:
+        return numbers
+    offsets, data = text_buffers(text)
+    signed = data[offsets[:-1]] == ord("-")
+    leading = data[offsets[:-1] + signed]
+    canonical = ((leading > ord("0")) & (leading <= ord("9"))) | (np.diff(offsets) == 1)
+    return numbers if canonical.all() else None
+
+
+def read_ids(rows: Rows, names: Collection[str], untyped: bool) -> None:
+    for name in names:
+        rows.reject(_is_blank(rows.columns[name]), f"the {name} cell is blank. Fill it in")
+    for name in names if untyped else ():
+        if (numbers := as_integers(rows.columns[name])) is not None:
+            rows.columns[name] = numbers
+
+
+def _is_blank(values: pa.Array) -> Array:
+    if is_text(values.type):
+        return to_numpy(pc.fill_null(pc.equal(pc.binary_length(values), 0), True))
+    return to_numpy(pc.is_null(values, nan_is_null=True))
+
+
+def read_weights(rows: Rows, name: str) -> None:
+    rows.reject(_is_blank(rows.columns[name]), "the weight is missing or not a number. Fill it in")
+    numbers = _to_floats(rows, name) if is_text(rows.columns[name].type) else rows.columns[name]
+    rows.columns[name] = pc.cast(numbers, pa.float64(), safe=False)
+    infinite = ~np.isfinite(to_numpy(rows.columns[name]))
+    rows.reject(infinite, "the weight {} is not finite. Correct it", name)
+    rows.reject(to_numpy(rows.columns[name]) < 0, "the weight {} is negative. Correct it", name)
+
+
+def _to_floats(rows: Rows, name: str) -> pa.Array:
+    _note_separators(rows, name)
+    try:
+        return pc.cast(rows.columns[name], pa.float64())
+    except pa.ArrowInvalid:
+        rows.reject(
+            ~_matches(rows.columns[name], f"^(?:{NUMBER}|(?i:[+-]?(?:inf|infinity|nan)))$"),
+            "the weight {} is not a number. Write it without units or thousands separators",
+            name,
+        )
+        return pc.cast(pc.replace_substring(rows.columns[name], ",", "."), pa.float64())
+
+
+def _matches(text: pa.Array, pattern: str) -> Array:
+    return to_numpy(pc.fill_null(pc.match_substring_regex(text, pattern), False))
+
+
+def _note(rows: Rows, name: str, trait: str, where: Array) -> None:
+    if where.any():
+        first = int(np.argmax(where))
+        rows.tally.saw(name, trait, rows.lines[first], rows.columns[name][first].as_py()[:60])
+
+
+def _note_separators(rows: Rows, name: str) -> None:
+    text = rows.columns[name]
+    if holds(text, ","):
+        grouped = _matches(text, _GROUPED.format(","))
+        decimal = _matches(text, f"^{NUMBER}$") & _matches(text, ",") & ~grouped
+        _note(rows, name, "comma may group", grouped)
+        _note(rows, name, "decimal comma", decimal)
+    if holds(text, "."):
+        _note(rows, name, "point may group", _matches(text, _GROUPED.format(".")))
+
+
+def unclear_separator(traits: Collection[str]) -> str | None:
+    """The trait, if any, whose values could be decimals as well as thousands."""
+    suspect = "point may group" if "decimal comma" in traits else "comma may group"
+    return suspect if suspect in traits else None
+
+
+def read_attribute(rows: Rows, name: str) -> None:
+    """Make empty cells null, and note what kinds of value the column holds."""
+    text = rows.columns[name]
+    unsorted = ~_is_blank(text)
+    rows.columns[name] = pc.if_else(pa.array(unsorted), text, None)
+    for trait, pattern in (
+        ("integer", r"^(?:0|-?[1-9]\d{0,17})$"),
+        ("text", _NUMBER_LIKE_NAME),
+        ("number", f"^{NUMBER}$"),
+        ("boolean", "^(?i:true|false)$"),
+    ):
+        if not unsorted.any():
+            break
+        found = unsorted & _matches(text, pattern)
+        _note(rows, name, trait, found)
+        unsorted &= ~found
+    if unsorted.any():
+        _note(rows, name, "text", unsorted & ~to_numpy(_is_missing(text)))
+    if "number" in rows.tally.traits.get(name, ()):
+        _note_separators(rows, name)
+
+
+def _is_missing(text: pa.Array) -> pa.Array:
+    return pc.is_in(pc.ascii_lower(text), pa.array(MISSING))
+
+
+def attribute_type(traits: Collection[str]) -> pa.DataType:
+    kinds = {"integer", "number", "boolean", "text"} & set(traits)
+    if kinds == {"boolean"}:
+        return pa.bool_()
+    if not kinds or kinds & {"boolean", "text"} or unclear_separator(traits):
+        return pa.string()
+    return pa.float64() if "number" in kinds else pa.int64()
+
+
+def cast_attribute(text: pa.ChunkedArray, kind: pa.DataType) -> pa.ChunkedArray:
+    if kind == pa.string():
+        return text
+    known = pc.if_else(_is_missing(text), None, pc.ascii_lower(text))
+    return pc.cast(pc.replace_substring(known, ",", "."), kind)

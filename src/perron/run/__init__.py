@@ -1,0 +1,1 @@
+"""The one loop that times, stops and records an algorithm; its result; the writers."""

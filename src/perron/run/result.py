@@ -1,0 +1,159 @@
+"""What every algorithm returns."""
+
+import html
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import pyarrow as pa
+
+from perron.graph.graph import Graph
+from perron.model.errors import InputError
+from perron.model.files import StrPath, check_target
+from perron.model.record import RunRecord
+from perron.model.text import cell, counted, listed, quoted, table_lines
+from perron.readers.columns import fold, free_name
+from perron.run import writers
+from perron.run.rows import Order, Rows, TableRows
+
+_ROWS_SHOWN = 10
+
+
+@dataclass(frozen=True)
+class Selection:
+    order: Order
+    limit: int | None = None
+    show: dict[str, str] = field(default_factory=dict)
+
+
+class Result:
+    """A table with the column `id` and the algorithm's own, best rows first.
+
+    The rows stay on the graph's engine until they are asked for, and are freed with the result.
+    `record` is the run record, as plain JSON data.
+    """
+
+    def __init__(self, graph: Graph, rows: Rows, order: Order, record: RunRecord) -> None:
+        self._graph, self._rows, self._selection = graph, rows, Selection(order)
+        self.record = record
+
+    def __len__(self) -> int:
+        limit = self._selection.limit
+        return self._rows.count if limit is None else min(limit, self._rows.count)
+
+    def top(self, k: int = 20, *, by: str | None = None, show: Sequence[str] = ()) -> pa.Table:
+        """The first `k` rows; ties go by id.
+
+        `by` orders by another column, and `show` adds vertex attributes.
+        """
+        return self._select(k, by, show).to_arrow()
+
+    def to_arrow(self) -> pa.Table:
+        return self._read().read_all()
+
+    def to_pandas(self) -> Any:
+        return self.to_arrow().to_pandas()
+
+    def to_spark(self, spark: Any = None) -> Any:
+        """A Spark DataFrame, which keeps this result alive.
+
+        A result of the Spark engine stays on Spark. Any other is copied to `spark`, or else to
+        the active session.
+        """
+        from perron.engines.spark.session import require_pyspark
+
+        require_pyspark()
+        from perron.engines.spark.engine import SparkEngine, to_frame
+
+        if isinstance(self._rows, TableRows) and isinstance(self._rows.db.engine, SparkEngine):
+            return self._rows.db.engine.hand_over(self._sql(), owner=self)
+        return to_frame(self.to_arrow(), spark)
+
+    def write(self, path: StrPath) -> None:
+        """Write .csv, .tsv, .jsonl, .parquet or .xlsx, whole or not at all."""
+        suffix = writers.suffix_of(path)
+        check_target(path, self._graph._files)
+        if suffix == ".xlsx" and len(self) > writers.SHEET_ROWS:
+            raise InputError(
+                f"{len(self):,} rows do not fit a worksheet's {writers.SHEET_ROWS:,}. "
+                "Give --top, or write .csv or .parquet."
+            )
+        if suffix == ".parquet" and self.record["engine"] == "spark":
+            self._graph._backend.write_parts(self._sql(), str(path))
+        else:
+            writers.write_file(self._read(as_json=suffix == ".jsonl"), path)
+
+    def report(self, path: StrPath) -> None:
+        """Write the run as one HTML page that works offline."""
+        from perron.reports.runs import write_report
+
+        check_target(path, self._graph._files)
+        write_report([self.record], path)
+
+    def _select(
+        self, limit: int | None, by: str | None = None, show: Sequence[str] = ()
+    ) -> "Result":
+        """The same result, cut, reordered or widened."""
+        if limit is not None and limit < 0:
+            raise InputError(f"--top cannot be negative, and is {limit}.")
+        rows, order, shown = self._rows, self._selection.order, dict(self._selection.show)
+        for given in [show] if isinstance(show, str) else show:
+            attribute = match_name(
+                given, self._graph._data.vertex_attributes, "--show", "vertex attribute"
+            )
+            shown[free_name(attribute, ["id", *rows.columns, *shown])] = attribute
+        if (
+            by
+            and (by := match_name(by, ["id", *rows.columns, *shown], "--by", "column")) != order.by
+        ):
+            order = Order(by, descending=by != "id" and by not in rows.vertex_columns)
+        selected = Result(self._graph, rows, order, self.record)
+        selected._selection = replace(selected._selection, limit=limit, show=shown)
+        return selected
+
+    def _sql(self) -> str:
+        assert isinstance(self._rows, TableRows)
+        return self._rows.sql(self._selection.order, self._selection.limit, self._selection.show)
+
+    def _read(self, as_json: bool = False) -> pa.RecordBatchReader:
+        rows = self._rows.read(self._selection.order, self._selection.limit, self._selection.show)
+        if not (as_json and self._has_long_integer_ids()):
+            return rows
+        ids = ("id", *self._rows.vertex_columns)
+        return rows.cast(
+            pa.schema(f.with_type(pa.string()) if f.name in ids else f for f in rows.schema)
+        )
+
+    def _has_long_integer_ids(self) -> bool:
+        data = self._graph._data
+        if not pa.types.is_integer(data.id_type) or not data.vertex_count:
+            return False
+        return max(map(abs, data.ids_of([0, data.vertex_count - 1]))) > writers.EXACT_IN_JSON
+
+    def _first_rows(self) -> tuple[list[str], list[dict[str, Any]], str]:
+        rows = self.record["top"][:_ROWS_SHOWN]
+        return ["id", *self._rows.columns], rows, f"{len(rows)} of {counted(len(self), 'row')}"
+
+    def __repr__(self) -> str:
+        names, rows, count = self._first_rows()
+        return "\n".join([*self.record["summary"], *table_lines(names, rows), count])
+
+    def _repr_html_(self) -> str:
+        names, rows, count = self._first_rows()
+        head = "".join(f"<th>{html.escape(name)}</th>" for name in names)
+        body = "".join(
+            f"<tr>{''.join(f'<td>{html.escape(cell(row[name]))}</td>' for name in names)}</tr>"
+            for row in rows
+        )
+        summary = html.escape(" ".join(self.record["summary"]))
+        return f"<p>{summary}</p><table><tr>{head}</tr>{body}</table><p>{count}</p>"
+
+
+def match_name(given: str, names: Sequence[str], option: str, kind: str) -> str:
+    for name in names:
+        if fold(name) == fold(given):
+            return name
+    known = (
+        f"Choose from {listed(names)}." if names else "There are none: add some with --vertices."
+    )
+    raise InputError(f"{option} {quoted(given)} is not a {kind}. {known}")

@@ -1,0 +1,142 @@
+"""An answer's rows, where the engine left them, and how they are ordered and brought out."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from perron.engines.sql import Scope, Table
+from perron.graph.tables import NUMBER, TableGraph
+from perron.model.arrays import Array
+
+if TYPE_CHECKING:
+    from perron.graph.arrays import ArrayGraph
+
+
+@dataclass(frozen=True)
+class Order:
+    """Ties go by id."""
+
+    by: str
+    descending: bool = True
+    by_group_size: bool = False  # for labels: the largest group first, then the smallest label
+
+
+class Rows(ABC):
+    columns: list[str]  # after id
+    vertex_columns: Sequence[str]
+    count: int
+
+    @abstractmethod
+    def read(
+        self, order: Order, limit: int | None = None, show: Mapping[str, str] | None = None
+    ) -> pa.RecordBatchReader:
+        """The rows with real ids. `show` maps further column names to vertex attributes."""
+
+    @abstractmethod
+    def total(self, column: str) -> Any:
+        """The sum of a column; 0 if there are no rows."""
+
+
+class ArrayRows(Rows):
+    def __init__(
+        self, graph: "ArrayGraph", answer: Mapping[str, Array], vertex_columns: Sequence[str]
+    ) -> None:
+        self.graph, self.vertex_columns = graph, vertex_columns
+        self.values = {name: values for name, values in answer.items() if name != "v"}
+        self._vertices = answer.get("v")
+        self.columns = list(self.values)
+        self.count = graph.vertex_count if self._vertices is None else len(self._vertices)
+
+    def read(
+        self, order: Order, limit: int | None = None, show: Mapping[str, str] | None = None
+    ) -> pa.RecordBatchReader:
+        rows = self._ordered(order, limit, show or {})[:limit]
+        vertices = self._vertices_at(rows)
+        columns = {"id": self.graph.ids.take(vertices)}
+        for name, values in self.values.items():
+            taken = values[rows].astype(np.int64 if values.dtype.kind in "iu" else values.dtype)
+            columns[name] = self.graph.ids.take(taken) if name in self.vertex_columns else taken
+        for name, attribute in (show or {}).items():
+            columns[name] = self.graph.vertex_table[attribute].take(vertices)
+        return pa.table(columns).to_reader(1 << 16)
+
+    def _vertices_at(self, rows: Array) -> Array:
+        return rows if self._vertices is None else self._vertices[rows]
+
+    def _ordered(self, order: Order, limit: int | None, show: Mapping[str, str]) -> Array:
+        rows, key = np.arange(self.count), self.values.get(order.by)
+        if key is not None and order.by_group_size:
+            sizes = np.bincount(key)
+            key = sizes[key] * len(sizes) - key
+        if key is not None and limit and limit < self.count:
+            place = self.count - limit if order.descending else limit - 1
+            cut = np.partition(key, place)[place]
+            rows = np.flatnonzero(key >= cut if order.descending else key <= cut)
+        vertices = self._vertices_at(rows)
+        if order.by in show:
+            first = self.graph.vertex_table[show[order.by]].take(vertices)
+        else:
+            first = vertices if key is None else key[rows]
+        ties = [vertices, *(self.values[name][rows] for name in self.vertex_columns)]
+        keys = pa.table({str(at): column for at, column in enumerate([first, *ties])})
+        directions = ["descending" if order.descending else "ascending", *["ascending"] * len(ties)]
+        ranked: Array = rows[
+            pc.sort_indices(keys, list(zip(keys.column_names, directions, strict=True)))
+        ]
+        return ranked
+
+    def total(self, column: str) -> Any:
+        return self.values[column].sum().item()
+
+
+class TableRows(Rows):
+    def __init__(
+        self, graph: TableGraph, db: Scope, table: Table, vertex_columns: Sequence[str]
+    ) -> None:
+        self.graph, self.db, self.table, self.vertex_columns = graph, db, table, vertex_columns
+        self.columns = db.engine.schema(table).names[1:]
+        self.count = table.rows
+
+    def read(
+        self, order: Order, limit: int | None = None, show: Mapping[str, str] | None = None
+    ) -> pa.RecordBatchReader:
+        return self.db.engine.stream(self.sql(order, limit, show))
+
+    def sql(
+        self, order: Order, limit: int | None = None, show: Mapping[str, str] | None = None
+    ) -> str:
+        quote, vertices, show = self.db.dialect.quote, self.graph.vertex_table, show or {}
+        rows, key = str(self.table), "r.v" if order.by == "id" else f"r.{quote(order.by)}"
+        ties = ["r.v", *(f"r.{quote(name)}" for name in self.vertex_columns)]
+        if order.by in show:
+            key = f"x.{quote(show[order.by])}"
+        elif order.by_group_size:
+            label = quote(order.by)
+            sizes = f"SELECT {label}, COUNT(*) AS group_size FROM {rows} GROUP BY {label}"
+            rows = f"(SELECT * FROM {rows} JOIN ({sizes}) USING ({label}))"
+            key, ties = "r.group_size", [key, *ties]
+        direction = "DESC" if order.descending else "ASC"
+        ordering = f"ORDER BY {key} {direction} NULLS LAST, {', '.join(ties)}"
+        if limit is not None:
+            ordering += f" LIMIT {min(limit, self.count)}"
+            if order.by not in show:  # look up the ids of the chosen rows only
+                rows = f"(SELECT * FROM {rows} r {ordering})"
+        columns, joins = ["x.id"], f"JOIN {vertices} x ON r.v = x.{NUMBER}"
+        for at, name in enumerate(self.columns):
+            if name in self.vertex_columns:
+                columns.append(f"x{at}.id AS {quote(name)}")
+                joins += f" JOIN {vertices} x{at} ON r.{quote(name)} = x{at}.{NUMBER}"
+            else:
+                columns.append(f"r.{quote(name)}")
+        columns += [f"x.{quote(attribute)} AS {quote(name)}" for name, attribute in show.items()]
+        return f"SELECT {', '.join(columns)} FROM {rows} r {joins} {ordering}"
+
+    def total(self, column: str) -> Any:
+        kind = self.db.dialect.type_name(self.db.engine.schema(self.table).field(column).type)
+        total = f"COALESCE(SUM({self.db.dialect.quote(column)}), 0)"
+        return self.db.value(f"SELECT CAST({total} AS {kind}) FROM {self.table}")

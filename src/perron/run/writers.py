@@ -1,0 +1,137 @@
+"""Rows to CSV, TSV, JSON, JSON Lines, Parquet and Excel. Floats round-trip in all of them."""
+
+import csv
+import json
+import math
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, TextIO
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from perron.model.arrays import is_text
+from perron.model.errors import InputError, warn
+from perron.model.files import StrPath, replacing
+from perron.model.text import listed, quoted
+
+SUFFIXES = (".csv", ".tsv", ".jsonl", ".parquet", ".xlsx")
+SHEET_ROWS, CELL_CHARACTERS = 1_048_575, 32_767  # Excel's limits, less the header
+EXACT_IN_JSON, _EXACT_IN_EXCEL = 2**53, 10**15 - 1
+_FORMULA = r"^(?:[=@\t\r]|[+-].*[^\d.])"
+
+
+def suffix_of(path: StrPath) -> str:
+    suffix = Path(path).suffix.lower()
+    if suffix not in SUFFIXES:
+        raise InputError(
+            f"Cannot tell the format of {path}. End its name in one of {listed(SUFFIXES)}."
+        )
+    return suffix
+
+
+def write_file(rows: pa.RecordBatchReader, path: StrPath) -> None:
+    suffix = suffix_of(path)
+    with replacing(path) as draft:
+        if suffix == ".parquet":
+            _write_parquet(rows, draft)
+        elif suffix == ".xlsx":
+            _write_workbook(rows, draft)
+        else:
+            with draft.open("w", encoding="utf-8", newline="") as file:
+                if suffix == ".jsonl":
+                    file.writelines(f"{row}\n" for row in _json_objects(rows))
+                else:
+                    write_csv(rows, file, "," if suffix == ".csv" else "\t")
+
+
+def tuples(batch: pa.RecordBatch) -> Iterator[tuple[Any, ...]]:
+    return zip(*(column.to_pylist() for column in batch.columns), strict=True)
+
+
+def write_csv(rows: pa.RecordBatchReader, file: TextIO, delimiter: str = ",") -> None:
+    writer = csv.writer(file, delimiter=delimiter, lineterminator="\n")
+    quoting = csv.writer(
+        file, delimiter=delimiter, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC
+    )
+    writer.writerow(rows.schema.names)
+    formula = None
+    for batch in rows:
+        texts = [column for column in batch.columns if is_text(column.type)]
+        formula = formula or _first_match(texts, _FORMULA)
+        # Unquoted, these would lose their spaces or be read back as comments.
+        is_fragile = _first_match(texts, r"^[\s#%]|\s$|\r") is not None
+        (quoting if is_fragile else writer).writerows(tuples(batch))
+    if formula:
+        warn(
+            f"A spreadsheet would run the text {quoted(formula)} as a formula. "
+            "To open the result in one, write it with -o FILE.xlsx."
+        )
+
+
+def _first_match(texts: list[pa.Array], pattern: str) -> str | None:
+    for text in texts:
+        if len(found := text.filter(pc.match_substring_regex(text, pattern))):
+            return str(found[0].as_py())
+    return None
+
+
+def write_json(rows: pa.RecordBatchReader, file: TextIO) -> None:
+    file.write("[")
+    file.writelines(f"{',' if at else ''}\n{row}" for at, row in enumerate(_json_objects(rows)))
+    file.write("\n]\n")
+
+
+def _json_objects(rows: pa.RecordBatchReader) -> Iterator[str]:
+    encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
+    for batch in rows:
+        # JSON has no NaN or infinity.
+        columns = [
+            pc.if_else(pc.is_finite(column), column, None)
+            if pa.types.is_floating(column.type)
+            else column
+            for column in batch.columns
+        ]
+        yield from map(encode, pa.record_batch(columns, batch.schema.names).to_pylist())
+
+
+def _write_parquet(rows: pa.RecordBatchReader, path: Path) -> None:
+    import pyarrow.parquet
+
+    with pyarrow.parquet.ParquetWriter(path, rows.schema) as file:
+        for batch in rows:
+            file.write_batch(batch)
+
+
+def _write_workbook(rows: pa.RecordBatchReader, path: Path) -> None:
+    import xlsxwriter
+
+    options = {"constant_memory": True, "tmpdir": str(path.parent)}
+    try:
+        with xlsxwriter.Workbook(path, options) as workbook:
+            sheet = workbook.add_worksheet()
+            sheet.freeze_panes(1, 0)
+            sheet.set_column(0, len(rows.schema) - 1, 22)
+            for at, name in enumerate(rows.schema.names):
+                sheet.write_string(0, at, name)
+            for line, row in enumerate((row for batch in rows for row in tuples(batch)), 1):
+                for at, value in enumerate(row):
+                    _write_cell(sheet, line, at, value)
+    except xlsxwriter.exceptions.FileCreateError as error:
+        raise error.args[0] from error
+
+
+def _write_cell(sheet: Any, line: int, at: int, value: Any) -> None:
+    if isinstance(value, bool):
+        sheet.write_boolean(line, at, value)
+    elif (isinstance(value, float) and math.isfinite(value)) or (
+        isinstance(value, int) and abs(value) <= _EXACT_IN_EXCEL
+    ):
+        sheet.write_number(line, at, value)
+    elif value is not None:
+        if len(str(value)) > CELL_CHARACTERS:
+            raise InputError(
+                f"{quoted(value)} is longer than a cell's {CELL_CHARACTERS:,} characters. "
+                "Write .csv or .parquet."
+            )
+        sheet.write_string(line, at, str(value))
