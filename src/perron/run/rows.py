@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -26,6 +26,16 @@ class Order:
     by_group_size: bool = False  # for labels: the largest group first, then the smallest label
 
 
+class Group(NamedTuple):
+    label: Any  # a real id
+    size: int
+
+
+class Groups(NamedTuple):
+    number: int
+    largest: list[Group]  # ties by label
+
+
 class Rows(ABC):
     columns: list[str]  # after id
     vertex_columns: Sequence[str]
@@ -40,6 +50,10 @@ class Rows(ABC):
     @abstractmethod
     def total(self, column: str) -> Any:
         """The sum of a column; 0 if there are no rows."""
+
+    @abstractmethod
+    def groups(self, column: str, k: int) -> Groups:
+        """How many labels one of `vertex_columns` holds, and the k >= 1 with the most rows."""
 
 
 class ArrayRows(Rows):
@@ -93,6 +107,13 @@ class ArrayRows(Rows):
     def total(self, column: str) -> Any:
         return self.values[column].sum().item()
 
+    def groups(self, column: str, k: int) -> Groups:
+        sizes = np.bincount(self.values[column])
+        labels = np.flatnonzero(sizes)
+        largest = labels[np.argsort(-sizes[labels], kind="stable")[:k]].tolist()
+        ids = self.graph.ids_of(largest)
+        return Groups(len(labels), list(map(Group, ids, sizes[largest].tolist())))
+
 
 class TableRows(Rows):
     def __init__(
@@ -140,3 +161,15 @@ class TableRows(Rows):
         kind = self.db.dialect.type_name(self.db.engine.schema(self.table).field(column).type)
         total = f"COALESCE(SUM({self.db.dialect.quote(column)}), 0)"
         return self.db.value(f"SELECT CAST({total} AS {kind}) FROM {self.table}")
+
+    def groups(self, column: str, k: int) -> Groups:
+        rows = self.db.rows(f"""
+            WITH sizes AS (
+                SELECT {self.db.dialect.quote(column)} AS v, COUNT(*) AS n
+                FROM {self.table} GROUP BY 1
+            )
+            SELECT x.id, r.n, (SELECT COUNT(*) FROM sizes) AS labels
+            FROM (SELECT * FROM sizes ORDER BY n DESC, v LIMIT {k}) r
+            JOIN {self.graph.vertex_table} x ON r.v = x.{NUMBER} ORDER BY r.n DESC, r.v
+        """)
+        return Groups(rows[0]["labels"] if rows else 0, [Group(r["id"], r["n"]) for r in rows])
