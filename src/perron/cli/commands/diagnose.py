@@ -1,0 +1,65 @@
+"""perron diagnose"""
+
+import json
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from perron.cli.console import note
+from perron.model.files import check_target
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    JSON = "json"
+
+
+def diagnose(
+    source: Annotated[
+        str,
+        typer.Argument(
+            metavar="LOG_OR_URL",
+            help="An event log (file, rolling folder or zip), or the URL of a Spark UI.",
+        ),
+    ],
+    output_format: Annotated[
+        Format, typer.Option("--format", help="A summary, or every total and finding as JSON.")
+    ] = Format.TABLE,
+    report: Annotated[
+        str | None,
+        typer.Option(metavar="FILE.html", help="Also write a page with a timeline of the stages."),
+    ] = None,
+    timeout: Annotated[
+        float, typer.Option(metavar="SECONDS", help="How long to wait for each answer of a server.")
+    ] = 30.0,
+) -> None:
+    """Say why a Spark application was slow or failed.
+
+    Reads any application's event log, or asks a live UI or History Server. Needs no Java.
+
+    \b
+    Examples:
+      perron diagnose spark-events/eventlog_v2_app-20260101120000-0001
+      perron diagnose http://localhost:4040 --report diagnosis.html
+      perron diagnose http://history:18080/history/app-20260101120000-0001 --format json
+    """
+    from perron import diagnosis
+
+    if report is not None:
+        check_target(report, [Path(source)])
+    result = diagnosis.diagnose(source, timeout=timeout)
+    if report is not None:
+        result.report(report)
+        note(f"Wrote {report}")
+    if output_format is Format.TABLE:
+        print(result)
+        return
+    if result.incomplete:
+        note(" ".join(["warning: The totals are incomplete.", *result.notes]))
+    print(json.dumps(result.to_dict(), indent=1))
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(diagnose)

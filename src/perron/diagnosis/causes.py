@@ -1,0 +1,61 @@
+"""Sorts the text of Spark's errors into kinds, and groups those with the same cause."""
+
+import re
+
+from perron.diagnosis.application import Application, Failure, Stage
+
+RESUBMITTED = "Resubmitted"
+_LONGEST_MESSAGE = 300
+
+# The first match wins: an executor killed for its memory is lost too, but memory is the cause.
+_KINDS = {
+    "disk_full": r"No space left on device|Disk quota exceeded|not enough space on the disk"
+    r"|DiskErrorException|ephemeral.{1,20}storage",
+    "large_broadcast": r"Cannot broadcast the table|memory to build and broadcast"
+    r"|Could not execute broadcast in",
+    "fetch_failure": r"^FetchFailed|FetchFailedException",
+    "out_of_memory": r"OutOfMemory|\bMemoryError|OOMKilled|exceeding (\w+ )?memory limits"
+    r"|beyond (the )?\S+ memory limit|UNABLE_TO_ACQUIRE_MEMORY|(code|status is|status:) (52|137)\b",
+    "large_result": r"spark\.driver\.maxResultSize",
+    "serialization": r"NotSerializableException|not serializable|KryoException|PicklingError"
+    r"|Kryo serialization failed|InvalidClassException|PickleException|serialization failed",
+    "lost_executor": r"^ExecutorLostFailure|^Resubmitted",
+}
+_PATTERNS = {kind: re.compile(pattern) for kind, pattern in _KINDS.items()}
+_CANCELLED = re.compile(r"Job \d+ (cancelled|is finished)|_CANCELL?ED\]|Stage cancelled")
+_PYTHON_ERROR = re.compile(r"^[A-Za-z_][\w.]*(?:Error|Exception|Exit)\b.*", re.MULTILINE)
+_PARTICULARS = re.compile(r"'[^']*'|\"[^\"]*\"|\S*/\S+|\b[0-9a-f-]{8,}\b|\d+")
+
+
+def kind_of(error: str) -> str:
+    return next((kind for kind, mark in _PATTERNS.items() if mark.search(error)), "task_failure")
+
+
+def is_cancellation(error: str) -> bool:
+    """Spark marks a job that was stopped on purpose as failed, too."""
+    return _CANCELLED.search(error.partition("\n")[0]) is not None
+
+
+def headline(application: Application, error: str) -> str:
+    """The line of an error that names its cause: the first, or the last of a Python traceback."""
+    line = error.strip().partition("\n")[0]
+    if "Traceback (most recent call last)" in error:
+        traceback = error.partition("\n\tat ")[0]
+        line = (_PYTHON_ERROR.findall(traceback.partition("\n")[2]) or [line])[-1]
+    line = application.settings.redact(line[: 20 * _LONGEST_MESSAGE]).strip()
+    return line if len(line) <= _LONGEST_MESSAGE else line[:_LONGEST_MESSAGE] + "…"
+
+
+def add_failure(
+    application: Application, stage: Stage, executor: str, error: str, time: int
+) -> None:
+    kind, message = kind_of(error), headline(application, error)
+    if error.startswith(RESUBMITTED):
+        cause = RESUBMITTED
+    else:
+        cause = _PARTICULARS.sub("#", message) if kind == "task_failure" else ""
+    failure = application.failures.setdefault((kind, cause), Failure(message))
+    key = (stage.id, stage.attempt)
+    failure.stages[key] = failure.stages.get(key, 0) + 1
+    failure.executors.add(executor)
+    failure.time += time
