@@ -1,0 +1,1 @@
+"""Perron beside its peers, as whole processes. Run `python -m benchmarks --help`."""
