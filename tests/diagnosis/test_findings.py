@@ -145,3 +145,9 @@ def test_an_executor_let_go_is_not_lost(examine, reason, expected):
 def test_killed_tasks_are_not_failures(examine):
     diagnosis = examine(one([*EVEN, task(end={"Reason": "TaskKilled"})]))
     assert (kinds(diagnosis), diagnosis.stages[0]["numKilledTasks"]) == ([], 1)
+
+
+def test_stages_side_by_side_fill_the_slots_together(examine):
+    half = [task(20_000)] * 4
+    assert kinds(examine(one(half).wait(-20_000).job(half))) == []
+    assert kinds(examine(one(half).job(half))) == ["low_parallelism"] * 2

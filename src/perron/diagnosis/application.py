@@ -44,7 +44,8 @@ class Stage:
     cached: bool = False
     depth: int = 0  # the longest chain of shuffles that leads here
     by_executor: dict[str, list[int]] = field(default_factory=dict)  # in TOTAL_FIELDS' order
-    reported: Totals | None = None  # a server's totals, which outlast the tasks that it forgets
+    totals: Totals = field(default_factory=lambda: _NO_TOTALS)  # set once reading is done
+    _positions: dict[str, int] = field(default_factory=dict)
     _tasks: "array[int]" = field(default_factory=lambda: array("q"))
 
     def add_task(self, executor: str, counts: Sequence[int], task: Sequence[int] | None) -> None:
@@ -52,17 +53,14 @@ class Stage:
         before = self.by_executor.get(executor)
         if before is None:
             before = [0] * len(TOTAL_FIELDS)
+            self._positions[executor] = len(self._positions)
         self.by_executor[executor] = list(map(int.__add__, before, counts))
         if task is not None:
-            self._tasks.extend((*task, list(self.by_executor).index(executor)))
+            self._tasks.extend((*task, self._positions[executor]))
 
     def tasks(self) -> list[Task]:
         width = len(Task._fields)
         return [Task(*self._tasks[at : at + width]) for at in range(0, len(self._tasks), width)]
-
-    @property
-    def totals(self) -> Totals:
-        return self.reported or totals_of(self.by_executor.values())
 
     @property
     def seconds(self) -> float:
@@ -72,6 +70,9 @@ class Stage:
 def totals_of(rows: Iterable[Sequence[int]]) -> Totals:
     sums = [sum(column) for column in zip(*rows, strict=True)] or [0] * len(TOTAL_FIELDS)
     return cast(Totals, dict(zip(TOTAL_FIELDS, sums, strict=True)))
+
+
+_NO_TOTALS = totals_of([])
 
 
 @dataclass(slots=True)

@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 
 from perron.diagnosis import events
-from perron.diagnosis.application import Application, Executor, Job, Query, Stage
+from perron.diagnosis.application import Application, Executor, Job, Query, Stage, totals_of
 from perron.diagnosis.causes import add_failure, is_cancellation
 from perron.diagnosis.logfiles import log_lines, not_a_log
 from perron.diagnosis.plans import Plans
@@ -94,6 +94,9 @@ class _Replay:
                 "The log has no end: its application still runs, or was killed."
             )
         self._plans.finish()
+        for stage in self.application.stages.values():
+            if stage.by_executor:
+                stage.totals = totals_of(stage.by_executor.values())
         self.application.close(self._latest)
         return self.application
 

@@ -114,7 +114,7 @@ def _stage(data: Json) -> Stage:
         _instant(data.get("completionTime")),
         data.get("failureReason"),
         rdds=data.get("rddIds", ()),
-        reported=add_up([data]),
+        totals=add_up([data]),  # these outlast the tasks that the server forgets
     )
 
 

@@ -33,6 +33,8 @@ TOTAL_FIELDS = tuple(Totals.__annotations__)
 
 def add_up(stages: Iterable[Mapping[str, Any]]) -> Totals:
     """Sum StageData objects, or other totals. A field that an old Spark lacks counts as 0."""
-    stages = list(stages)
-    sums = {field: sum(stage.get(field, 0) for stage in stages) for field in TOTAL_FIELDS}
+    sums = dict.fromkeys(TOTAL_FIELDS, 0)
+    for stage in stages:
+        for field in TOTAL_FIELDS:
+            sums[field] += stage.get(field, 0)
     return cast(Totals, sums)

@@ -1,7 +1,9 @@
 """Checks that look at one stage at a time."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from statistics import median_low
 
 from perron.diagnosis.application import Application, Stage, Task
@@ -11,9 +13,11 @@ from perron.model.text import counted, duration, size
 
 
 def check_stages(application: Application) -> Iterator[Finding]:
-    for stage in application.stages_run():
+    stages = application.stages_run()
+    low_parallelism = partial(_low_parallelism, _demand(stages))
+    for stage in stages:
         tasks = stage.tasks()
-        for check in (_slow_task, _spill, _gc, _low_parallelism, _tiny_tasks):
+        for check in (_slow_task, _spill, _gc, low_parallelism, _tiny_tasks):
             if finding := check(application, stage, tasks):
                 yield finding
 
@@ -138,12 +142,14 @@ def _gc(application: Application, stage: Stage, tasks: list[Task]) -> Finding | 
     )
 
 
-def _low_parallelism(application: Application, stage: Stage, tasks: list[Task]) -> Finding | None:
+def _low_parallelism(
+    demand: dict[int, int], application: Application, stage: Stage, tasks: list[Task]
+) -> Finding | None:
     if stage.seconds < limits.LOW_PARALLELISM_SECONDS or not stage.num_tasks:
         return None
     slots = application.slots(stage)
     # Stages that run beside this one may be using the other slots.
-    used = sum(other.num_tasks * _overlap(stage, other) for other in application.stages_run())
+    used = (demand[stage.end or 0] - demand[stage.start or 0]) / 1000 / stage.seconds
     if not slots or used > (1 - limits.IDLE_SLOT_SHARE) * slots:
         return None
     working = max((task.duration / 1000 for task in tasks), default=stage.seconds)
@@ -161,9 +167,19 @@ def _low_parallelism(application: Application, stage: Stage, tasks: list[Task]) 
     )
 
 
-def _overlap(stage: Stage, other: Stage) -> float:
-    shared = min(stage.end or 0, other.end or 0) - max(stage.start or 0, other.start or 0)
-    return max(0, shared) / 1000 / stage.seconds
+def _demand(stages: list[Stage]) -> dict[int, int]:
+    """The tasks of all open stages, integrated over time up to each start and end."""
+    changes: Counter[int] = Counter()
+    for stage in stages:
+        changes[stage.start or 0] += stage.num_tasks
+        changes[stage.end or 0] -= stage.num_tasks
+    integral = {}
+    area = tasks = previous = 0
+    for instant in sorted(changes):
+        area += tasks * (instant - previous)
+        integral[instant] = area
+        tasks, previous = tasks + changes[instant], instant
+    return integral
 
 
 def _tiny_tasks(application: Application, stage: Stage, tasks: list[Task]) -> Finding | None:
