@@ -1,0 +1,131 @@
+"""What repeated runs prove about partitionings and masters."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import median
+from typing import Any
+
+from perron.model.record import RunRecord
+from perron.model.text import duration, size
+
+LEAST_RUNS = 4  # two equal setups separate by chance 2 times in C(8, 4) = 70
+LEAST_RATIO = 1.05
+RULE = (
+    f"A setup counts as faster only if both have at least {LEAST_RUNS} runs, its slowest run beats "
+    f"the other's fastest, and the medians differ by {LEAST_RATIO - 1:.0%} or more. "
+    "Times cover every phase but starting Spark."
+)
+TRAFFIC = {
+    "shuffle_write_bytes": "shuffled",
+    "broadcast_bytes": "broadcast",
+    "collected_bytes": "collected",
+}
+
+
+@dataclass(frozen=True)
+class Setup:
+    """The repeats of one partitioning on one master (or embedded engine)."""
+
+    master: str
+    partitioning: str
+    runs: list[RunRecord]
+
+    @property
+    def name(self) -> str:
+        return f"{self.partitioning} on {self.master}" if self.partitioning else self.master
+
+    @property
+    def seconds(self) -> list[float]:
+        return [sum(p["seconds"] for p in r["phases"] if p["name"] != "start") for r in self.runs]
+
+    def phase_seconds(self, name: str) -> float | None:
+        times = [p["seconds"] for run in self.runs for p in run["phases"] if p["name"] == name]
+        return median(times) if times else None
+
+    def per_iteration(self, field: str) -> float | None:
+        rounds: list[Any] = [each for run in self.runs for each in run["iterations"]]
+        values = [each[field] for each in rounds if each[field] is not None]
+        return median(values) if values else None
+
+    def beats(self, other: "Setup") -> bool:
+        return (
+            min(len(self.runs), len(other.runs)) >= LEAST_RUNS
+            and max(self.seconds) < min(other.seconds)
+            and median(other.seconds) >= LEAST_RATIO * median(self.seconds) > 0
+        )
+
+
+def setups(records: Sequence[RunRecord]) -> list[Setup]:
+    """Group the runs, in order of first appearance."""
+    groups: dict[tuple[str, str], list[RunRecord]] = {}
+    for run in records:
+        master = run["cluster"]["master"] if run["cluster"] else run["engine"]
+        partitioning = run["partitioning"]["requested"] if run["partitioning"] else ""
+        groups.setdefault((master, partitioning), []).append(run)
+    return [Setup(*key, runs) for key, runs in groups.items()]
+
+
+def same_work(records: Sequence[RunRecord]) -> bool:
+    work = {
+        (r["algorithm"], r["graph"]["vertices"], r["graph"]["edges"], len(r["iterations"]))
+        for r in records
+    }
+    return len(work) == 1
+
+
+def verdict(records: Sequence[RunRecord]) -> list[str]:
+    """Sentences that hold each setup against the first, by RULE."""
+    before, *others = setups(records)
+    if not same_work(records):
+        return ["No verdict: these runs differ in algorithm, graph size or number of iterations."]
+    if not others:
+        return [f"Nothing to compare: every run is of one setup, {_timed(before)}."]
+    return [_compared(before, after) + _traffic(before, after) for after in others]
+
+
+def rows(records: Sequence[RunRecord]) -> list[dict[str, object]]:
+    """A row for each setup, ready to print. Figures are medians; bytes are per iteration."""
+    return [
+        {
+            "master": setup.master,
+            "partitioning": setup.partitioning,
+            "runs": len(setup.runs),
+            "median": duration(median(setup.seconds)),
+            "fastest": duration(min(setup.seconds)),
+            "slowest": duration(max(setup.seconds)),
+            **{
+                name: "not measured"
+                if (value := setup.per_iteration(field)) is None
+                else size(value)
+                for field, name in TRAFFIC.items()
+            },
+        }
+        for setup in setups(records)
+    ]
+
+
+def _timed(setup: Setup) -> str:
+    times = setup.seconds
+    spread = f", {duration(min(times))} to {duration(max(times))}" if len(times) > 1 else ""
+    return f"{setup.name} ({duration(median(times))}{spread})"
+
+
+def _compared(before: Setup, after: Setup) -> str:
+    for fast, slow in ((after, before), (before, after)):
+        if fast.beats(slow):
+            ratio = median(slow.seconds) / median(fast.seconds)
+            return f"{_timed(fast)} is {ratio:.2f} times as fast as {_timed(slow)}."
+    pair = f"{_timed(after)} and {_timed(before)}"
+    if min(len(before.runs), len(after.runs)) < LEAST_RUNS:
+        return f"Too few runs to tell {pair} apart: repeat each at least {LEAST_RUNS} times."
+    return f"There is no measurable difference between {pair}."
+
+
+def _traffic(before: Setup, after: Setup) -> str:
+    totals = []
+    for setup in (after, before):
+        parts = [part for field in TRAFFIC if (part := setup.per_iteration(field)) is not None]
+        if len(parts) < len(TRAFFIC):
+            return ""
+        totals.append(f"{size(sum(parts))} with {setup.name}")
+    return f" An iteration shuffles, broadcasts and collects {' against '.join(totals)}."

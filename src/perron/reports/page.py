@@ -1,0 +1,34 @@
+"""One self-contained HTML page from a template that extends base.html."""
+
+from collections.abc import Callable
+from typing import Any
+
+import jinja2
+
+from perron.model import text
+from perron.model.files import StrPath, replacing
+
+
+def _measured(show: Callable[[Any], str]) -> Callable[[Any], str]:
+    return lambda value: "not measured" if value is None else show(value)
+
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("perron.reports"),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_TEMPLATES.filters.update(
+    size=_measured(text.size),
+    duration=_measured(text.duration),
+    count=_measured("{:,}".format),
+    cell=text.cell,
+)
+
+
+def write_page(template: str, path: StrPath, /, **values: Any) -> None:
+    page = _TEMPLATES.get_template(template).render(values)
+    with replacing(path) as draft:
+        draft.write_text(page, encoding="utf-8", errors="backslashreplace")

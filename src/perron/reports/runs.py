@@ -1,0 +1,104 @@
+"""The page for one run, or for several side by side."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from markupsafe import Markup
+
+from perron.model.errors import InputError
+from perron.model.files import StrPath
+from perron.model.record import RunRecord, read_record
+from perron.model.text import duration, size
+from perron.reports import charts, comparison
+from perron.reports.comparison import TRAFFIC, Setup
+from perron.reports.page import write_page
+
+
+def read_whole_record(path: StrPath) -> RunRecord:
+    """Read a record, checking every field that a page may show."""
+    import msgspec
+
+    try:
+        return msgspec.convert(read_record(path), RunRecord)
+    except msgspec.ValidationError as error:
+        raise InputError(f"{path} is a damaged run record: {error}. Record it again.") from error
+
+
+def write_report(records: Sequence[RunRecord], path: StrPath) -> None:
+    if not records:
+        raise InputError("A report needs at least one run record.")
+    setups = comparison.setups(records)
+    several = len(records) > 1
+    comparable = several and comparison.same_work(records)
+    shown = [setup.runs[-1] for setup in setups] if comparable else records
+    write_page(
+        "runs.html",
+        path,
+        records=records,
+        finding=comparison.verdict(records) if several else records[0]["summary"],
+        rule=comparison.RULE,
+        rows=comparison.rows(records) if comparable else [],
+        figures=_comparison_charts(setups) if comparable else [],
+        runs=[(comparison.setups([run])[0].name, run, _run_charts(run)) for run in shown],
+    )
+
+
+def _comparison_charts(setups: list[Setup]) -> list[Markup]:
+    names = [setup.name for setup in setups]
+    traffic = {name: [s.per_iteration(field) for s in setups] for field, name in TRAFFIC.items()}
+    figures = [
+        charts.spread("Time of each run", {s.name: s.seconds for s in setups}, duration),
+        charts.bar("Bytes moved in an iteration", names, traffic, size, stacked=True),
+    ]
+    for partitioning in dict.fromkeys(setup.partitioning for setup in setups):
+        sized = sorted(
+            (s for s in setups if s.partitioning == partitioning and _cores(s)), key=_cores
+        )
+        if len(set(map(_cores, sized))) > 1:
+            figures.append(_speed_up(sized))
+    return figures
+
+
+def _cores(setup: Setup) -> int:
+    cluster = setup.runs[0]["cluster"]
+    return (cluster and cluster["cores"]) or 0
+
+
+def _speed_up(sized: list[Setup]) -> Markup:
+    series = {}
+    for phase in sized[0].runs[0]["phases"]:
+        times = [setup.phase_seconds(phase["name"]) for setup in sized]
+        if phase["name"] != "start":
+            series[phase["name"]] = [
+                times[0] / time if times[0] and time else None for time in times
+            ]
+    labels = [f"{_cores(setup)}" for setup in sized]
+    title = f"Speed-up over {sized[0].name}, by number of cores"
+    return charts.line(title, labels, series, "{:.2g}x".format)
+
+
+def _run_charts(run: RunRecord) -> list[Markup]:
+    rounds: list[Any] = run["iterations"]
+    indexes = [each["index"] for each in rounds]
+    traffic = {name: [each[field] for each in rounds] for field, name in TRAFFIC.items()}
+    changes = {"change": [each["change"] for each in rounds]}
+    times = {"time": [each["seconds"] for each in rounds]}
+    bins = run["graph"]["degree_distribution"] or []
+    edges = run["partitioning"]["edges_per_partition"] if run["partitioning"] else []
+    return [
+        charts.line("Change in each iteration (log scale)", indexes, changes, log=True),
+        charts.line("Time of each iteration", indexes, times, duration),
+        charts.bar("Bytes moved in each iteration", indexes, traffic, size, stacked=True),
+        charts.bar(
+            "Time of each phase",
+            [phase["name"] for phase in run["phases"]],
+            {"time": [phase["seconds"] for phase in run["phases"]]},
+            duration,
+        ),
+        charts.bar(
+            "Vertices by degree, in bins that double",
+            [f"{each['low']:,}" for each in bins],
+            {"vertices": [each["vertices"] for each in bins]},
+        ),
+        charts.bar("Edges in each partition", range(len(edges)), {"edges": edges}),
+    ]
