@@ -72,7 +72,7 @@ def totals_of(rows: Iterable[Sequence[int]]) -> Totals:
     return cast(Totals, dict(zip(TOTAL_FIELDS, sums, strict=True)))
 
 
-_NO_TOTALS = totals_of([])
+_NO_TOTALS: Totals = totals_of([])
 
 
 @dataclass(slots=True)

@@ -19,7 +19,7 @@ from perron.diagnosis.replay import read_log
 from perron.diagnosis.server import read_server
 from perron.diagnosis.summary import summary_text
 from perron.model.errors import InputError
-from perron.model.files import StrPath, check_target, is_url, replacing
+from perron.model.files import StrPath, check_target, is_url
 from perron.model.stages import add_up
 
 DIAGNOSIS_VERSION = 1
@@ -48,12 +48,11 @@ class Diagnosis:
 
     def report(self, path: StrPath) -> None:
         """Write one HTML page that works offline."""
-        from perron.reports.diagnosis import diagnosis_page
+        from perron.reports.diagnosis import write_diagnosis
 
         if self._log is not None:
             check_target(path, [self._log, *self._log.rglob("*")])
-        with replacing(path) as draft:
-            draft.write_text(diagnosis_page(self.to_dict()), encoding="utf-8")
+        write_diagnosis(self.to_dict(), path)
 
     def __repr__(self) -> str:
         return summary_text(self.to_dict())

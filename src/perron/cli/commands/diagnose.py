@@ -45,6 +45,8 @@ def diagnose(
       perron diagnose http://localhost:4040 --report diagnosis.html
       perron diagnose http://history:18080/history/app-20260101120000-0001 --format json
     """
+    import msgspec
+
     from perron import diagnosis
 
     if report is not None:
@@ -58,7 +60,8 @@ def diagnose(
         return
     if result.incomplete:
         note(" ".join(["warning: The totals are incomplete.", *result.notes]))
-    print(json.dumps(result.to_dict(), indent=1))
+    # json escapes control codes in the log's text, but is slow to indent thousands of stages.
+    print(msgspec.json.format(json.dumps(result.to_dict()), indent=1))
 
 
 def register(app: typer.Typer) -> None:
