@@ -1,0 +1,111 @@
+"""Communities by label propagation, under the rule of LDBC Graphalytics (CDLP).
+
+All vertices move at once, votes go both ways along an edge, and ties break by one order. Under
+these conditions the labels end up fixed, or alternating between two states, and never in a longer
+cycle (Poljak and Sura, 1983). So comparing with the last two rounds tells when to stop.
+"""
+
+from typing import TYPE_CHECKING
+
+from perron.algorithms.communities import sql
+from perron.algorithms.unweighted import warn_if_weighted
+from perron.graph.graph import Graph
+from perron.model.errors import InputError, warn
+from perron.model.text import counted
+from perron.run.loop import run
+from perron.run.result import Result
+from perron.run.rows import Order, Rows
+from perron.run.steps import Algorithm, Findings, Round, Rounds, State
+
+if TYPE_CHECKING:
+    from perron.graph.arrays import ArrayGraph
+
+MOST_ITERATIONS = 100  # by default: along a path, labels can move for a round a vertex
+_SIZES_SHOWN = 5
+
+
+def communities(graph: Graph, *, iterations: int | None = None) -> Result:
+    """Group vertices by letting each take the most common label among its neighbours.
+
+    A vertex starts with its id as its label, and ties go to the smallest label. Every edge votes
+    at both its ends, repeats and loops too; weights do not count. The result is not random.
+
+    Args:
+        graph: Any graph.
+        iterations: Run exactly this many. Otherwise run until the labels are stable or oscillate,
+            and give up with a warning after 100.
+
+    Returns:
+        The columns `id` and `label`, the largest community first. The record's `stop` says how the
+        run ended, and its `findings` hold `communities` and the `largest`.
+
+    Raises:
+        InputError: `iterations` is not a whole number from 0 up.
+
+    >>> edges = {"src": ["a", "b", "c", "x", "y", "z"], "dst": ["b", "c", "a", "y", "z", "x"]}
+    >>> communities(Graph(edges)).to_arrow()["label"].to_pylist()
+    ['a', 'a', 'a', 'x', 'x', 'x']
+
+    U. Raghavan, R. Albert and S. Kumara, Near Linear Time Algorithm to Detect Community Structures
+    in Large-Scale Networks, 2007.
+    """
+    check_parameters(iterations)
+    warn_if_weighted(graph, "communities")
+    is_exact = iterations is not None
+    return run(
+        graph,
+        Algorithm(
+            "communities",
+            {"iterations": iterations},
+            kernel=_kernel,
+            steps=sql.steps,
+            order=Order("label", by_group_size=True),
+            vertex_columns=("label",),
+            limit=iterations if is_exact else MOST_ITERATIONS,
+            stop_at_limit="iterations" if is_exact else "max_iterations",
+            judge=(lambda _: None) if is_exact else _stop_when_settled,
+            conclude=_conclude,
+        ),
+    )
+
+
+def check_parameters(iterations: int | None) -> None:
+    if iterations is not None and not (iterations >= 0 and iterations % 1 == 0):
+        raise InputError(f"--iterations must be a whole number from 0 up, not {iterations}.")
+
+
+def _kernel(graph: "ArrayGraph", state: State | None) -> Rounds:
+    from perron.algorithms.communities.kernel import steps
+
+    return steps(graph, state)
+
+
+def _stop_when_settled(done: Round) -> None:
+    if not done.details["changed"]:
+        done.stop = "converged"
+    elif not done.details["unlike_two_ago"]:
+        done.stop = "oscillating"
+
+
+def _conclude(rows: Rows, last: Round, iterations: int) -> Findings:
+    count, largest = rows.groups("label", _SIZES_SHOWN)
+    facts = {"communities": count, "largest": [{"label": x, "size": n} for x, n in largest]}
+    if not count:
+        return Findings(facts, ["The graph has no vertices."])
+    sizes = ", ".join(f"{size:,}" for _, size in largest) + ", …" * (count > len(largest))
+    found = f"Found {counted(count, 'community', 'communities')}, of size {sizes}"
+    ending = _ending(last, counted(iterations, "iteration"))
+    if last.stop == "max_iterations":
+        warn(f"{ending} To run longer, give --iterations.")
+    return Findings(facts, [found + "." * (count <= len(largest)), ending])
+
+
+def _ending(last: Round, steps: str) -> str:
+    if not last.details:
+        return "No iteration ran, so each vertex has its own label."
+    if not last.details["changed"]:
+        return f"The labels are stable after {steps}."
+    moving = counted(last.details["changed"], "vertex", "vertices")
+    if not last.details["unlike_two_ago"]:
+        return f"The labels oscillate after {steps}: {moving} would swap between two for ever."
+    return f"The labels have not settled after {steps}: {moving} changed in the last."

@@ -1,0 +1,169 @@
+"""Triangles by marking: mark the ends of a vertex's upward edges, then follow theirs.
+
+Vertices are renumbered by rising degree. Upward edges mostly end at the few hubs, whose marks and
+rows then lie together and stay in the cache.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from perron.engines.native.compiler import kernel
+from perron.engines.native.scratch import Scratch
+from perron.graph.arrays import Arcs, ArrayGraph
+from perron.graph.csr import Csr, one_way
+from perron.model.arrays import Array
+from perron.run.steps import Round, Rounds
+
+U = np.uint32
+L = np.uint64
+_UP, _DOWN = 1, 2
+
+
+class Upward(NamedTuple):
+    """The simple graph, with each edge in the row of its lower end."""
+
+    ranks: Array  # each vertex's new number, which all the rest use
+    rows: Csr
+    ends: Array  # a row stops here, short of the next offset by its repeats
+    ways: Array  # for each entry: 2 if there are arcs in both directions, else 1
+    degrees: Array
+
+
+def steps(directed: bool, graph: ArrayGraph) -> Rounds:
+    ranks, rows, ends, ways, degrees = _upward(graph)
+    size = graph.vertex_count
+    columns: dict[str, Array] = {}
+    yield Round(lambda: columns)
+
+    def tallies() -> tuple[Array, Array, Array]:
+        return np.zeros(size, U), np.zeros(size, np.int64), np.zeros(size * directed, np.int64)
+
+    def count(task: tuple[int, int], arrays: tuple[Array, Array, Array]) -> None:
+        marks, corners, links = arrays
+        _count(rows.offsets, ends, rows.neighbours, *task, marks, corners)
+        if directed:
+            _count_links(rows.offsets, ends, rows.neighbours, ways, *task, marks, links)
+
+    scratch = Scratch(tallies, graph.threads, size, len(ways))
+    scratch.map(count, reversed(rows.tasks()))  # the slowest first
+    corners = sum(arrays[1] for arrays in scratch.sets)
+    links = sum(arrays[2] for arrays in scratch.sets) if directed else 2 * corners
+    columns["triangles"] = np.take(corners, ranks)
+    columns["clustering"] = (links / np.maximum(degrees * (degrees - 1), 1))[ranks]
+    yield Round(lambda: columns, stop="done")
+
+
+def _upward(graph: ArrayGraph) -> Upward:
+    size, threads, (src, dst, _) = graph.vertex_count, graph.threads, graph.edges
+    ranks = _ranks(graph)
+    low, high = np.empty_like(src), np.empty_like(dst)
+    threads.map(lambda s: _turn(src[s], dst[s], ranks, low[s], high[s]), threads.slices(len(src)))
+    rows = one_way(Arcs(low, high, None), size, threads)
+    ends, ways = np.empty(size, np.int64), np.empty(len(src), np.uint8)
+    scratch = Scratch(
+        lambda: (np.zeros(size, np.uint8), np.zeros(size, U)), threads, size, len(src)
+    )
+    scratch.map(
+        lambda task, arrays: _merge(rows.offsets, rows.neighbours, *task, *arrays, ends, ways),
+        rows.tasks(),
+    )
+    degrees = sum((downward for _, downward in scratch.sets), ends - rows.offsets[:-1])
+    return Upward(ranks, rows, ends, ways, degrees)
+
+
+def _ranks(graph: ArrayGraph) -> Array:
+    degrees = graph.degrees.total
+    ranks = np.empty(len(degrees), np.int32)
+    small = degrees.max(initial=0) < 1 << 16  # NumPy sorts 16-bit keys by radix
+    order = np.argsort(degrees.astype(np.uint16) if small else degrees, kind="stable")
+    ranks[order] = np.arange(len(degrees), dtype=np.int32)
+    return ranks
+
+
+@kernel
+def _turn(src: Array, dst: Array, ranks: Array, low: Array, high: Array) -> None:
+    """An edge that had to be turned has its upper end's bits inverted."""
+    for i in range(len(src)):
+        u, v = ranks[U(src[i])], ranks[U(dst[i])]
+        low[i], high[i] = min(u, v), v if u <= v else ~u
+
+
+@kernel
+def _merge(
+    offsets: Array,
+    above: Array,
+    first: int,
+    end: int,
+    seen: Array,
+    downward: Array,
+    ends: Array,
+    ways: Array,
+) -> None:
+    """Drop these rows' loops and repeats, and count the edges that reach each upper end."""
+    for u in range(first, end):
+        at = offsets[u]
+        for entry in above[offsets[u] : offsets[u + 1]]:
+            v = U(max(entry, ~entry))
+            above[L(at)] = v
+            at += (seen[v] == 0) & (v != u)
+            seen[v] |= _DOWN if entry < 0 else _UP
+        ends[u], seen[u] = at, 0
+        for i in range(offsets[u], at):
+            v = U(above[i])
+            ways[i], seen[v] = 1 + (seen[v] == _UP | _DOWN), 0
+            downward[v] += 1
+
+
+@kernel
+def _count(
+    offsets: Array, ends: Array, above: Array, first: int, end: int, marks: Array, corners: Array
+) -> None:
+    """A mark starts at 1 and counts its hits, so that the inner loop needs no branch."""
+    for u in range(first, end):
+        row = above[offsets[u] : ends[u]]
+        if len(row) < 2:
+            continue
+        for v in row:
+            marks[U(v)] = 1
+        for v in row:
+            closed = 0
+            for i in range(L(offsets[U(v)]), L(ends[U(v)])):
+                w = U(above[i])
+                hit = marks[w] != 0
+                marks[w] += hit
+                closed += hit
+            corners[u] += closed
+            corners[U(v)] += closed
+        for v in row:
+            corners[U(v)] += marks[U(v)] - 1
+            marks[U(v)] = 0
+
+
+@kernel
+def _count_links(
+    offsets: Array,
+    ends: Array,
+    above: Array,
+    ways: Array,
+    first: int,
+    end: int,
+    marks: Array,
+    links: Array,
+) -> None:
+    """Each corner of a triangle gets the arcs of the side that faces it."""
+    for u in range(first, end):
+        for at in range(offsets[u], ends[u]):
+            marks[U(above[at])] = ways[at]
+        for at in range(offsets[u], ends[u]):
+            v, facing_u, facing_v = U(above[at]), 0, 0
+            for i in range(L(offsets[v]), L(ends[v])):
+                w = U(above[i])
+                hit = marks[w] != 0
+                facing_u += hit * ways[i]
+                facing_v += np.int64(marks[w])
+                links[w] += hit * ways[at]
+            links[u] += facing_u
+            links[v] += facing_v
+        for at in range(offsets[u], ends[u]):
+            marks[U(above[at])] = 0

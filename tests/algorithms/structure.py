@@ -1,0 +1,67 @@
+"""What the tests of triangles, cores and communities share."""
+
+import networkx as nx
+import numpy as np
+import pytest
+
+import perron
+from perron.model import progress
+from perron.run import checkpoints
+from tests.graphs import Sample
+from tests.support import DATA
+
+LDBC = DATA / "graphalytics"
+
+
+def simple_graph(sample):
+    graph = nx.Graph([(u, v) for u, v, _ in sample.edges if u != v])
+    graph.add_nodes_from(sample.vertices)
+    return graph
+
+
+def of_pairs(pairs, directed=True):
+    return Sample(sorted({v for pair in pairs for v in pair}), [(*p, 1.0) for p in pairs], directed)
+
+
+def skewed(vertices, edges):
+    ends = (vertices * np.random.default_rng(4).random((edges, 2)) ** 3).astype(int)
+    return of_pairs(ends.tolist())
+
+
+def path(length):
+    return perron.Graph({"src": np.arange(length - 1), "dst": np.arange(1, length)})
+
+
+def star(leaves, **options):
+    """The hub's id lies among the leaves', so an order by id does not avoid it."""
+    others = np.delete(np.arange(leaves + 1), leaves // 2)
+    return perron.Graph({"src": np.full(leaves, leaves // 2), "dst": others}, **options)
+
+
+def ldbc_case(name, algorithm, engine):
+    """One of LDBC's validation graphs, and its answers as text by id."""
+    source, answers = f"example/example-{name}-input", f"example/example-{name}-{algorithm.upper()}"
+    if name == "dir":
+        source, answers = f"{algorithm}/dir-input", f"{algorithm}/dir-output"
+    graph = perron.read(
+        LDBC / source, input_format="adjacency", directed=name != "undirected", engine=engine
+    )
+    lines = map(str.split, (LDBC / answers).read_text().splitlines())
+    return graph, {int(v): value for v, value in lines}
+
+
+def interrupted_and_resumed(algorithm, sample, after, folder, **options):
+    """Interrupt a run when round `after` is saved, and carry on with a new graph."""
+
+    def interrupt(name, index, total):
+        if name == algorithm.__name__ and index == after:
+            raise KeyboardInterrupt
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(checkpoints, "_WORK_PER_SAVE", 0)
+        patch.setattr(progress, "advance", interrupt)
+        with pytest.raises(KeyboardInterrupt):
+            algorithm(sample.graph(checkpoint_dir=folder, **options))
+    result = algorithm(sample.graph(checkpoint_dir=folder, resume=True, **options))
+    assert result.record["resumed_after"] == after
+    return result
