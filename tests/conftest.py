@@ -33,6 +33,21 @@ def pytest_runtest_setup(item):
             pytest.skip(f"needs {need}")
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and os.environ.get("CI") and item.get_closest_marker("spark"):
+        if SHARED.is_dir() or not item.get_closest_marker("reference"):
+            report.outcome, report.longrepr = "failed", f"CI may not skip Spark: {report.longrepr}"
+    return report
+
+
+def pytest_terminal_summary(terminalreporter):
+    for marker, (need, present) in NEEDS.items():
+        if not present:
+            terminalreporter.write_line(f"Left out: the '{marker}' tests, which need {need}.")
+
+
 @pytest.fixture
 def cli(capsys, tmp_path, monkeypatch):
     """Run a command line in this process, inside an empty folder."""

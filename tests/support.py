@@ -3,12 +3,14 @@
 import csv
 import io
 import json
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
 DATA = SHARED / "data"
+PERRON = [sys.executable, "-m", "perron"]
 
 
 @dataclass

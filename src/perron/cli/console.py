@@ -23,10 +23,10 @@ class _Notes(logging.Handler):
 
 
 @contextmanager
-def library_notes() -> Iterator[None]:
+def library_notes(debug: bool) -> Iterator[None]:
     """Show what the library logs, such as that it is compiling."""
     logger, handler = logging.getLogger("perron"), _Notes()
-    logger.setLevel(logging.INFO)
+    logger.setLevel(logging.DEBUG if debug else logging.INFO)
     logger.addHandler(handler)
     try:
         yield

@@ -141,6 +141,4 @@ def show_result(result: Result, output: OutputOptions) -> None:
         gap = [""] if result.record["summary"] else []
         print("\n".join(gap + table_lines(rows.column_names, rows.to_pylist())))
         if len(rows) < len(result) and output.top is None and not output.output:
-            note(
-                f"{len(rows)} of {len(result):,} rows. For more: --top, --format csv or -o FILE."
-            )
+            note(f"{len(rows)} of {len(result):,} rows. For more: --top, --format csv or -o FILE.")

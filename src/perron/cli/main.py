@@ -74,7 +74,7 @@ def _describe(error: Exception) -> str:
 def run(arguments: Sequence[str]) -> int:
     """Run one command line and return its exit status."""
     try:
-        with warnings.catch_warnings(), library_notes():
+        with warnings.catch_warnings(), library_notes("--debug" in arguments):
             if "--debug" not in arguments:
                 warnings.simplefilter("ignore")
             warnings.simplefilter("always", PerronWarning)

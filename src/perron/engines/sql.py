@@ -50,7 +50,10 @@ class SqlEngine(ABC):
 
     @abstractmethod
     def place(self, sql: str, by: Sequence[str]) -> Table:
-        """Keep rows that every round joins on the columns `by`, so that they move only once."""
+        """Keep rows that every round joins on the columns `by`, so that they move only once.
+
+        Also for any big table that is made once: on Spark it is far more compact than `store`.
+        """
 
     @abstractmethod
     def number(self, sql: str, key: str, name: str) -> Table:
@@ -117,7 +120,7 @@ class Scope:
         return self.own(self.engine.view(sql), reads=sql)
 
     def place(self, sql: str, by: Sequence[str]) -> Table:
-        return self.own(self.engine.place(sql, by), reads=sql)
+        return self.own(self.engine.place(sql, by))
 
     def load(self, rows: pa.Table) -> Table:
         return self.own(self.engine.load(rows))

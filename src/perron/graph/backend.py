@@ -18,11 +18,11 @@ from perron.graph.base import GraphData
 from perron.graph.recipe import Recipe
 from perron.graph.tables import NUMBER, TableGraph
 from perron.model.errors import InputError
-from perron.model.record import Cluster, Partitioning, Phase
+from perron.model.record import Cluster, Phase
 from perron.readers.formats import format_of, open_table
 from perron.readers.inputs import Input
 from perron.readers.options import ReadOptions, Wanted
-from perron.readers.sources import local_files
+from perron.readers.sources import LocalFile, local_files
 from perron.readers.typed import TypedInput, table_part
 
 
@@ -46,10 +46,6 @@ class Backend:
     def cluster(self) -> Cluster | None:
         return None
 
-    def partition(self, graph: TableGraph, has_block_steps: bool) -> Partitioning | None:
-        """Lay the arcs out over a cluster for the run that begins, and describe that."""
-        return None
-
     def write_parts(self, sql: str, path: str) -> None:
         """Write a query's rows as Parquet, whole or not at all."""
         with self.storage.replacing(path) as draft:
@@ -59,7 +55,11 @@ class Backend:
         self, inputs: Sequence[str], wanted: Wanted, options: ReadOptions, scratch: ExitStack
     ) -> tuple[Input, Input | None]:
         """The table, and the vertices if the format holds those too."""
-        files = local_files(inputs, scratch, self.settings.temp_dir)
+        return self._open(local_files(inputs, scratch, self.settings.temp_dir), wanted, options)
+
+    def _open(
+        self, files: list[LocalFile], wanted: Wanted, options: ReadOptions
+    ) -> tuple[Input, Input | None]:
         kind = format_of(files, options)
         if kind in ("graphml", "gml") and wanted.is_edges and len(files) == 1:
             from perron.readers.documents import read_document

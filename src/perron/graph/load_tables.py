@@ -81,11 +81,12 @@ def _number_vertices(recipe: Recipe, db: Scope, edges: Table, listed: Table | No
 def _number_edges(recipe: Recipe, db: Scope, edges: Table, vertices: Table) -> Table:
     attributes = "".join(f", e.{db.dialect.quote(name)}" for name in recipe.edges.attributes)
     ids = f"(SELECT id, {NUMBER} FROM {vertices})"
-    return db.store(f"""
+    sql = f"""
         SELECT {db.engine.small(s=vertices, d=vertices)}
                s.{NUMBER} AS src, d.{NUMBER} AS dst{attributes}
         FROM {edges} e JOIN {ids} s ON e.src = s.id JOIN {ids} d ON e.dst = d.id
-    """)
+    """
+    return db.place(sql, by=())
 
 
 def _merge(recipe: Recipe, db: Scope, edges: Table) -> Table:
@@ -102,7 +103,8 @@ def _merge(recipe: Recipe, db: Scope, edges: Table) -> Table:
         f", {_merged(db.dialect.quote(field.name), field, recipe)}"
         for field in list(db.engine.schema(edges))[2:]
     )
-    return db.store(f"SELECT {low} AS src, {high} AS dst{attributes} FROM {edges} GROUP BY 1, 2")
+    sql = f"SELECT {low} AS src, {high} AS dst{attributes} FROM {edges} GROUP BY 1, 2"
+    return db.place(sql, by=())
 
 
 def _merged(column: str, field: pa.Field, recipe: Recipe) -> str:

@@ -1,7 +1,7 @@
 """A graph in a SQL engine, for portable steps."""
 
 import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -9,8 +9,31 @@ import pyarrow as pa
 
 from perron.engines.sql import Scope, Table
 from perron.graph.base import GraphData
+from perron.model.record import Partitioning
 
 NUMBER = "__number"  # the column of vertex numbers, named so that no attribute is in its way
+
+
+class Placement:
+    """Where the arcs lie. On one machine there is nothing to choose; see `placement.py`."""
+
+    def __init__(self, graph: "TableGraph") -> None:
+        self.graph: TableGraph = weakref.proxy(graph)  # a cycle would delay freeing its tables
+
+    def begin(self, has_block_steps: bool) -> bool:
+        """Start a run; returns whether it is to use its block steps."""
+        return False
+
+    def arcs(self) -> Table:
+        return self.graph.arcs
+
+    def hint(self, **aliases: Table) -> str:
+        """To follow SELECT: how tables with a row for each vertex are to meet the placed arcs."""
+        return ""
+
+    def record(self) -> Partitioning | None:
+        """The layout that the run has used, if any."""
+        return None
 
 
 class TableGraph(GraphData):
@@ -25,7 +48,7 @@ class TableGraph(GraphData):
         self.vertex_count, self.edge_count = vertex_table.rows, edge_table.rows
         self.id_type = db.engine.schema(vertex_table).field("id").type
         self.vertex_attributes = self.attributes(vertex_table)
-        self.placement: Callable[[], Table] | None = None
+        self.placement = Placement(self)
         weakref.finalize(self, db.close).atexit = False
 
     @cached_property
@@ -45,7 +68,7 @@ class TableGraph(GraphData):
     @property
     def placed_arcs(self) -> Table:
         """`arcs`, for steps that join them every round: on Spark, as --partitioning says."""
-        return self.placement() if self.placement else self.arcs
+        return self.placement.arcs()
 
     @cached_property
     def degrees(self) -> Table:
@@ -64,6 +87,10 @@ class TableGraph(GraphData):
         return list(self.db.engine.schema(table).names[2:])
 
     def degree_counts(self) -> dict[int, int]:
+        return self._degree_counts
+
+    @cached_property
+    def _degree_counts(self) -> dict[int, int]:
         bits = "CASE WHEN degree = 0 THEN 0 ELSE LENGTH(BIN(degree)) END"
         rows = self.db.rows(f"SELECT {bits} AS bits, COUNT(*) AS n FROM {self.degrees} GROUP BY 1")
         return {row["bits"]: row["n"] for row in rows}

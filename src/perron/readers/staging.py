@@ -9,7 +9,6 @@ from collections.abc import Iterator
 import pyarrow as pa
 
 from perron.engines.dialect import Dialect
-from perron.engines.duckdb import DuckEngine
 from perron.engines.native.threads import Threads
 from perron.engines.sql import Scope, Table
 from perron.readers.batch import staged_rows, staged_schema
@@ -21,12 +20,20 @@ _INSERT_BYTES = 16 << 20
 
 def stage(source: Input, db: Scope, threads: Threads) -> Table:
     """A view with the input's columns. A row with no dst only declares a vertex."""
+    from perron.engines.duckdb import DuckEngine
+
     assert isinstance(db.engine, DuckEngine)
     schema = staged_schema(source.columns, source.ids)
     table = db.load(schema.empty_table())
     for rows in _gathered(source, schema, threads):
         db.engine.append(table, rows)
     return typed_view(source, db, table)
+
+
+def stage_in_one_piece(source: Input, db: Scope, threads: Threads) -> Table:
+    """For Spark, when only the driver can read the input."""
+    schema = staged_schema(source.columns, source.ids)
+    return typed_view(source, db, db.load(pa.concat_tables(_gathered(source, schema, threads))))
 
 
 def _gathered(source: Input, schema: pa.Schema, threads: Threads) -> Iterator[pa.Table]:
@@ -43,11 +50,14 @@ def typed_view(source: Input, db: Scope, staged: Table) -> Table:
     """Give staged rows their names and final types."""
     types = source.final_types()
     columns = []
+    open_ids = {at: name for at, name in enumerate(source.ids) if source.columns[name] is None}
+    counts = ", ".join(f"COUNT(text{at}) AS {name}" for at, name in open_ids.items())
+    texts = db.row(f"SELECT {counts} FROM {staged}") if counts else {}
     for at, (name, declared) in enumerate(source.columns.items()):
         value = f"c{at}"
         if declared is None and name not in source.ids:
             value = _cast(value, types[name], db.dialect)
-        elif declared is None and db.value(f"SELECT COUNT(text{at}) FROM {staged}"):
+        elif texts.get(name):
             value = f"COALESCE(text{at}, CAST({value} AS STRING))"
         columns.append(f"{value} AS {db.dialect.quote(name)}")
     return db.view(f"SELECT {', '.join(columns)} FROM {staged}")

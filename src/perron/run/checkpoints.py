@@ -22,19 +22,18 @@ _WORK_PER_SAVE = 9  # so that saving takes at most a tenth of the run
 
 
 class Checkpoints:
-    def __init__(self, graph: Graph, record: RunRecord, db: Scope | None) -> None:
+    def __init__(self, graph: Graph, record: RunRecord, body: str, db: Scope | None) -> None:
         self._record, self._db, self._storage = record, db, graph._backend.storage
         self._settings = graph._backend.settings
         self._folder = f"{self._settings.checkpoint_dir}/perron-checkpoint"
         self._manifest = f"{self._folder}/manifest.json"
         self._due = 0.0
         if self._settings.checkpoint_dir is not None:
-            partitioning = record["partitioning"]
             self._identity = {
                 "release of Perron": record["perron"],
                 "algorithm": record["algorithm"],
                 "engine": record["engine"],
-                "partitioning": bool(partitioning and partitioning["chosen"] == "blocks"),
+                "partitioning": body,
                 "input": graph._data.fingerprint(),
                 "set of parameters": json.dumps(record["parameters"], default=str),
             }

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from perron.engines.meter import Meter, Reading
 from perron.engines.sql import Scope, Table
+from perron.graph.base import GraphData
 from perron.graph.graph import Graph, data_of
 from perron.graph.tables import TableGraph
 from perron.model import progress
@@ -31,8 +32,8 @@ def run(graph: Graph, algorithm: Algorithm) -> Result:
     with ExitStack() as on_error:
         db = on_error.enter_context(Scope(data.db.engine)) if isinstance(data, TableGraph) else None
         with meter.measure("prepare") as reading:
-            body = _body(graph, algorithm, db, record)
-            checkpoints = Checkpoints(graph, record, db)
+            body_name, body = _body(data, algorithm, db)
+            checkpoints = Checkpoints(graph, record, body_name, db)
             rounds = body(checkpoints.resume())
             current = next(rounds)
         record["phases"].append(reading.phase("prepare"))
@@ -53,25 +54,23 @@ def run(graph: Graph, algorithm: Algorithm) -> Result:
         record["phases"].append(reading.phase("top"))
         record["findings"], record["summary"] = findings.facts, findings.sentences
         record["error_bound"] = findings.error_bound
+        if isinstance(data, TableGraph):
+            record["partitioning"] = data.placement.record()
         checkpoints.remove()
         weakref.finalize(rows, on_error.pop_all().close).atexit = False
     return Result(graph, rows, algorithm.order, record)
 
 
 def _body(
-    graph: Graph, algorithm: Algorithm, db: Scope | None, record: RunRecord
-) -> Callable[[State | None], Rounds]:
-    if db is None:
-        return partial(algorithm.kernel, cast("ArrayGraph", graph._data))
-    data = cast(TableGraph, graph._data)
-    record["partitioning"] = graph._backend.partition(data, algorithm.block_steps is not None)
-    if (
-        algorithm.block_steps
-        and record["partitioning"]
-        and record["partitioning"]["chosen"] == "blocks"
-    ):
-        return partial(algorithm.block_steps, data, db)
-    return partial(algorithm.steps, data, db)
+    data: GraphData, algorithm: Algorithm, db: Scope | None
+) -> tuple[str, Callable[[State | None], Rounds]]:
+    """The body that this engine runs, and its name."""
+    if not isinstance(data, TableGraph):
+        return "kernel", partial(algorithm.kernel, cast("ArrayGraph", data))
+    assert db is not None
+    if data.placement.begin(algorithm.block_steps is not None) and algorithm.block_steps:
+        return "blocks", partial(algorithm.block_steps, data, db)
+    return "steps", partial(algorithm.steps, data, db)
 
 
 def _iterate(

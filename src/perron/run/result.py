@@ -55,7 +55,7 @@ class Result:
         return self.to_arrow().to_pandas()
 
     def to_spark(self, spark: Any = None) -> Any:
-        """A Spark DataFrame, which keeps this result alive.
+        """The rows as a Spark DataFrame.
 
         A result of the Spark engine stays on Spark. Any other is copied to `spark`, or else to
         the active session.
@@ -66,7 +66,7 @@ class Result:
         from perron.engines.spark.engine import SparkEngine, to_frame
 
         if isinstance(self._rows, TableRows) and isinstance(self._rows.db.engine, SparkEngine):
-            return self._rows.db.engine.hand_over(self._sql(), owner=self)
+            return self._rows.db.engine.hand_over(self._sql())
         return to_frame(self.to_arrow(), spark)
 
     def write(self, path: StrPath) -> None:

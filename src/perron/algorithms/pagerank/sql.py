@@ -23,7 +23,7 @@ def steps(walk: Walk, graph: TableGraph, db: Scope, state: State | None) -> Roun
         sums = _sums(db, ranks)
         yield walk.round(sums, shape, {"ranks": ranks}, partial(_answer, ranks))
         incoming = f"""
-            SELECT {db.engine.small(r=ranks)} e.dst AS v, SUM({share}) AS incoming
+            SELECT {graph.placement.hint(r=ranks)} e.dst AS v, SUM({share}) AS incoming
             FROM {arcs} e JOIN {ranks} r ON e.src = r.v
             WHERE r.outflow > 0 GROUP BY e.dst
         """

@@ -1,0 +1,109 @@
+"""PageRank's compiled kernel on Spark's executors.
+
+While the rank vector is small, the driver keeps it: a round broadcasts the shares, and each
+partition sends back its sums. Nothing is shuffled. Otherwise see `exchange`.
+"""
+
+import math
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from perron.algorithms.pagerank import exchange, sql
+from perron.algorithms.pagerank.kernel import update
+from perron.algorithms.pagerank.walk import Shape, Sums, Walk
+from perron.engines.dialect import double
+from perron.engines.spark.engine import SparkEngine
+from perron.engines.sql import Scope, Table
+from perron.graph.blocks import Blocks, add_block, array_in, build_blocks, cell_of
+from perron.graph.placement import SparkPlacement
+from perron.graph.tables import TableGraph
+from perron.model.arrays import to_numpy
+from perron.model.text import size
+from perron.run.steps import Rounds, State
+
+COLLECTED_BYTES = 512 << 20  # a round may bring to the driver: half of Spark's default limit
+CONNECT_BYTES = 32 << 20  # may travel inside a Spark Connect request
+SEGMENT_VERTICES = 1 << 25
+
+
+def steps(walk: Walk, graph: TableGraph, db: Scope, state: State | None) -> Rounds:
+    engine, placement = db.engine, graph.placement
+    assert isinstance(engine, SparkEngine)
+    assert isinstance(placement, SparkPlacement)
+    first = sql.first_ranks(walk, graph, db)
+    shape = sql.shape_of(graph, db, first)
+    vector = 8 * walk.vertices
+    fits = vector * engine.partitions <= COLLECTED_BYTES and not (
+        engine.is_connect and vector > CONNECT_BYTES
+    )
+    fits = "ranks" in state if state else fits
+    side = (
+        1 if fits else max(2, math.isqrt(engine.partitions), -(-walk.vertices // SEGMENT_VERTICES))
+    )
+    side = state.get("side", side) if state else side
+    blocks = build_blocks(db, engine, _transitions(graph, db, first), walk.vertices, side)
+    how = (
+        "is broadcast"
+        if fits
+        else f"is too big to broadcast, and is exchanged over a {side} x {side} grid"
+    )
+    placement.report_blocks(f"the rank vector ({size(vector)}) {how}", blocks.sizes, blocks.copies)
+    if graph.weight:  # the arcs carry their share of the outflow
+        first = db.view(f"SELECT v, SIGN(outflow) AS outflow, chosen, rank FROM {first}")
+    body = _broadcast if fits else exchange.steps
+    yield from body(walk, shape, blocks, first, engine, db, state)
+
+
+def _transitions(graph: TableGraph, db: Scope, first: Table) -> Table:
+    if not graph.weight:
+        return graph.arcs
+    return db.view(f"""
+        SELECT {db.engine.small(r=first)} e.src, e.dst,
+               CASE WHEN r.outflow > 0 THEN e.w / r.outflow ELSE {double(0)} END AS w
+        FROM {graph.arcs} e JOIN {first} r ON e.src = r.v
+    """)
+
+
+def _broadcast(
+    walk: Walk,
+    shape: Shape,
+    blocks: Blocks,
+    first: Table,
+    engine: SparkEngine,
+    db: Scope,
+    state: State | None,
+) -> Rounds:
+    rows = engine.fetch(f"SELECT v, outflow, chosen FROM {first}")
+    divisors, chosen = np.zeros(walk.vertices, np.int64), np.zeros(walk.vertices, np.uint8)
+    divisors[to_numpy(rows["v"])] = to_numpy(rows["outflow"])
+    chosen[to_numpy(rows["v"])] = to_numpy(rows["chosen"])
+    ranks, shares = state["ranks"] if state else chosen * walk.start, np.empty(walk.vertices)
+    pieces = engine.frame(blocks.table).select("starts", "arcs", "weights")
+
+    def answer(scale: float) -> str:
+        rows = pa.table({"v": np.arange(walk.vertices), "pagerank": ranks * scale})
+        return f"SELECT * FROM {db.load(rows)}"
+
+    sums = Sums(*update(ranks, 1.0, 0.0, chosen, divisors, ranks, shares))
+    while True:
+        yield walk.round(sums, shape, {"ranks": ranks}, answer)
+        with engine.broadcast(shares) as sent:
+            products = pieces.mapInArrow(partial(_multiply, sent), "sums binary")
+            engine.note_plan(products)
+            parts = engine.collect(products)["sums"]
+        incoming = sum(map(array_in, parts), np.zeros(walk.vertices))
+        sums = Sums(
+            *update(incoming, walk.damping, walk.jump(sums.sunk), chosen, divisors, ranks, shares)
+        )
+
+
+def _multiply(shares: Any, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    sums = np.zeros(len(shares.value))
+    for batch in batches:
+        for row in range(len(batch)):
+            add_block(batch, row, shares.value, sums)
+    yield pa.record_batch({"sums": cell_of(sums)})

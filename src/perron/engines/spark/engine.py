@@ -1,0 +1,303 @@
+"""Portable SQL on Spark.
+
+Every table is a temporary view, backed in one of two ways:
+
+- `store` takes a local checkpoint, which cuts the lineage so that a loop's plans stay flat. On a
+  cluster it has two replicas, because a lone copy would die with its executor.
+- `place` caches, which is compact and keeps the lineage, so a lost part is computed again.
+"""
+
+import itertools
+import os
+import re
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+import pyarrow as pa
+from pyspark import StorageLevel
+from pyspark.sql import SparkSession
+from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
+
+from perron.engines.dialect import SPARK
+from perron.engines.spark.failures import explained
+from perron.engines.spark.session import is_connect, master_of
+from perron.engines.sql import SqlEngine, Table, names_in
+from perron.model.arrays import Array
+from perron.model.errors import InputError
+from perron.model.files import StrPath, is_url
+
+BROADCAST_ROWS = 4_000_000
+ROWS_PER_PARTITION = 16_000_000
+# Spark multiplies size estimates through joins, and a checkpoint inherits the product, so in a
+# loop the number doubles in length each round. Every few rounds a cache resets it to the truth.
+_STORES_BETWEEN_RESETS = 5
+_SETTINGS = {
+    # Adaptive execution forgets a checkpoint's partitioning, and would make plans differ from
+    # the --partitioning that was asked for. Perron knows its tables' sizes, and gives hints.
+    "spark.sql.adaptive.enabled": "false",
+    "spark.sql.autoBroadcastJoinThreshold": "-1",
+    "spark.sql.constraintPropagation.enabled": "false",
+    "spark.sql.optimizer.runtime.bloomFilter.enabled": "false",
+    "spark.sql.execution.arrow.maxRecordsPerBatch": "131072",
+    "spark.sql.inMemoryColumnarStorage.compressed": "false",
+}
+
+
+@dataclass
+class _Held:
+    frame: Any
+    depth: int  # stores since the size estimate was last true
+    checkpoints: tuple[Table, ...] = ()  # that its lineage starts from
+    rdd: Any = None
+
+
+class SparkEngine(SqlEngine):
+    dialect = SPARK
+
+    def __init__(self, spark: Any, conf: Mapping[str, str], partitions: int | None) -> None:
+        self.spark, self.is_connect = spark, is_connect(spark)
+        self.is_local = bool(re.fullmatch(r"local(\[.*\])?", master_of(spark)))
+        self.plans: list[str] | None = None  # a list collects the plans of what is stored
+        self.sent_bytes = 0  # by `broadcast`, which no task metric shows
+        self.edges = 0  # of the graph, once known
+        self._conf, self._partitions = conf, partitions
+        self._held: dict[str, _Held] = {}
+        self._is_working = False
+
+    @cached_property
+    def cores(self) -> int:
+        if not self.is_connect:
+            return int(self.spark.sparkContext.defaultParallelism)
+        slices = self.spark.sql("SELECT MAX(SPARK_PARTITION_ID()) + 1 FROM RANGE(1000000)")
+        return int(slices.first()[0])
+
+    @property
+    def partitions(self) -> int:
+        waves = max(1, -(-self.edges // (ROWS_PER_PARTITION * self.cores)))
+        return self._partitions or waves * self.cores
+
+    def size_for(self, edges: int) -> None:
+        """Choose the partition count. By now a new cluster's executors have registered."""
+        self.__dict__.pop("cores", None)
+        self.edges = max(self.edges, edges)
+        if self._is_working and "spark.sql.shuffle.partitions" not in self._conf:
+            self.spark.conf.set("spark.sql.shuffle.partitions", str(self.partitions))
+
+    @contextmanager
+    def working(self) -> Iterator[None]:
+        """Apply Perron's settings, and put the caller's back afterwards."""
+        if self._is_working:
+            yield
+            return
+        with explained(), ExitStack() as undo:
+            conf = self.spark.conf
+            ours = _SETTINGS | {"spark.sql.shuffle.partitions": str(self.partitions)}
+            for key, value in (ours | dict(self._conf)).items():
+                if (before := conf.get(key, None)) != value or key in ours:
+                    if key not in ours and key.startswith("spark.") and not conf.isModifiable(key):
+                        raise InputError(
+                            f"{key} cannot be set in a running Spark session. Leave it out."
+                        )
+                    conf.set(key, value)
+                    undo.callback(conf.unset, key) if before is None else undo.callback(
+                        conf.set, key, before
+                    )
+            if self.is_local and "PYSPARK_PYTHON" not in os.environ:
+                context = self.spark.sparkContext  # its default, python3, may not be this Python
+                undo.callback(setattr, context, "pythonExec", context.pythonExec)
+                context.pythonExec = sys.executable
+            self._is_working = True
+            undo.callback(setattr, self, "_is_working", False)
+            yield
+
+    def frame(self, table: Table) -> Any:
+        return self._held[table.name].frame
+
+    def _inputs(self, sql: str) -> list[_Held]:
+        return [self._held[name] for name in names_in(sql)]
+
+    def name(self, frame: Any, reads: str = "") -> Table:
+        """Make a DataFrame a view. `reads` mentions the tables that it was made from."""
+        inputs, table = self._inputs(reads), Table()
+        checkpoints = tuple({t.name: t for held in inputs for t in held.checkpoints}.values())
+        frame.createOrReplaceTempView(table.name)
+        self._held[table.name] = _Held(
+            frame, max((h.depth for h in inputs), default=0), checkpoints
+        )
+        return table
+
+    def view(self, sql: str) -> Table:
+        with self.working():
+            return self.name(self.spark.sql(sql), sql)
+
+    def store(self, sql: str) -> Table:
+        with self.working():
+            return self.checkpoint(self.spark.sql(sql), sql)
+
+    def checkpoint(self, frame: Any, reads: str = "") -> Table:
+        depth = 1 + max((held.depth for held in self._inputs(reads)), default=0)
+        self.note_plan(frame)
+        with ExitStack() as scratch:
+            if depth > _STORES_BETWEEN_RESETS:
+                frame, depth = frame.select("*").persist(), 0
+                scratch.callback(frame.unpersist)
+                frame.count()
+            level = StorageLevel(True, True, False, True, 1 if self.is_local else 2)
+            if self.is_connect:
+                cut, rdd = frame.localCheckpoint(storageLevel=level), None
+            else:
+                cut = frame.localCheckpoint(eager=False)
+                rdd = cut._jdf.queryExecution().analyzed().rdd()
+                rdd.persist(self.spark.sparkContext._getJavaStorageLevel(level))
+            table = self.name(cut)
+            self._held[table.name] = _Held(cut, depth, (table,), rdd)
+            return self._count(table)
+
+    def place(self, sql: str, by: Sequence[str]) -> Table:
+        with self.working():
+            frame = self.spark.sql(sql)
+            return self.cache(frame.repartition(self.partitions, *by) if by else frame, sql)
+
+    def cache(self, frame: Any, reads: str = "") -> Table:
+        # Spark shares a cache between equal plans, and would free both with one. This filter,
+        # which the optimiser removes, makes the plan unlike any other.
+        table = self.name(frame.where(f"'{Table()}' IS NOT NULL").persist(), reads)
+        held = self._held[table.name]
+        table.needs, held.depth = held.checkpoints, 0
+        return self._count(table)
+
+    def _count(self, table: Table) -> Table:
+        held = self._held[table.name]
+        try:
+            table.rows = (held.rdd or held.frame).count()
+        except BaseException:
+            self.drop(table)
+            raise
+        return table
+
+    def number(self, sql: str, key: str, name: str) -> Table:
+        # The generated id holds the partition above bit 33, and the row within it below.
+        marked = self.store(f"""
+            SELECT MONOTONICALLY_INCREASING_ID() AS {name}, * FROM (
+                SELECT /*+ REPARTITION_BY_RANGE({key}) */ * FROM ({sql}) SORT BY {key})
+        """)
+        try:
+            part = f"CAST(SHIFTRIGHT({name}, 33) AS INT)"
+            sizes = self.fetch(f"SELECT {part} AS part, COUNT(*) AS n FROM {marked} GROUP BY 1")
+            counts = dict(zip(*sizes.to_pydict().values(), strict=True))
+            starts = itertools.accumulate(
+                (counts.get(at, 0) for at in range(max(counts, default=0))), initial=0
+            )
+            start = f"ARRAY({', '.join(f'{at}L' for at in starts)})[{part}]"
+            others = ", ".join(map(SPARK.quote, self.frame(marked).columns[1:]))
+            return self.store(
+                f"SELECT {start} + ({name} & {2**33 - 1}) AS {name}, {others} FROM {marked}"
+            )
+        finally:
+            self.drop(marked)
+
+    def load(self, rows: pa.Table) -> Table:
+        with self.working():
+            frame = to_frame(rows, self.spark)
+            table = self.name(frame)
+        table.rows = len(rows)
+        return table
+
+    def fetch(self, sql: str) -> pa.Table:
+        with self.working():
+            return self.collect(self.spark.sql(sql))
+
+    def collect(self, frame: Any) -> pa.Table:
+        if hasattr(type(frame), "toArrow"):
+            return frame.toArrow()
+        batches = frame._collect_as_arrow()  # Spark 3.5
+        return (
+            pa.Table.from_batches(batches)
+            if batches
+            else to_arrow_schema(frame.schema).empty_table()
+        )
+
+    def stream(self, sql: str) -> pa.RecordBatchReader:
+        return self.fetch(sql).to_reader(1 << 16)
+
+    def schema(self, table: Table) -> pa.Schema:
+        return to_arrow_schema(self.frame(table).schema)
+
+    def write_parquet(self, sql: str, path: StrPath) -> None:
+        with self.working():
+            self.spark.sql(sql).write.parquet(location(path))
+
+    def read_parquet(self, path: str | Path) -> Table:
+        with self.working():
+            return self.checkpoint(self.spark.read.parquet(literal_path(location(path))))
+
+    def hand_over(self, sql: str) -> Any:
+        """A DataFrame for the caller. Its own checkpoint lets it outlive the result."""
+        with self.working():
+            return self.spark.sql(sql).localCheckpoint()
+
+    def small(self, **aliases: Table) -> str:
+        hints = (
+            f"{'BROADCAST' if 0 <= table.rows <= BROADCAST_ROWS else 'SHUFFLE_HASH'}({alias})"
+            for alias, table in aliases.items()
+        )
+        return f"/*+ {', '.join(hints)} */"
+
+    @contextmanager
+    def broadcast(self, values: Array) -> Iterator[Any]:
+        """An array for the executors' Python, as `.value`."""
+        self.sent_bytes += values.nbytes
+        if self.is_connect:  # which has no broadcast variables: it travels with the function
+            yield SimpleNamespace(value=values)
+            return
+        sent = self.spark.sparkContext.broadcast(values)
+        try:
+            yield sent
+        finally:
+            sent.destroy()
+
+    def note_plan(self, frame: Any) -> None:
+        if self.plans is not None:
+            plan = (
+                frame._explain_string()
+                if self.is_connect
+                else frame._jdf.queryExecution().simpleString()
+            )
+            self.plans.append(str(plan).strip())
+
+    def drop(self, table: Table) -> None:
+        held = self._held.pop(table.name)
+        with suppress(Exception):  # a session that has stopped has freed everything
+            if held.rdd is not None:
+                # RDD.unpersist would log a warning about the lineage, every round.
+                self.spark.sparkContext._jsc.sc().unpersistRDD(held.rdd.id(), False)
+            self.spark.catalog.dropTempView(table.name)  # which also frees a cache
+
+
+def location(path: StrPath) -> str:
+    """A local path is made absolute, so that a cluster does not look for it in HDFS."""
+    return os.fspath(path) if is_url(path) else f"file://{Path(path).absolute()}"
+
+
+def literal_path(path: str) -> str:
+    """Spark reads every path as a glob."""
+    return re.sub(r"[\\*?\[\]{}]", r"\\\g<0>", path)
+
+
+def to_frame(rows: pa.Table, spark: Any = None) -> Any:
+    spark = spark or SparkSession.getActiveSession()
+    if spark is None:
+        raise InputError("There is no active SparkSession. Give one: to_spark(spark).")
+    signed = {pa.uint8(): pa.int16(), pa.uint16(): pa.int32(), pa.uint32(): pa.int64()}
+    signed |= {pa.uint64(): pa.decimal128(20, 0), pa.large_string(): pa.string()}
+    rows = rows.cast(pa.schema(f.with_type(signed.get(f.type, f.type)) for f in rows.schema))
+    if spark.version.startswith("3.") or not len(rows):
+        values = list(zip(*rows.to_pydict().values(), strict=True))
+        return spark.createDataFrame(values, from_arrow_schema(rows.schema))
+    return spark.createDataFrame(rows)

@@ -1,0 +1,152 @@
+"""Find or start the SparkSession."""
+
+import logging
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from perron.engines import machine
+from perron.engines.settings import Settings
+from perron.model.errors import InputError, PerronError, import_extra
+from perron.model.text import quoted
+
+_LEAST_JAVA = 17
+_MASTER = r"local(\[(\*|[1-9]\d*)(, *\d+)?\])?|local-cluster\[.+\]|yarn|(spark|k8s|sc)://.+"
+_DRIVER_SHARE = 0.5  # of free memory; Python workers and the page cache need the rest
+
+
+def require_pyspark() -> None:
+    import_extra("pyspark", "spark", "--engine spark")
+
+
+def is_connect(spark: Any) -> bool:
+    return type(spark).__module__.startswith("pyspark.sql.connect")
+
+
+def master_of(spark: Any) -> str:
+    """Without the token that a Connect URL may carry."""
+    return f"sc://{spark.client.host}" if is_connect(spark) else str(spark.sparkContext.master)
+
+
+def check_master(master: str) -> None:
+    if not re.fullmatch(_MASTER, master):
+        raise InputError(
+            f"--master {quoted(master)} is not a Spark master. "
+            "Write it like local[4], spark://host:7077, yarn or sc://host."
+        )
+
+
+def open_session(settings: Settings) -> Any:
+    """The caller's session, the one that is running, or a new one."""
+    from pyspark.sql import SparkSession
+
+    master = settings.master
+    if settings.spark is not None:
+        if master:
+            raise InputError("Give either spark= or master=, not both.")
+        return settings.spark
+    running = SparkSession.getActiveSession() or SparkSession._instantiatedSession
+    master = master or (None if running else os.environ.get("SPARK_REMOTE"))
+    if master:
+        check_master(master)
+    if master and master.startswith("sc://"):
+        return _connect(master)
+    if running and master and master != master_of(running):
+        raise InputError(
+            f"This process already runs Spark on {master_of(running)}, so it cannot use {master}. "
+            "Leave out the master, or stop that session."
+        )
+    return running or _start(master, settings)
+
+
+def _connect(url: str) -> Any:
+    import_extra("grpc", "spark", "Spark Connect")
+    from pyspark.sql.connect.session import SparkSession
+
+    spark = SparkSession(connection=url)
+    if not hasattr(spark.client, "set_retry_policies"):
+        raise PerronError("Spark Connect needs PySpark 4. Upgrade it, or use a classic master.")
+    # PySpark would otherwise retry an absent server for ten minutes.
+    policies = spark.client.get_retry_policies()
+    spark.client.set_retry_policies([])
+    try:
+        spark.version  # noqa: B018
+    except Exception as error:
+        raise PerronError(
+            f"No Spark Connect server answers at {master_of(spark)}. Check the host and port."
+        ) from error
+    spark.client.set_retry_policies(policies)
+    return spark
+
+
+def _start(master: str | None, settings: Settings) -> Any:
+    from pyspark.sql import SparkSession
+
+    conf = {"spark.ui.showConsoleProgress": "false"}
+    if "PYSPARK_GATEWAY_PORT" not in os.environ:  # else spark-submit has started the JVM
+        _check_java()
+        master = master or f"local[{machine.cores()}]"
+        conf["spark.app.name"] = "perron"
+    if master:
+        conf["spark.master"] = master
+    if master and master.startswith("local"):
+        os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
+        os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+        os.environ.setdefault("SPARK_HOME", str(Path(sys.modules["pyspark"].__path__[0])))
+        conf |= {
+            "spark.driver.host": "127.0.0.1",
+            "spark.driver.bindAddress": "127.0.0.1",
+            "spark.driver.memory": f"{max(int(machine.free_memory() * _DRIVER_SHARE) >> 20, 1024)}m",
+            "spark.driver.extraJavaOptions": "-XX:+UseParallelGC",  # batch work wants throughput
+            "spark.ui.enabled": "false",
+        }
+    if settings.temp_dir:
+        conf["spark.local.dir"] = os.fspath(settings.temp_dir)
+    with _jvm_output_aside():
+        return SparkSession.builder.config(map=conf | dict(settings.conf)).getOrCreate()
+
+
+def _check_java() -> None:
+    home = os.environ.get("JAVA_HOME")
+    java = shutil.which("java", path=str(Path(home, "bin")) if home else None)
+    banner = java and subprocess.run([java, "-version"], capture_output=True, text=True).stderr
+    version = re.search(r'version "(?:1\.)?(\d+)', banner or "")
+    if not version or int(version[1]) < _LEAST_JAVA:
+        found = f"this is Java {version[1]}" if version else "none was found"
+        raise PerronError(
+            f"--engine spark needs Java {_LEAST_JAVA} or later, and {found}. "
+            "Install it, or point JAVA_HOME to it."
+        )
+
+
+@contextmanager
+def _jvm_output_aside() -> Iterator[None]:
+    """The JVM inherits standard error. Unless debugging, give it a scratch file for that."""
+    if logging.getLogger("perron").isEnabledFor(logging.DEBUG):
+        yield
+        return
+    sys.stderr.flush()
+    with tempfile.TemporaryFile("w+", errors="replace") as log:
+        ours = os.dup(2)
+        os.dup2(log.fileno(), 2)
+        try:
+            yield
+        except Exception as error:
+            log.seek(0)
+            causes = re.findall(
+                r"(?:Exception|Error)(?: in thread \S+ \S+)?: (.+)", f"{error}\n{log.read()}"
+            )
+            raise PerronError(
+                f"Spark did not start: {(causes or [str(error)])[0].rstrip('.')}. "
+                "Check --master and --conf; --debug shows Spark's log."
+            ) from error
+        finally:
+            os.dup2(ours, 2)
+            os.close(ours)

@@ -1,0 +1,56 @@
+"""Run Python on the executors."""
+
+import sys
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import pyarrow as pa
+from pyspark import cloudpickle
+
+from perron.engines.spark.engine import SparkEngine
+from perron.model.version import __version__
+
+BatchFunction = Callable[[Iterator[pa.RecordBatch]], Iterator[pa.RecordBatch]]
+_BY_VALUE = ("perron.model.", "perron.readers.", __name__)
+
+
+def self_contained(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Pack a function with the code that it needs, for executors that do not have Perron."""
+    modules = [module for name, module in list(sys.modules.items()) if name.startswith(_BY_VALUE)]
+    for module in modules:
+        cloudpickle.register_pickle_by_value(module)
+    try:
+        packed = cloudpickle.dumps(function)
+    finally:
+        for module in modules:
+            cloudpickle.unregister_pickle_by_value(module)
+
+    def unpacked(*arguments: Any) -> Any:
+        import pickle
+
+        return pickle.loads(packed)(*arguments)
+
+    return unpacked
+
+
+def kernel_obstacle(engine: SparkEngine) -> str | None:
+    """Why the executors cannot run compiled kernels; None if they can."""
+
+    def probe(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        import importlib
+
+        for _ in batches:
+            try:
+                importlib.import_module("numba")
+                found = importlib.import_module("perron").__version__
+                obstacle = None if found == __version__ else f"they have Perron {found}"
+            except ImportError as error:
+                obstacle = f"they lack {error.name or 'Numba'}"
+            yield pa.record_batch({"obstacle": pa.array([obstacle], pa.string())})
+
+    tasks = engine.spark.range(0, engine.cores, 1, engine.cores)
+    try:
+        rows = tasks.mapInArrow(self_contained(probe), "obstacle string").collect()
+    except Exception as error:
+        return f"Python with PyArrow does not run on them ({type(error).__name__})"
+    return next((row.obstacle for row in rows if row.obstacle), None)

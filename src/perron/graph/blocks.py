@@ -1,0 +1,151 @@
+"""Arcs as tiles inside Spark: each partition holds a few binary rows that a kernel can run on.
+
+The vertices are cut into `side` equal segments, and a block holds arcs from one segment to one
+segment. With one segment, any arcs make a block, so they stay where they were read and nothing is
+shuffled. With more, a crowded pair of segments is dealt out over several blocks. Either way a hub
+cannot fill a partition.
+"""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from perron.engines.native.threads import Threads
+from perron.engines.spark.engine import SparkEngine
+from perron.engines.spark.partitioning import exact_keys, lookup
+from perron.engines.sql import Scope, Table
+from perron.graph.tiles import Tiles, block_bits, build_tiles
+from perron.model.arrays import Array, to_numpy
+
+_PIECE_ARCS = 1 << 22  # in one row
+_SCHEMA = (
+    "key long, source int, target int, count long, touched long, "
+    "starts binary, arcs binary, weights binary"
+)
+
+
+@dataclass(frozen=True)
+class Blocks:
+    table: Table
+    side: int
+    segment: int  # vertices in each
+    sizes: list[int]  # arcs in each partition
+    copies: int  # of vertices, over all partitions
+
+
+def build_blocks(db: Scope, engine: SparkEngine, arcs: Table, vertices: int, side: int) -> Blocks:
+    segment = max(1, -(-vertices // side))
+    weights = ", w" if "w" in engine.frame(arcs).columns else ""
+    if side == 1:
+        frame = engine.spark.sql(f"SELECT src, dst{weights} FROM {arcs}")
+        frame, keys = _evenly(engine, frame), []
+    else:
+        frame, keys = _by_cell(db, engine, arcs, segment, side)
+    pieces = frame.mapInArrow(partial(_pack, segment, keys), _SCHEMA)
+    if keys:  # Spark cannot know that the rows are still where their key puts them
+        pieces = pieces.repartition(len(keys), "key")
+    table = db.own(engine.cache(pieces, str(arcs)))
+    parts = db.rows(
+        f"SELECT SUM(count) AS n, SUM(touched) AS touched FROM {table} GROUP BY key ORDER BY key"
+    )
+    return Blocks(table, side, segment, [p["n"] for p in parts], sum(p["touched"] for p in parts))
+
+
+def _evenly(engine: SparkEngine, frame: Any) -> Any:
+    """Join whole partitions if that is even enough; otherwise deal the rows out."""
+    sizes = engine.collect(frame.selectExpr("SPARK_PARTITION_ID() AS p").groupBy("p").count())
+    counts, wanted = sizes["count"].to_pylist(), engine.partitions
+    if (
+        len(counts) >= wanted
+        and max(counts) * wanted <= 1.25 * sum(counts)
+        and len(counts) % wanted == 0
+    ):
+        return frame.coalesce(wanted)
+    return frame.repartition(wanted)
+
+
+def _by_cell(
+    db: Scope, engine: SparkEngine, arcs: Table, segment: int, side: int
+) -> tuple[Any, list[int]]:
+    from pyspark.sql.functions import expr
+
+    cell = f"(src DIV {segment}) * {side} + dst DIV {segment}"
+    counts = [0] * side**2
+    for row in db.rows(f"SELECT {cell} AS cell, COUNT(*) AS n FROM {arcs} GROUP BY 1"):
+        counts[row["cell"]] = row["n"]
+    fair = max(1, sum(counts) // max(engine.partitions, 3))
+    shares = [-(-count // fair) for count in counts]
+    keys = exact_keys(engine, max(sum(shares), 1))
+    firsts = list(itertools.accumulate(shares, initial=0))
+    block = f"{lookup(firsts, cell)} + PMOD(HASH(src, dst), {lookup(shares, cell)})"
+    return engine.frame(arcs).repartition(len(keys), expr(lookup(keys, block))), keys
+
+
+def _pack(
+    segment: int, keys: list[int], batches: Iterator[pa.RecordBatch]
+) -> Iterator[pa.RecordBatch]:
+    from pyspark import TaskContext
+
+    partition = TaskContext.get().partitionId()
+    seen, counted = np.zeros((2, segment), bool), 0
+    for arcs in _gathered(batches):
+        src, dst = to_numpy(arcs["src"]), to_numpy(arcs["dst"])
+        source, target = int(src[0]) // segment, int(dst[0]) // segment
+        src, dst = (
+            (src - source * segment).astype(np.int32),
+            (dst - target * segment).astype(np.int32),
+        )
+        seen[0, src] = seen[int(source != target), dst] = True
+        weights = to_numpy(arcs["w"]) if "w" in arcs.column_names else None
+        tiles = build_tiles(src, dst, weights, (segment, segment), Threads(1))
+        touched, counted = int(seen.sum()) - counted, int(seen.sum())
+        yield pa.record_batch(
+            {
+                "key": pa.array([keys[partition] if keys else partition], pa.int64()),
+                "source": pa.array([source], pa.int32()),
+                "target": pa.array([target], pa.int32()),
+                "count": pa.array([len(src)], pa.int64()),
+                "touched": pa.array([touched], pa.int64()),
+                "starts": cell_of(tiles.starts),
+                "arcs": cell_of(tiles.arcs),
+                "weights": cell_of(tiles.weights),
+            }
+        )
+
+
+def _gathered(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.Table]:
+    waiting: list[pa.RecordBatch] = []
+    for batch in batches:
+        waiting.append(batch)
+        if sum(map(len, waiting)) >= _PIECE_ARCS:
+            yield pa.Table.from_batches(waiting)
+            waiting = []
+    if sum(map(len, waiting)):
+        yield pa.Table.from_batches(waiting)
+
+
+def cell_of(values: Array) -> pa.Array:
+    """An array as a binary column of one row."""
+    bounds = np.array([0, values.nbytes], np.int32)
+    return pa.BinaryArray.from_buffers(
+        pa.binary(), 1, [None, pa.py_buffer(bounds), pa.py_buffer(values)]
+    )
+
+
+def array_in(cell: pa.Scalar, kind: type = np.float64) -> Array:
+    return np.frombuffer(cell.as_buffer(), kind).copy()
+
+
+def add_block(batch: pa.RecordBatch, row: int, values: Array, sums: Array) -> None:
+    """Add one row's product with its source segment's `values` to its target segment's `sums`."""
+    bits = block_bits(len(values))
+    side = -(-len(values) >> bits)
+    starts, arcs = array_in(batch["starts"][row], np.int64), array_in(batch["arcs"][row], np.uint32)
+    tiles = Tiles(bits, side, starts, arcs, array_in(batch["weights"][row]))
+    for column in range(side):
+        tiles.add_column(column, values, sums[column << bits :])

@@ -1,0 +1,123 @@
+"""Where a graph's arcs lie on a Spark cluster: the choice, and how even it came out."""
+
+from functools import cached_property
+
+from perron.engines.spark import engine as spark_engine
+from perron.engines.spark.engine import SparkEngine
+from perron.engines.spark.partitioning import partitioned
+from perron.engines.spark.shipping import kernel_obstacle
+from perron.engines.sql import Table
+from perron.graph.tables import Placement, TableGraph
+from perron.model.errors import InputError
+from perron.model.record import HeavyVertex, Partitioning
+
+_HEAVY_SHARE = 0.5  # of an even partition's arcs
+_HEAVY_LISTED = 10
+
+
+class SparkPlacement(Placement):
+    """Nothing is moved or measured until a run asks for it."""
+
+    def __init__(self, graph: TableGraph, engine: SparkEngine, requested: str) -> None:
+        super().__init__(graph)
+        self.engine, self.requested = engine, requested
+        self._record: Partitioning | None = None
+
+    def begin(self, has_block_steps: bool) -> bool:
+        self._record = None
+        if self.requested == "blocks" and not has_block_steps:
+            raise InputError("--partitioning blocks is for PageRank alone. Choose another.")
+        if self.requested not in ("auto", "blocks") or not has_block_steps:
+            return False
+        if self._obstacle and self.requested == "blocks":
+            raise InputError(
+                f"--partitioning blocks needs this Perron on the executors, but {self._obstacle}. "
+                "Install it there, or choose another partitioning."
+            )
+        return not self._obstacle
+
+    @cached_property
+    def _obstacle(self) -> str | None:
+        return kernel_obstacle(self.engine)
+
+    def record(self) -> Partitioning | None:
+        return self._record
+
+    def arcs(self) -> Table:
+        table, self._record = self._placed
+        return table
+
+    def hint(self, **aliases: Table) -> str:
+        if self._choice[0] in ("none", "source"):  # these meet the state by shuffling it
+            return f"/*+ SHUFFLE_HASH({', '.join(aliases)}) */"
+        return self.engine.small(**aliases)
+
+    @cached_property
+    def _choice(self) -> tuple[str, str]:
+        if self.requested != "auto":
+            return self.requested, "It was asked for."
+        obstacle = self.__dict__.get("_obstacle")
+        lead = f"The executors cannot run blocks: {obstacle}. " if obstacle else ""
+        if self.graph.vertex_count > spark_engine.BROADCAST_ROWS:
+            return (
+                "source",
+                f"{lead}The vertices are too many to broadcast, so they go to their arcs.",
+            )
+        if self._heavy_vertices and self.engine.partitions > 1:
+            return "random", f"{lead}A hub's arcs must be spread; the vertices are broadcast."
+        return "destination", f"{lead}The vertices fit a broadcast, and sums then need no shuffle."
+
+    @cached_property
+    def _placed(self) -> tuple[Table, Partitioning]:
+        graph, (strategy, reason) = self.graph, self._choice
+        table = graph.arcs
+        if strategy != "none":
+            arcs = partitioned(self.engine, self.engine.frame(table), strategy)
+            table = graph.db.own(self.engine.cache(arcs, str(table)))
+        # A partition's number is read before the shuffle that DISTINCT needs.
+        located = graph.db.view(f"SELECT SPARK_PARTITION_ID() AS part, src, dst FROM {table}")
+        sizes = graph.db.rows(f"SELECT part, COUNT(*) AS n FROM {located} GROUP BY part")
+        copies = graph.db.value(f"""
+            SELECT COUNT(*) FROM (
+                SELECT DISTINCT part, v FROM {located} LATERAL VIEW EXPLODE(ARRAY(src, dst)) AS v)
+        """)
+        least = 1 if strategy == "none" else self.engine.partitions
+        counts = [0] * max(least, *(row["part"] + 1 for row in sizes), 1)
+        for row in sizes:
+            counts[row["part"]] = row["n"]
+        return table, self._describe(strategy, reason, counts, copies)
+
+    def report_blocks(self, reason: str, counts: list[int], copies: int) -> None:
+        lead = (
+            "The executors can run the compiled kernel"
+            if self.requested == "auto"
+            else "It was asked for"
+        )
+        self._record = self._describe("blocks", f"{lead}; {reason}.", counts, copies)
+
+    def _describe(self, chosen: str, reason: str, counts: list[int], copies: int) -> Partitioning:
+        graph = self.graph
+        linked = graph.vertex_count - graph.degree_counts().get(0, 0)
+        return Partitioning(
+            requested=self.requested,
+            chosen=chosen,
+            reason=reason,
+            partitions=len(counts),
+            edges_per_partition=counts,
+            replication_factor=copies / linked if linked else None,
+            heavy_vertices=self._heavy_vertices,
+        )
+
+    @cached_property
+    def _heavy_vertices(self) -> list[HeavyVertex]:
+        graph = self.graph
+        arcs = graph.edge_count * (1 if graph.directed else 2)
+        rows = graph.db.rows(f"""
+            SELECT v, GREATEST(in_degree, out_degree) AS edges FROM {graph.degrees}
+            WHERE GREATEST(in_degree, out_degree) > {_HEAVY_SHARE * arcs / self.engine.partitions}
+            ORDER BY edges DESC, v LIMIT {_HEAVY_LISTED}
+        """)
+        ids = graph.ids_of([row["v"] for row in rows]) if rows else []
+        return [
+            HeavyVertex(id=name, edges=row["edges"]) for name, row in zip(ids, rows, strict=True)
+        ]

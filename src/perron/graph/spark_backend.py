@@ -1,0 +1,99 @@
+"""The Spark engine's way to find files, measure work and load a graph."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from typing import Any
+
+from perron.engines.meter import Meter
+from perron.engines.settings import Settings
+from perron.engines.spark.engine import SparkEngine, literal_path
+from perron.engines.spark.metrics import SparkMeter
+from perron.engines.spark.session import open_session
+from perron.engines.spark.storage import HadoopStorage
+from perron.engines.sql import Scope, SqlEngine, Table
+from perron.graph.backend import Backend, is_spark_frame
+from perron.graph.base import GraphData
+from perron.graph.load_tables import load_tables
+from perron.graph.placement import SparkPlacement
+from perron.graph.recipe import Recipe
+from perron.model.errors import InputError
+from perron.model.files import is_url
+from perron.model.record import Cluster
+from perron.readers.formats import format_of
+from perron.readers.inputs import Input
+from perron.readers.options import ReadOptions, Wanted
+from perron.readers.sources import LocalFile, Source, is_data_name, local_files
+from perron.readers.spark_files import remote_files, stage_text, url_of
+from perron.readers.spark_frames import FrameInput
+from perron.readers.staging import stage_in_one_piece
+from perron.readers.text import TextInput
+
+
+class SparkBackend(Backend):
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        with Meter().measure("start") as reading:
+            self._engine = SparkEngine(open_session(settings), settings.conf, settings.partitions)
+            self.meter = self._meter = SparkMeter(self._engine)
+        self.start = [reading.phase("start")]
+        if not self._engine.is_connect:
+            self.storage = HadoopStorage(self._engine.spark)
+
+    @property
+    def sql(self) -> SqlEngine:
+        return self._engine
+
+    def cluster(self) -> Cluster:
+        return self._meter.cluster()
+
+    def write_parts(self, sql: str, path: str) -> None:
+        if others := list(filter(_is_foreign, self.storage.names(path) or [])):
+            raise InputError(
+                f"{path} holds {others[0]}, which is no Parquet part. Choose a new path."
+            )
+        super().write_parts(sql, path)
+
+    def open_files(
+        self, inputs: Sequence[str], wanted: Wanted, options: ReadOptions, scratch: ExitStack
+    ) -> tuple[Input, Input | None]:
+        files: list[Source] = []
+        for given in inputs:
+            if is_url(given):
+                files += remote_files(given, self._engine, self.storage)
+            else:
+                files += local_files([given], scratch, self.settings.temp_dir)
+        kind = format_of(files, options)
+        if kind in ("graphml", "gml") or any(map(_is_copy, files)):
+            if url := next(filter(is_url, inputs), None):
+                raise InputError(f"The driver reads GraphML, GML and pipes. Download {url} first.")
+            return self._open([f for f in files if isinstance(f, LocalFile)], wanted, options)
+        if kind != "parquet":
+            return TextInput(files, kind, wanted, options), None
+        read = self._engine.spark.read.options(mergeSchema=True, recursiveFileLookup=True)
+        frame = read.parquet(*(literal_path(url_of(file)) for file in files))
+        return FrameInput(frame, [file.name for file in files], wanted, options), None
+
+    def open_frame(self, frame: Any, name: str, wanted: Wanted, options: ReadOptions) -> Input:
+        if is_spark_frame(frame):
+            return FrameInput(frame, [name], wanted, options)
+        return super().open_frame(frame, name, wanted, options)
+
+    def load(self, recipe: Recipe) -> tuple[GraphData, int]:
+        graph, given = load_tables(recipe, self._engine, self._stage)
+        graph.placement = SparkPlacement(graph, self._engine, self.settings.partitioning)
+        return graph, given
+
+    def _stage(self, source: Input, db: Scope) -> Table:
+        if isinstance(source, FrameInput):
+            return source.stage(db, self._engine)
+        if isinstance(source, TextInput) and not any(_is_copy(file) for file, _ in source.parts):
+            return stage_text(source, db, self._engine)
+        return stage_in_one_piece(source, db, self.threads)
+
+
+def _is_copy(file: Source) -> bool:
+    return isinstance(file, LocalFile) and file.is_copy
+
+
+def _is_foreign(name: str) -> bool:
+    return is_data_name(name) and not name.startswith("part-")

@@ -1,0 +1,137 @@
+"""Files that Spark's executors read. The driver sees only the head of each."""
+
+import tempfile
+from collections.abc import Sequence
+from copy import deepcopy
+from dataclasses import dataclass, replace
+from functools import reduce
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, unquote
+
+import pyarrow as pa
+from pyspark.sql.pandas.types import from_arrow_schema
+
+from perron.engines.spark.engine import SparkEngine, literal_path, location
+from perron.engines.spark.shipping import self_contained
+from perron.engines.spark.storage import HadoopStorage
+from perron.engines.sql import Scope, Table
+from perron.engines.storage import Storage
+from perron.model.errors import InputError
+from perron.readers.delimited import DelimitedParser
+from perron.readers.sources import COMPRESSION_SUFFIXES, LocalFile, Source, is_data_name
+from perron.readers.spark_text import FileTask, SplitReader, file_key, parse_report
+from perron.readers.staging import typed_view
+from perron.readers.text import TextInput
+
+_COMPRESSED_HEAD = 1 << 20  # holds a whole bzip2 block
+
+
+@dataclass(frozen=True)
+class RemoteFile:
+    name: str  # its URL
+    storage: HadoopStorage
+
+    @property
+    def compression(self) -> str | None:
+        return COMPRESSION_SUFFIXES.get(Path(self.name).suffix.lower())
+
+    def head(self, length: int, encoding: str | None) -> bytes:
+        stored = 4 * length + _COMPRESSED_HEAD if self.compression or encoding else length
+        with tempfile.NamedTemporaryFile() as copy:
+            copy.write(self.storage.read(self.name, stored) or b"")
+            copy.flush()
+            return LocalFile(self.name, Path(copy.name)).head(length, encoding)
+
+
+def remote_files(url: str, engine: SparkEngine, storage: Storage) -> list[RemoteFile]:
+    if not isinstance(storage, HadoopStorage):
+        raise InputError(
+            f"Over Spark Connect, Perron cannot read the head of {url}. "
+            "Load it as a DataFrame, and give that to perron.Graph."
+        )
+    listing = engine.spark.read.option("recursiveFileLookup", "true").format("binaryFile")
+    try:
+        found = sorted(map(unquote, listing.load(url).inputFiles()))
+    except Exception as error:
+        if "PATH_NOT_FOUND" not in str(error):
+            raise
+        found = []
+    if not found:
+        raise InputError(f"{url} does not exist, or has no data files. Check the path.")
+    return [RemoteFile(name, storage) for name in found]
+
+
+def url_of(source: Source) -> str:
+    if not is_data_name(Path(source.name).name):
+        raise InputError(
+            f"Spark passes over names that start with _ or a dot. Rename {source.name}."
+        )
+    return location(source.path) if isinstance(source, LocalFile) else source.name
+
+
+def stage_text(source: TextInput, db: Scope, engine: SparkEngine) -> Table:
+    keys = [file_key(quote(url_of(file), safe="/:@")) for file, _ in source.parts]
+    if len(set(keys)) < len(keys):
+        raise InputError("Spark reads a file only once. Name each input once.")
+    tasks = {}
+    for key, (file, layout) in zip(keys, source.parts, strict=True):
+        parser = layout.parser
+        if isinstance(parser, DelimitedParser):
+            parser = replace(parser, split_by_lines=True)
+        tasks[key] = FileTask(file.name, parser, layout.head.lines)
+    reader = SplitReader(tasks, source.columns, source.ids, source.encoding)
+    files = [file for file, _ in source.parts]
+    staged = db.own(engine.cache(_parsed(files, reader, engine)))
+
+    reports = db.rows(f"SELECT tally FROM {staged} WHERE tally IS NOT NULL")
+    tallies = {
+        key: deepcopy(layout.head) for key, (_, layout) in zip(keys, source.parts, strict=True)
+    }
+    for key, _, tally in sorted(
+        (parse_report(row["tally"]) for row in reports), key=lambda r: r[:2]
+    ):
+        tallies[key].extend(tally)
+    for key, (file, layout) in zip(keys, source.parts, strict=True):
+        source.close_file(file.name, layout, tallies[key])
+    engine.size_for(staged.rows)
+    return typed_view(source, db, db.view(f"SELECT * FROM {staged} WHERE tally IS NULL"))
+
+
+def _parsed(files: Sequence[Source], reader: SplitReader, engine: SparkEngine) -> Any:
+    schema, read = from_arrow_schema(reader.schema), engine.spark.read
+    by_lines = [file for file in files if not reader.encoding and _spark_decompresses(file)]
+    whole = [file for file in files if file not in by_lines]
+    frames = []
+    if by_lines:
+        columns = ["CAST(CONCAT(value, CHAR(10)) AS BINARY)", "_metadata.file_block_start"]
+        columns += ["_metadata.file_path"] * (len(files) > 1)
+        lines = read.option("recursiveFileLookup", "true").text(
+            [literal_path(url_of(f)) for f in by_lines]
+        )
+        frames.append(
+            lines.selectExpr(*columns).mapInArrow(self_contained(reader.read_lines), schema)
+        )
+    if whole:
+        contents = read.format("binaryFile").load([literal_path(url_of(file)) for file in whole])
+        rows = contents.selectExpr("_metadata.file_path", "content")
+        frames.append(rows.mapInArrow(self_contained(reader.read_files), schema))
+    return reduce(lambda left, right: left.union(right), frames)
+
+
+def _spark_decompresses(file: Any) -> bool:
+    """Spark goes by the suffix. It takes a cut-off bzip2 file for a whole one, so check the end."""
+    by_suffix = {".gz": "gzip", ".bz2": "bz2"}.get(Path(file.name).suffix)
+    if file.compression == "bz2" and isinstance(file, LocalFile):
+        _check_bzip2_end(file)
+    named = Path(file.name).suffix in COMPRESSION_SUFFIXES
+    return bool(file.compression == by_suffix and (by_suffix or not named))
+
+
+def _check_bzip2_end(file: LocalFile) -> None:
+    """A stream ends with a 48-bit mark, a 32-bit checksum and up to 7 bits of padding."""
+    with pa.OSFile(str(file.path)) as stored:
+        stored.seek(max(stored.size() - 11, 0))
+        tail = int.from_bytes(stored.read())
+    if not any(tail >> (32 + padding) & (2**48 - 1) == 0x177245385090 for padding in range(8)):
+        raise InputError(f"{file.name} is cut off or damaged. Copy or download it again.")

@@ -1,0 +1,50 @@
+from collections import Counter
+
+import pytest
+from hypothesis import given, settings
+
+import perron
+from tests.graphs import untidy_graph, untidy_graphs
+
+
+def check_against_counting(sample, engine):
+    graph = sample.graph(engine=engine)
+    arcs = sample.arcs()
+    outgoing, incoming = (Counter(arc[end] for arc in arcs) for end in (0, 1))
+    degree = {v: outgoing[v] + incoming[v] * sample.directed for v in sample.vertices}
+    order = sorted(degree, key=lambda v: (-degree[v], v.encode() if isinstance(v, str) else v))
+    assert perron.degrees(graph).to_arrow().to_pylist() == [
+        {"id": v, "in_degree": incoming[v], "out_degree": outgoing[v], "degree": degree[v]}
+        for v in order
+    ]
+
+    record = perron.info(graph).record
+    pairs = {edge[:2] if sample.directed else frozenset(edge[:2]) for edge in sample.edges}
+    mean = sum(degree.values()) / len(degree)
+    assert record["findings"] == {
+        "vertices": len(degree),
+        "edges": len(sample.edges),
+        "directed": sample.directed,
+        "mean_degree": pytest.approx(mean),
+        "max_degree": max(degree.values()),
+        "skew": pytest.approx(max(degree.values()) / mean) if mean else None,
+        "sinks": len(degree) - len({src for src, _, weight in arcs if weight}),
+        "isolated": list(degree.values()).count(0),
+        "loops": sum(src == dst for src, dst, _ in sample.edges),
+        "repeats": len(sample.edges) - len(pairs),
+    }
+    bins = record["graph"]["degree_distribution"]
+    assert sum(each["vertices"] for each in bins) == len(degree)
+    for each in bins:
+        assert each["vertices"] == sum(each["low"] <= d <= each["high"] for d in degree.values())
+
+
+@settings(max_examples=20)
+@given(sample=untidy_graphs())
+def test_degrees_and_info(embedded, sample):
+    check_against_counting(sample, embedded)
+
+
+@pytest.mark.spark
+def test_degrees_and_info_on_spark(spark):
+    check_against_counting(untidy_graph(text=True, weighted=True), "spark")
