@@ -1,0 +1,85 @@
+"""Breadth-first search that picks its direction level by level.
+
+A small frontier looks ahead along its arcs. A large one is found sooner from the other side: each
+unseen vertex looks back, and stops at the first seen one. That is chosen only where it cannot cost
+more than _LOOK_BACK_GAIN times as much, so the search is linear on any graph.
+
+S. Beamer, K. Asanović and D. Patterson, Direction-Optimizing Breadth-First Search, 2012.
+"""
+
+import numpy as np
+
+from perron.engines.native.compiler import helper, kernel
+from perron.engines.native.intrinsics import prefetch
+from perron.model.arrays import Array
+
+U = np.uint32
+L = np.uint64
+_LOOK_BACK_GAIN = 14
+_AHEAD = 8
+
+
+@kernel
+def breadth_first(
+    offsets: Array, neighbours: Array, back_offsets: Array, back_neighbours: Array, start: int
+) -> tuple[Array, Array]:
+    """The vertices reached, nearest first, and their hops. The reversed arcs may be empty."""
+    size = len(offsets) - 1
+    seen = np.zeros((size >> 6) + 1, L)  # a bit a vertex stays in the cache
+    queue, hops = np.empty(size, np.int32), np.empty(size, np.int32)
+    queue[0], first, end, level, arcs_left = start, 0, 1, 0, len(neighbours)
+    _see(seen, start)
+    while first < end:
+        frontier_arcs = 0
+        for at in range(first, end):
+            hops[at] = level
+            frontier_arcs += offsets[U(queue[at] + 1)] - offsets[U(queue[at])]
+        if len(back_offsets) and _LOOK_BACK_GAIN * frontier_arcs > arcs_left + size:
+            following = _look_back(back_offsets, back_neighbours, seen, queue, end)
+        else:
+            following = _look_ahead(offsets, neighbours, seen, queue, first, end)
+        first, end, level, arcs_left = end, following, level + 1, arcs_left - frontier_arcs
+    return queue[:end].copy(), hops[:end].copy()
+
+
+@helper
+def _look_ahead(
+    offsets: Array, neighbours: Array, seen: Array, queue: Array, first: int, end: int
+) -> int:
+    count = end
+    for at in range(first, end):
+        prefetch(offsets, queue[min(at + 2 * _AHEAD, end - 1)])
+        prefetch(neighbours, offsets[U(queue[min(at + _AHEAD, end - 1)])])
+        for arc in range(offsets[U(queue[at])], offsets[U(queue[at] + 1)]):
+            v = neighbours[L(arc)]
+            if not _is_seen(seen, v):
+                _see(seen, v)
+                queue[count] = v
+                count += 1
+    return count
+
+
+@helper
+def _look_back(offsets: Array, neighbours: Array, seen: Array, queue: Array, end: int) -> int:
+    """A seen vertex with an unseen successor can only be in the frontier."""
+    count = end
+    for v in range(len(offsets) - 1):
+        if not _is_seen(seen, v):
+            for arc in range(offsets[v], offsets[v + 1]):
+                if _is_seen(seen, neighbours[L(arc)]):
+                    queue[count] = v
+                    count += 1
+                    break
+    for at in range(end, count):
+        _see(seen, queue[at])
+    return count
+
+
+@helper
+def _is_seen(seen: Array, v: int) -> bool:
+    return bool(seen[U(v >> 6)] >> L(v & 63) & L(1))
+
+
+@helper
+def _see(seen: Array, v: int) -> None:
+    seen[U(v >> 6)] |= L(1) << L(v & 63)

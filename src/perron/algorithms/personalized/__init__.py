@@ -1,0 +1,99 @@
+"""Personalised PageRank for many sources at once."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from perron.algorithms.pagerank import DEFAULT_TOLERANCE, check_parameters
+from perron.algorithms.pagerank.bound import ErrorBound, enough_iterations
+from perron.algorithms.pagerank.walk import Convention, Walk
+from perron.algorithms.personalized import sql
+from perron.algorithms.personalized.walks import Walks
+from perron.engines import machine
+from perron.graph.graph import Graph, data_of
+from perron.model.errors import InputError
+from perron.model.text import counted, size
+from perron.run.loop import run
+from perron.run.result import Result
+from perron.run.rows import Order
+from perron.run.steps import Algorithm, Rounds, State
+
+if TYPE_CHECKING:
+    from perron.graph.arrays import ArrayGraph
+
+_BYTES_PER_RANK = 64  # three floats while iterating; more to put the rows in order
+
+
+def personalized_pagerank(
+    graph: Graph,
+    sources: Sequence[Any],
+    *,
+    damping: float = 0.85,
+    iterations: int | None = None,
+    tolerance: float | None = None,
+    max_iterations: int | None = None,
+    convention: Convention = "standard",
+) -> Result:
+    """Rank the vertices from each source's point of view, in one pass over the edges an iteration.
+
+    Each ranking is that of `pagerank(graph, personalize=[source])`, whose other parameters these
+    are. The run goes on until every ranking is within the tolerance.
+
+    Returns:
+        The columns `id`, `source` and `pagerank`, highest rank first. A rank of 0 has no row. The
+        record's `error_bound` holds for each ranking.
+
+    Raises:
+        InputError: A parameter is out of range, a source is not in the graph, or the rankings do
+            not fit the native engine's memory.
+
+    >>> graph = Graph({"src": ["a", "b"], "dst": ["b", "c"]})
+    >>> rows = personalized_pagerank(graph, ["b", "c"]).to_arrow().to_pylist()
+    >>> [(row["source"], row["id"], round(row["pagerank"], 2)) for row in rows]
+    [('c', 'c', 1.0), ('b', 'b', 0.54), ('b', 'c', 0.46)]
+    """
+    check_parameters(damping, iterations, tolerance, max_iterations, convention)
+    data = data_of(graph)
+    given = [sources] if isinstance(sources, str | int) else list(sources)
+    if not given:
+        raise InputError("sources is empty. Give at least one id.")
+    chosen = sorted(data.numbers(given, "The source"))
+    if iterations is None:
+        tolerance = tolerance or DEFAULT_TOLERANCE
+        max_iterations = max_iterations or enough_iterations(damping, tolerance)
+    walks = Walks(chosen, ErrorBound(Walk(damping, convention, data.vertex_count, [0]), tolerance))
+    return run(
+        graph,
+        Algorithm(
+            "personalized_pagerank",
+            {
+                "sources": data.ids_of(chosen),
+                "damping": damping,
+                "iterations": iterations,
+                "tolerance": tolerance,
+                "max_iterations": max_iterations,
+                "convention": convention,
+            },
+            kernel=partial(_kernel, walks, graph._backend.memory_limit),
+            steps=partial(sql.steps, walks),
+            order=Order("pagerank"),
+            vertex_columns=("source",),
+            limit=max_iterations if iterations is None else iterations,
+            stop_at_limit="max_iterations" if iterations is None else "iterations",
+            judge=walks.judge,
+            conclude=walks.conclude,
+        ),
+    )
+
+
+def _kernel(walks: Walks, limit: int | None, graph: "ArrayGraph", state: State | None) -> Rounds:
+    need = _BYTES_PER_RANK * graph.vertex_count * len(walks.sources)
+    if need > (room := limit or machine.free_memory()):
+        raise InputError(
+            f"{counted(len(walks.sources), 'ranking')} of {graph.vertex_count:,} vertices may need "
+            f"{size(need)}, and there is room for {size(room)}. Give fewer sources at a time, or "
+            "use engine='duckdb'."
+        )
+    from perron.algorithms.personalized.kernel import steps
+
+    return steps(walks, graph, state)
