@@ -1,0 +1,87 @@
+"""perron generate"""
+
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from perron.cli.console import note, progress_bar
+from perron.model.text import counted
+
+
+class Order(StrEnum):
+    SORTED = "sorted"
+    SHUFFLED = "shuffled"
+
+
+class Ids(StrEnum):
+    PLAIN = "plain"
+    SPARSE = "sparse"
+    TEXT = "text"
+
+
+def generate() -> None:
+    """Write seeded synthetic input of a chosen size.
+
+    \b
+    Example:
+      perron generate graph -o edges.txt
+    """
+
+
+def graph(
+    output: Annotated[
+        str,
+        typer.Option(
+            "-o",
+            "--output",
+            metavar="FILE",
+            help=".txt (tabs, no header), .csv, .tsv, .psv or .parquet; text may add .gz, .zst "
+            "or .bz2.",
+        ),
+    ],
+    scale: Annotated[
+        int, typer.Option(metavar="S", help="Draw vertices from 2^S numbers; many get no edge.")
+    ] = 16,
+    edges: Annotated[
+        int | None, typer.Option(metavar="N", help="How many edges.  [default: 16 x 2^S]")
+    ] = None,
+    seed: Annotated[int, typer.Option(metavar="N", help="The same seed gives the same file.")] = 0,
+    order: Annotated[
+        Order, typer.Option(help="By source, or the same lines in random order.")
+    ] = Order.SORTED,
+    ids: Annotated[
+        Ids, typer.Option(help="Integers below 2^S, 64-bit integers, or words.")
+    ] = Ids.PLAIN,
+    weights: Annotated[
+        bool, typer.Option("--weights", help="Add a third column, from 0.01 to 10.")
+    ] = False,
+) -> None:
+    """Write a directed R-MAT graph: skewed degrees, with repeats and loops.
+
+    \b
+    Examples:
+      perron generate graph -o edges.txt
+      perron generate graph --scale 23 --edges 69000000 --order shuffled -o big.txt
+      perron generate graph --ids text --weights --seed 7 -o edges.csv.gz
+    """
+    from perron.jobs.generate import generate_graph
+
+    with progress_bar():
+        written = generate_graph(
+            output,
+            scale=scale,
+            edges=edges,
+            seed=seed,
+            order=order.value,
+            ids=ids.value,
+            weights=weights,
+        )
+    note(f"Wrote {counted(written, 'edge')} to {output}")
+
+
+def register(app: typer.Typer) -> None:
+    group = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
+    group.callback()(generate)
+    group.command()(graph)
+    app.add_typer(group, name="generate")

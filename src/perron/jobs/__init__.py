@@ -1,0 +1,1 @@
+"""Work that is not a graph algorithm."""
