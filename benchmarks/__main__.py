@@ -79,9 +79,10 @@ def main() -> int:
     name = f"{datetime.now():%Y%m%d-%H%M%S}{'-small' if options.small else ''}.md"
     page = ROOT / "benchmarks" / "results" / name
     page.parent.mkdir(exist_ok=True)
+    caveat = "Small stand-ins took the inputs' place: only the answers count.\n\n" * options.small
     # Saved after every run, so that an interrupted benchmark keeps what it has measured.
     for outcomes in race(programs, options.rounds, options.small):
-        page.write_text(markdown(rows, outcomes), encoding="utf-8")
+        page.write_text(caveat + markdown(rows, outcomes), encoding="utf-8")
         runs = {program.name: asdict(outcome) for program, outcome in outcomes.items()}
         page.with_suffix(".json").write_text(json.dumps(runs), encoding="utf-8")
     print(page.read_text(encoding="utf-8"))

@@ -21,8 +21,10 @@ def judged(figure: Figure, outcomes: Outcomes) -> tuple[list[float], str]:
     values = [figure.value(*runs) for runs in zip(*(part.runs for part in parts), strict=False)]
     if not values or (figure.at_least is None and figure.at_most is None):
         return values, ""
-    is_met = (figure.at_least or 0) <= statistics.median(values) <= (figure.at_most or float("inf"))
-    return values, "met" if is_met else "MISSED"
+    median = statistics.median(values)
+    is_low = figure.at_least is not None and median < figure.at_least
+    is_high = figure.at_most is not None and median > figure.at_most
+    return values, "MISSED" if is_low or is_high else "met"
 
 
 def markdown(rows: Mapping[str, Sequence[Figure]], outcomes: Outcomes) -> str:
