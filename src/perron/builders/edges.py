@@ -52,13 +52,13 @@ def _write_adjacency(graph: Graph, path: Path) -> None:
         plain = csv.writer(file, delimiter="\t", lineterminator="\n")
         for vertex, pairs in itertools.groupby(_arcs_in_order(graph), key=lambda pair: pair[0]):
             line = [vertex, *(neighbour for _, neighbour in pairs if neighbour is not None)]
-            texts = [cell for cell in line if isinstance(cell, str)]
+            texts = [] if isinstance(vertex, int) else list(map(str, line))
             if broken := [text for text in texts if "\n" in text or "\r" in text]:
                 raise InputError(
                     f"The id {quoted(broken[0])} holds a line break, which an adjacency list "
                     "cannot. Leave out --adjacency."
                 )
-            (plain if all(map(str.isalnum, texts)) else writer).writerow(line)
+            (plain if all(map(str.isalnum, texts)) else writer).writerow(texts or line)
 
 
 def _arcs_in_order(graph: Graph) -> Iterator[tuple[Any, ...]]:

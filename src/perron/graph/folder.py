@@ -34,9 +34,11 @@ def read_manifest(storage: Storage, folder: str) -> dict[str, Any] | None:
         )
     path = f"{folder}/{MANIFEST}"
     required = ("directed", "vertices", "edges")
-    return parse_versioned(
-        storage.read(path) or b"", path, "graph folder", FOLDER_VERSION, required
-    )
+    text = storage.read(path) or b""
+    manifest = parse_versioned(text, path, "graph folder", FOLDER_VERSION, required)
+    if not isinstance(manifest["directed"], bool):
+        raise InputError(f"In {path}, 'directed' is neither true nor false. Correct it.")
+    return manifest
 
 
 def check_replaceable(storage: Storage, folder: str) -> None:

@@ -5,6 +5,7 @@ import os
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, Self, TypedDict, Unpack
 
 from perron.engines.settings import EngineName, PartitioningName, Settings
@@ -146,7 +147,8 @@ class Graph:
         return f"<Graph: {self._describe()}, on {self._backend.settings.engine}>"
 
     def _repr_html_(self) -> str:
-        origin = f" from {listed(self._facts['inputs'], 3)}" if self._facts["inputs"] else ""
+        names = [Path(given).name for given in self._facts["inputs"]]
+        origin = f" from {listed(names, 3)}" if names else ""
         text = f"{origin}: {self._describe()}, on the {self._backend.settings.engine} engine"
         return f"<p><b>Graph</b>{html.escape(text)}</p>"
 
@@ -210,9 +212,7 @@ def _open_edges(
 def _open_vertices(
     backend: Backend, vertices: Any, options: ReadOptions, scratch: ExitStack
 ) -> Input:
-    own = ReadOptions(
-        comment=options.comment, encoding=options.encoding, skip_bad_rows=options.skip_bad_rows
-    )
+    own = replace(options, input_format=None, skip_rows=0)  # these two describe the edges alone
     if isinstance(vertices, str | os.PathLike):
         return backend.open_files([os.fspath(vertices)], VERTEX_COLUMNS, own, scratch)[0]
     return backend.open_frame(vertices, "the vertex table", VERTEX_COLUMNS, own)

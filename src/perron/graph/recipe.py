@@ -34,8 +34,10 @@ class Recipe:
             if source is self.edges
             else f"the vertex {row}, which occurs"
         )
-        remedy = "--header" if source is self.edges else "its id column the name 'id'"
+        remedy = "give --header"
+        if source is not self.edges:
+            remedy = "name its id column 'id'" + ", or give --header" * bool(source.attributes)
         warn(
             f"The first row of {source.names[0]} was read as {found} nowhere else. "
-            f"If that row is a header, give {remedy}."
+            f"If that row is a header, {remedy}."
         )

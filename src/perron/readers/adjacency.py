@@ -17,6 +17,7 @@ from perron.readers.sample import Layout, Sample
 from perron.readers.values import as_integers
 
 _PUNCTUATION = r"[,;:|\[\]]"
+_NUMBERS = r"\s*-?\d++\s*+:?[-\d\s,;|\[\]]*"  # any later colon is part of an id
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,7 @@ def settle_adjacency(
 
 def _shape(lines: list[str], sample: Sample) -> tuple[str, tuple[str, str] | None]:
     """The delimiter, and how to drop the punctuation of forms such as '1: [2, 3]' and 'a: b c'."""
-    if all(re.fullmatch(rf"(?:[-\d\s]|{_PUNCTUATION})*", line) for line in lines):
+    if all(re.fullmatch(_NUMBERS, line) for line in lines):
         punctuated = any(re.search(_PUNCTUATION, line) for line in lines)
         return WHITESPACE, (_PUNCTUATION, " ") if punctuated else None
     bare = [re.sub(r'"(?:[^"]|"")*"', "x", line) for line in lines]

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from perron.model.arrays import Array
 
-LINE_KINDS = ("rows", "comments", "blanks", "headers", "titles", "skipped")
+LINE_KINDS = ("rows", "comments", "blanks", "headers", "titles", "skipped", "continued")
 
 
 class Sighting(NamedTuple):

@@ -25,9 +25,10 @@ def split_lines(chunk: bytes | memoryview, tally: Tally) -> pa.Array:
     if not data.isascii():
         data = data.replace(b"\n\xef\xbb\xbf", b"\n").removeprefix(b"\xef\xbb\xbf")
     if (fault := _first_non_text(data)) is not None:
+        cause = "this is not UTF-8 text" if data[fault] else "this holds a NUL byte"
         tally.fatal = Sighting(
             data.count(b"\n", 0, fault) + 1,
-            "this is not UTF-8 text. If it is text, name its encoding, "
+            f"{cause}. If it is text, name its encoding, "
             "such as --encoding cp1252 or --encoding utf-16",
         )
         data = b""

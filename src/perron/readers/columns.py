@@ -1,5 +1,6 @@
 """Which column is which."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -60,6 +61,17 @@ def pick_columns(names: Sequence[str], wanted: Wanted, place: str, start: int = 
     return Picks(ids, weight, others if wanted.attributes else {}, unused)
 
 
+def refuse_partitions(name: str, wanted: Wanted) -> None:
+    """Spark's partitionBy moves a column out of the files, into folders such as src=7."""
+    keys = set(map(fold, re.findall(r"(?:^|[/\\])([^/\\=]+)=[^/\\]*(?=[/\\])", name)))
+    for role in wanted.roles:
+        if moved := keys & ({fold(role.given_name)} if role.given_name else set(role.known)):
+            raise InputError(
+                f"{name} is partitioned by {quoted(min(moved))}, and columns in folder names are "
+                "not read. Save the table without partitioning it by that column."
+            )
+
+
 def _find(role: Role, names: Sequence[str], place: str) -> int | None:
     if role.position is not None:
         if not 1 <= role.position <= len(names):
@@ -95,12 +107,16 @@ def _with_defaults(
     usual = {role.name: start + offset for offset, role in enumerate(wanted.ids)}
     known = {name: index for name in usual if (index := found[name]) is not None}
     missing = [name for name in usual if name not in known]
-    if not missing or all(index == usual[name] for name, index in known.items()):
+    in_place = all(index == usual[name] for name, index in known.items())
+    if in_place and wanted.is_edges:
+        in_place = all(fold(names[usual[name]]) != "weight" for name in missing)
+    if not missing or in_place or not wanted.is_edges:
         return usual | known
-    left = [index for index in range(start, len(names)) if index not in found.values()]
-    if len(left) != 1:
+    left = [index for index in range(start, len(names)) if index not in known.values()]
+    if len(left) != 1 or len(missing) > 1 or fold(names[left[0]]) == "weight":
         columns = f" Its columns are {listed(names)}." if any(names) else ""
+        options = " and ".join(f"--{name}" for name in missing)
         raise InputError(
-            f"Cannot tell which column of {place} is {missing[0]}: give --{missing[0]}.{columns}"
+            f"Cannot tell which columns of {place} hold the ids: give {options}.{columns}"
         )
     return usual | known | {missing[0]: left[0]}

@@ -1,5 +1,6 @@
 """Lines of delimited text to columns, under a layout that is already settled."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +12,8 @@ from perron.readers.batch import Batch, Rows, Sighting, Tally
 from perron.readers.cells import Cells, is_comment, join_quoted_lines, split_cells, split_lines
 from perron.readers.columns import Picks
 from perron.readers.options import WHITESPACE
-from perron.readers.values import read_attribute, read_ids, read_weights
+from perron.readers.tidy import tidy_columns
+from perron.readers.values import as_integers, is_blank, read_attribute, read_required
 
 HIDDEN_ROW = (
     "it starts like a comment but looks like a row. Say which it is: --comment none reads it as "
@@ -30,10 +32,11 @@ class DelimitedParser:
     header: tuple[str, ...] = ()  # skipped where it repeats, as it does in joined files
     ragged: bool = False  # a row may lack trailing attributes
     last_cell_is_rest: bool = False  # NetworkX ends its lines with {'weight': 3}
+    weight_key: str | None = None  # where the weight is in that
     split_by_lines: bool = False  # chunks are read apart, so a row cannot span lines
 
     def parse(self, chunk: bytes | memoryview, more: bool = False) -> Batch:
-        return self.parse_plain(chunk) or self.parse_general(chunk, more)
+        return self.parse_plain(chunk) or self.parse_tidy(chunk) or self.parse_general(chunk, more)
 
     def parse_plain(self, chunk: bytes | memoryview) -> Batch | None:
         separators = b" \t" if self.delimiter == WHITESPACE else self.delimiter.encode()
@@ -53,6 +56,21 @@ class DelimitedParser:
         tally.counts["rows"] = tally.lines
         return Batch({name: pa.array(pair[at]) for name, at in self.picks.ids.items()}, tally)
 
+    def parse_tidy(self, chunk: bytes | memoryview) -> Batch | None:
+        picked = self.picks.all
+        columns = tidy_columns(chunk, self.delimiter, self.width, picked, self.comment_marks)
+        if columns is None or self.last_cell_is_rest:
+            return None
+        name, at = next(iter(self.picks.ids.items()))
+        first_ids = columns[name]
+        # A row that may be blank, or the header again, is for the general parser to count.
+        if is_blank(first_ids).any() or (
+            self.header and pc.any(pc.equal(first_ids, self.header[at])).as_py()
+        ):
+            return None
+        count = len(first_ids)
+        return self._read(Rows(columns, np.arange(1, count + 1), Tally(lines=count))).batch()
+
     def parse_general(self, chunk: bytes | memoryview, more: bool = False) -> Batch:
         tally = Tally()
         lines, rest = split_lines(chunk, tally), b""
@@ -67,18 +85,25 @@ class DelimitedParser:
                 )
             joined, firsts, tally.lines = join_quoted_lines(lines, unclosed, self.delimiter, more)
             rest = "".join(f"{line}\n" for line in lines[tally.lines :].to_pylist()).encode()
+            tally.counts["continued"] = tally.lines - len(joined)
             lines, numbers, comment = joined, firsts + 1, comment[firsts]
             cells = self._split(lines)
 
         rows = Rows({name: cells.column(at) for name, at in self.picks.all.items()}, numbers, tally)
         rows.drop(self._sort_out(lines, cells, comment, numbers, tally))
-        self._drop_repeated_headers(rows)
-        read_ids(rows, self.picks.ids, untyped=True)
+        return self._read(rows).batch(rest)
+
+    def _read(self, rows: Rows) -> Rows:
         for name in self.picks.weight:
-            read_weights(rows, name)
+            if self.weight_key:
+                rows.columns[name] = _value_in_dict(rows.columns[name], self.weight_key)
+        read_required(rows, self.picks.ids, self.picks.weight)
+        for name in self.picks.ids:
+            if (numbers := as_integers(rows.columns[name])) is not None:
+                rows.columns[name] = numbers
         for name in self.picks.attributes:
             read_attribute(rows, name)
-        return rows.batch(rest)
+        return rows
 
     def _split(self, lines: pa.Array) -> Cells:
         return split_cells(lines, self.delimiter, self.width if self.last_cell_is_rest else None)
@@ -93,11 +118,13 @@ class DelimitedParser:
             tight = ~to_numpy(pc.match_substring_regex(lines, r"^ *.\s"))
             hidden = comment & tight & (cells.counts == self.width)
             hidden &= used > max(self.picks.ids.values())
-        comment, blank = comment & ~hidden, used == 0
+        comment, blank = comment & ~hidden, (used == 0) & ~comment
         tally.counts["comments"] += int(comment.sum())
         tally.counts["blanks"] += int(blank.sum())
         least = max(self.picks.required.values()) + 1 if self.ragged else self.width
-        done: Array = comment | blank
+        again = self._repeats_header(cells) & ~comment
+        tally.counts["headers"] += int(again.sum())
+        done: Array = comment | blank | again
         for faulty, cause in (
             (hidden, HIDDEN_ROW),
             (cells.unclosed, "a quote opens and never closes. Close it"),
@@ -111,11 +138,15 @@ class DelimitedParser:
                 done = done | bad
         return done
 
-    def _drop_repeated_headers(self, rows: Rows) -> None:
-        if not self.header:
-            return
-        repeats = np.ones(len(rows.lines), bool)
-        for name, at in self.picks.required.items():
-            repeats &= to_numpy(pc.fill_null(pc.equal(rows.columns[name], self.header[at]), False))
-        rows.tally.counts["headers"] += int(repeats.sum())
-        rows.drop(repeats)
+    def _repeats_header(self, cells: Cells) -> Array:
+        repeats = np.full(len(cells.counts), any(self.header))
+        for at, name in enumerate(self.header):
+            if repeats.any():
+                repeats &= to_numpy(pc.equal(pc.fill_null(cells.column(at), ""), name))
+        return repeats
+
+
+def _value_in_dict(dicts: pa.Array, key: str) -> pa.Array:
+    """Null where the key is missing. NumPy's numbers are printed as np.float64(0.5)."""
+    pattern = rf"[{{ ]'{re.escape(key)}': (?:np\.\w+\()?(?P<value>[^,)}}]*)"
+    return pc.struct_field(pc.extract_regex(dicts, pattern), "value")

@@ -26,10 +26,14 @@ def usual_width(rows: Table) -> int:
 
 
 def choose_delimiter(
-    tables: dict[str, Table], names_columns: Callable[[list[str]], bool], id_count: int, name: str
+    tables: dict[str, Table],
+    names_columns: Callable[[list[str]], bool],
+    id_count: int,
+    name: str,
+    preferred: str | None = None,
 ) -> str:
     """Pick among the ways to split the sample, by the strongest evidence there is."""
-    if id_count == 1:  # a lone id, such as 'New York', is not two cells
+    if id_count == 1 and preferred != WHITESPACE:  # a lone id, such as 'New York', is not two cells
         rows = tables[WHITESPACE]
         numbered = all(is_number(row[0]) for row in rows[1:]) and len(rows) > 1
         if not numbered and not (rows and names_columns(rows[0])):
@@ -55,6 +59,12 @@ def choose_delimiter(
         spread.pop(",", None)
     widest = max(spread.values(), default=0)
     rivals = [mark for mark in spread if spread[mark] == widest >= 0.5]
+    if preferred in rivals:
+        return preferred
+    if not rivals and id_count == 1 and WHITESPACE not in split:
+        return (
+            preferred if preferred in split else "\t"
+        )  # a comma in a few of the ids separates nothing
     if not rivals:
         return (
             WHITESPACE if WHITESPACE in split else max(spread, key=spread.__getitem__, default="\t")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from perron.model.errors import InputError
+from perron.readers.columns import refuse_partitions
 from perron.readers.inputs import Input
 from perron.readers.options import InputFormat, ReadOptions, Wanted
 from perron.readers.sources import LocalFile, Source, plain_suffix
@@ -58,6 +59,7 @@ def _detect(source: Source) -> InputFormat:
 def open_table(files: Sequence[LocalFile], wanted: Wanted, options: ReadOptions) -> Input:
     kind = format_of(files, options)
     if kind == "parquet":
+        refuse_partitions(files[0].name, wanted)
         return TypedInput([parquet_part(file) for file in files], wanted, options)
     if kind in ("graphml", "gml") or (kind in ("adjacency", "mtx") and not wanted.is_edges):
         raise InputError(f"{files[0].name} is a whole graph in {kind}. Give it as the only INPUT.")

@@ -15,7 +15,7 @@ from perron.readers.cells import split_lines
 from perron.readers.columns import Picks, pick_columns
 from perron.readers.options import ReadOptions, Wanted
 from perron.readers.sample import Layout, Sample
-from perron.readers.values import read_ids, read_weights
+from perron.readers.values import read_attribute, read_required
 
 UNLISTED_KEY = "unlisted key"
 
@@ -26,14 +26,16 @@ class JsonParser:
     types: dict[str, pa.DataType]  # of the picked columns
     picks: Picks
     keeps_attributes: bool
+    unsettled: frozenset[str]  # integers so far, which a later 1.5 or "x" may yet widen
 
     def parse(self, chunk: bytes | memoryview, more: bool = False) -> Batch:
         tally = Tally()
         lines = split_lines(chunk, tally)
         rows = self._all_at_once(chunk, tally) or self._line_by_line(lines.to_pylist(), tally)
-        read_ids(rows, self.picks.ids, untyped=False)
-        for name in self.picks.weight:
-            read_weights(rows, name)
+        read_required(rows, self.picks.ids, self.picks.weight)
+        for name in self.unsettled & self.picks.attributes.keys():
+            rows.columns[name] = rows.columns[name].cast(pa.string())
+            read_attribute(rows, name)
         return rows.batch()
 
     def _all_at_once(self, chunk: bytes | memoryview, tally: Tally) -> Rows | None:
@@ -65,21 +67,32 @@ class JsonParser:
                 numbers.append(number)
             except ValueError as error:
                 tally.reject(np.array([number]), f"{error}. Correct it")
-        columns = {
-            name: pa.array([record[name] for record in records], kind)
-            for name, kind in self.types.items()
-        }
+        columns = {name: self._column(name, [row[name] for row in records]) for name in self.types}
         return Rows(columns, np.array(numbers, np.int64), tally)
+
+    def _column(self, name: str, values: list[Any]) -> pa.Array:
+        if name not in self.unsettled:
+            return pa.array(values, self.types[name])
+        if all(value is None or _is_int64(value) for value in values):
+            return pa.array(values, pa.int64())
+        return pa.array([_fitted(value, pa.string(), name) for value in values], pa.string())
 
     def _record(self, line: str, number: int, tally: Tally) -> dict[str, Any]:
         if (record := _load_object(line)) is None:
             raise ValueError("this is not a JSON object on one line")
         if self.keeps_attributes and (unlisted := record.keys() - set(self.keys)):
             tally.saw("", UNLISTED_KEY, number, min(unlisted))
-        return {
-            name: _fitted(record.get(self.keys[at]), self.types[name], self.keys[at])
-            for name, at in self.picks.all.items()
-        }
+        row = {}
+        for name, at in self.picks.all.items():
+            value, kind = record.get(self.keys[at]), self.types[name]
+            if name in self.unsettled and not _is_int64(value):
+                kind = pa.string()
+            row[name] = _fitted(value, kind, self.keys[at])
+        return row
+
+
+def _is_int64(value: Any) -> bool:
+    return type(value) is int and -(2**63) <= value < 2**63
 
 
 def _load_object(line: str) -> dict[str, Any] | None:
@@ -105,7 +118,7 @@ def _common_type(values: list[Any]) -> pa.DataType:
     """Text, unless the values agree on another type."""
     try:
         kind = pa.array(values).type
-    except (pa.ArrowException, OverflowError):
+    except (pa.ArrowException, OverflowError, UnicodeError):
         return pa.string()
     return pa.string() if "null" in str(kind) else kind
 
@@ -134,10 +147,17 @@ def settle_jsonl(
             "Write one object for each row, on a line of its own."
         )
     types |= {name: pa.float64() for name in picks.weight if types[name] == pa.int64()}
+    unsettled = frozenset(
+        name
+        for name, at in picks.all.items()
+        if types[name] == pa.int64()
+        # As text, an attribute of 19 digits would count as a name.
+        and (name in picks.ids or all(abs(row.get(keys[at]) or 0) < 10**18 for row in records))
+    )
     return Layout(
-        JsonParser(keys, types, picks, wanted.attributes),
+        JsonParser(keys, types, picks, wanted.attributes, unsettled),
         head,
-        types | dict.fromkeys(picks.weight, pa.float64()),
+        types | dict.fromkeys(unsettled) | dict.fromkeys(picks.weight, pa.float64()),
         weight=next(iter(picks.weight), None),
         unused_weight=picks.unused_weight,
     )

@@ -127,6 +127,8 @@ def expand(pattern: StrPath) -> list[Path]:
     path = Path(pattern).expanduser()
     matches = [path] if path.exists() else sorted(map(Path, glob.glob(str(path), recursive=True)))  # noqa: PTH207
     files: list[Path] = []
+    if is_data_name(path.name) and not path.exists():
+        matches = [match for match in matches if is_data_name(match.name)]
     for match in matches:
         if match.is_dir():
             parts = (part for part in sorted(match.rglob("*")) if part.is_file())

@@ -6,10 +6,11 @@ from copy import deepcopy
 from perron.engines.native.threads import Threads
 from perron.model import progress
 from perron.model.errors import InputError
-from perron.model.text import counted, listed
+from perron.model.text import counted
 from perron.readers.adjacency import settle_adjacency
 from perron.readers.batch import Batch, Tally
 from perron.readers.cells import after_lines
+from perron.readers.columns import refuse_partitions
 from perron.readers.inputs import Input
 from perron.readers.jsonl import settle_jsonl
 from perron.readers.layout import settle_delimited
@@ -32,6 +33,7 @@ class TextInput(Input):
         self, sources: Sequence[Source], kind: InputFormat, wanted: Wanted, options: ReadOptions
     ) -> None:
         super().__init__([source.name for source in sources], wanted, options)
+        refuse_partitions(self.names[0], wanted)
         self.parts: list[tuple[Source, Layout]] = []
         self._rows = 0.0
         for source in sources:
@@ -47,7 +49,8 @@ class TextInput(Input):
                 self._rows += length * len(sample.lines) / sum(len(x) + 1 for x in sample.lines)
         if not self.parts:
             raise InputError(
-                f"{listed(self.names, 3)} is empty: no line is a row. Check the path"
+                f"{self.names[0]}{' and every other input' * (len(self.names) > 1)} "
+                "is empty: no line is a row. Check the path"
                 f"{', --skip-rows and --comment' if self.account.total.lines else ''}."
             )
         first = self.parts[0][1]

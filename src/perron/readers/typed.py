@@ -18,7 +18,7 @@ from perron.readers.columns import Picks, pick_columns
 from perron.readers.inputs import Input
 from perron.readers.options import ReadOptions, Wanted
 from perron.readers.sources import LocalFile
-from perron.readers.values import read_ids, read_weights
+from perron.readers.values import read_required
 
 _BATCH_ROWS = 1 << 18
 
@@ -50,6 +50,9 @@ class TypedInput(Input):
             ) from error
         self.columns = dict(zip(self._schema.names, self._schema.types, strict=True))
         self.columns |= dict.fromkeys(first.weight, pa.float64())
+        for name, at in first.ids.items():
+            if not self.expected_rows() and pa.types.is_null(parts[0].schema.types[at]):
+                self.columns[name] = pa.int64()  # unlike text, this leaves the vertices' type alone
 
     def expected_rows(self) -> int:
         return sum(part.rows for part, _ in self._parts)
@@ -59,13 +62,11 @@ class TypedInput(Input):
             tally = Tally()
             for stored in part.read(list(picks.all.values())):
                 columns = {
-                    name: values.cast(self._schema.field(name).type)
+                    name: _converted(values, self._schema.field(name).type)
                     for name, values in zip(picks.all, stored.columns, strict=True)
                 }
                 rows = Rows(columns, np.arange(1, len(stored) + 1), Tally(lines=len(stored)))
-                read_ids(rows, picks.ids, untyped=False)
-                for name in picks.weight:
-                    read_weights(rows, name)
+                read_required(rows, picks.ids, picks.weight)
                 batch = rows.batch()
                 tally.extend(batch.tally)
                 self.account.check(part.name, tally, "row")
@@ -73,6 +74,12 @@ class TypedInput(Input):
                 progress.advance("Reading", done, self.expected_rows())
                 yield batch
             self.account.add(part.name, tally, "row")
+
+
+def _converted(values: pa.Array, kind: pa.DataType) -> pa.Array:
+    if pa.types.is_dictionary(values.type):  # Arrow cannot decode Polars' categories in one step
+        return values.dictionary.cast(kind).take(values.indices)
+    return values.cast(kind)
 
 
 def plain_type(kind: pa.DataType) -> pa.DataType:
@@ -132,6 +139,8 @@ def table_part(frame: Any, name: str) -> TypedPart:
             f"Cannot use {name} ({error}). Give a pandas, Polars, Arrow or Spark table with one "
             "type in each column; perron.read takes files."
         ) from error
-    return TypedPart(
-        name, table.schema, len(table), lambda at: table.select(at).to_batches(_BATCH_ROWS)
-    )
+
+    def read(positions: list[int]) -> list[pa.RecordBatch]:
+        return [rows for rows in table.select(positions).to_batches(_BATCH_ROWS) if len(rows)]
+
+    return TypedPart(name, table.schema, len(table), read)

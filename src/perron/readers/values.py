@@ -31,28 +31,30 @@ def as_integers(text: pa.Array) -> pa.Array | None:
     if len(text) == 0:
         return numbers
     offsets, data = text_buffers(text)
-    signed = data[offsets[:-1]] == ord("-")
-    leading = data[offsets[:-1] + signed]
-    canonical = ((leading > ord("0")) & (leading <= ord("9"))) | (np.diff(offsets) == 1)
-    return numbers if canonical.all() else None
+    # Arrow also takes a leading zero, a plus sign and 0x, which all sort below '1'.
+    odd = np.flatnonzero(data.take(offsets[:-1]) < ord("1"))
+    odd = offsets[odd[offsets[odd + 1] - offsets[odd] > 1]]
+    return numbers if ((data[odd] == ord("-")) & (data[odd + 1] > ord("0"))).all() else None
 
 
-def read_ids(rows: Rows, names: Collection[str], untyped: bool) -> None:
-    for name in names:
-        rows.reject(_is_blank(rows.columns[name]), f"the {name} cell is blank. Fill it in")
-    for name in names if untyped else ():
-        if (numbers := as_integers(rows.columns[name])) is not None:
-            rows.columns[name] = numbers
+def read_required(rows: Rows, ids: Collection[str], weights: Collection[str]) -> None:
+    """Reject the rows that lack an id or a good weight."""
+    for name in ids:
+        rows.reject(is_blank(rows.columns[name]), f"the {name} cell is blank. Fill it in")
+    for name in weights:
+        _read_weights(rows, name)
 
 
-def _is_blank(values: pa.Array) -> Array:
+def is_blank(values: pa.Array) -> Array:
     if is_text(values.type):
+        if len(values) and not values.null_count:
+            return np.diff(text_buffers(values)[0]) == 0
         return to_numpy(pc.fill_null(pc.equal(pc.binary_length(values), 0), True))
     return to_numpy(pc.is_null(values, nan_is_null=True))
 
 
-def read_weights(rows: Rows, name: str) -> None:
-    rows.reject(_is_blank(rows.columns[name]), "the weight is missing or not a number. Fill it in")
+def _read_weights(rows: Rows, name: str) -> None:
+    rows.reject(is_blank(rows.columns[name]), "the weight is missing or not a number. Fill it in")
     numbers = _to_floats(rows, name) if is_text(rows.columns[name].type) else rows.columns[name]
     rows.columns[name] = pc.cast(numbers, pa.float64(), safe=False)
     infinite = ~np.isfinite(to_numpy(rows.columns[name]))
@@ -91,7 +93,19 @@ def _note_separators(rows: Rows, name: str) -> None:
         _note(rows, name, "comma may group", grouped)
         _note(rows, name, "decimal comma", decimal)
     if holds(text, "."):
-        _note(rows, name, "point may group", _matches(text, _GROUPED.format(".")))
+        _note(rows, name, "point may group", _first_like_thousands(text))
+
+
+def _first_like_thousands(text: pa.Array) -> Array:
+    """Marks the first value such as 1.500. Decimals are common, so few meet the pattern itself."""
+    offsets, data = text_buffers(text)
+    likely = np.flatnonzero(data.take(offsets[1:] - 4, mode="clip") == ord("."))
+    likely = likely[data.take(offsets[likely], mode="clip") != ord("0")]
+    found = np.zeros(len(text), bool)
+    for some in (likely[:64], likely[64:]):
+        if len(some) and not found.any():
+            found[some] = _matches(text.take(some), _GROUPED.format("."))
+    return found
 
 
 def unclear_separator(traits: Collection[str]) -> str | None:
@@ -103,7 +117,7 @@ def unclear_separator(traits: Collection[str]) -> str | None:
 def read_attribute(rows: Rows, name: str) -> None:
     """Make empty cells null, and note what kinds of value the column holds."""
     text = rows.columns[name]
-    unsorted = ~_is_blank(text)
+    unsorted = ~is_blank(text)
     rows.columns[name] = pc.if_else(pa.array(unsorted), text, None)
     for trait, pattern in (
         ("integer", r"^(?:0|-?[1-9]\d{0,17})$"),

@@ -1,0 +1,99 @@
+"""Graphs from tables in memory."""
+
+import datetime
+from decimal import Decimal
+
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+
+import perron
+from tests.readers.checks import exactly, rows_of
+
+DAY = datetime.datetime(2024, 1, 2, 3, 4, 5, 6)
+
+
+@pytest.mark.parametrize("frame", [dict, pa.table, pd.DataFrame, pl.DataFrame])
+def test_each_library(frame, embedded):
+    edges = frame({"w": [2, 3], "Target": ["7", "007"], "Source": ["NA", "7"]})
+    vertices = frame({"age": [1, 2], "id": ["z", "7"]})
+    found, rows = rows_of(perron.Graph(edges, vertices, weight="w", engine=embedded))
+    assert found == [("007", None), ("7", 2), ("NA", None), ("z", 1)]
+    assert exactly(rows) == exactly([("NA", "7", 2.0), ("7", "007", 3.0)])
+
+
+@pytest.mark.parametrize(
+    "ids",
+    [
+        pa.array([-3, 100], pa.int8()),
+        pa.array([2, 10], pa.int32()),
+        pa.array([2, 2**32 - 1], pa.uint32()),
+        pa.array([9, 2**64 - 1], pa.uint64()),
+        pa.array([0.1, 1e300]),
+        pa.array([False, True]),
+        pa.array([b"\x00", b"\xff"]),
+        pa.array([Decimal("9.50"), Decimal("10.00")]),
+        pa.array([DAY.date(), datetime.date(2025, 1, 1)]),
+        pa.array([DAY, DAY.replace(year=2025)]),
+        pa.array([" a ", "b\n"]),
+    ],
+    ids=lambda ids: str(ids.type),
+)
+def test_typed_ids_keep_their_type(ids, embedded):
+    graph = perron.Graph({"src": ids.take([1]), "dst": ids.take([0])}, engine=embedded)
+    low, high = ids.to_pylist()
+    assert rows_of(graph) == ([(low,), (high,)], [(high, low)])
+    assert graph._data.id_type == ids.type
+
+
+def test_categories_slices_and_indexes(embedded):
+    edges = pd.DataFrame({"src": ["x", "b", "a"], "dst": ["x", "a", "c"]}, dtype="category")[1:]
+    vertices = pd.DataFrame({"n": [5], "id": ["a"]}).set_index("id")
+    found, rows = rows_of(perron.Graph(edges, vertices, engine=embedded))
+    assert (found, sorted(rows)) == ([("a", 5), ("b", None), ("c", None)], [("a", "c"), ("b", "a")])
+    edges = pl.DataFrame({"a": ["p"], "b": ["q"]}).cast(pl.Categorical)
+    assert rows_of(perron.Graph(edges, engine=embedded))[1] == [("p", "q")]
+    assert rows_of(perron.Graph(pd.DataFrame([[4, 5]]), engine=embedded))[1] == [(4, 5)]
+
+
+def test_ends_of_different_types_meet(embedded):
+    edges = pd.DataFrame({"src": [1, 2, 3], "dst": [2, 1, None]})
+    with pytest.warns(perron.PerronWarning, match="row 3"):
+        graph = perron.Graph(edges, engine=embedded, skip_bad_rows=True)
+    assert rows_of(graph)[0] == [(1,), (2,)]
+    assert rows_of(perron.Graph({"a": [1], "b": ["1"]}, engine=embedded))[0] == [("1",)]
+
+
+def test_no_edges(embedded):
+    graph = perron.Graph({"src": [], "dst": []}, {"id": [10, 9]}, engine=embedded)
+    assert rows_of(graph) == ([(9,), (10,)], [])
+
+
+def test_dedupe_keeps_nested_attributes_of_single_edges(embedded):
+    edges = {"src": [1, 1, 2], "dst": [2, 2, 1], "tags": [["a"], ["b"], ["c"]], "no": [None] * 3}
+    graph = perron.Graph(edges, dedupe=True, engine=embedded)
+    assert sorted(rows_of(graph)[1]) == [(1, 2, None, None), (2, 1, ["c"], None)]
+
+
+@pytest.mark.parametrize(
+    ("edges", "options", "words"),
+    [
+        ({"src": [1, 2], "dst": [2, None]}, {}, "row 2: the dst cell is blank"),
+        ({"src": [1], "dst": [2], "w": [-1]}, {"weight": "w"}, "row 1: .* negative"),
+        ({"src": [1], "dst": [2], "w": [DAY]}, {"weight": "w"}, "cannot be a weight"),
+        ({"src": [[1]], "dst": [2]}, {}, "cannot be an id"),
+        ({"src": [1], "dst": [2]}, {"weight": "w"}, "Its columns are 'src', 'dst'"),
+        (pd.DataFrame({"src": [1, "a"], "dst": [2, 3]}), {}, "one type in each column"),
+        ("edges.csv", {}, "perron.read takes files"),
+    ],
+)
+def test_bad_tables(edges, options, words, embedded):
+    with pytest.raises(perron.InputError, match=words):
+        perron.Graph(edges, engine=embedded, **options)
+
+
+def test_a_graph_shows_itself_as_text(write):
+    graph = perron.read(write("<b>.txt", "1 2\n"), directed=False)
+    assert repr(graph) == "<Graph: 2 vertices, 1 edge, undirected, on native>"
+    assert "&lt;b&gt;.txt" in graph._repr_html_()
