@@ -28,14 +28,13 @@ def numbered_edges(job: Job) -> tuple[NDArray[Any], NDArray[Any], pl.Series]:
         is_used[sources] = is_used[destinations] = True
         number = np.cumsum(is_used, dtype=np.int32) - 1
         return number[sources], number[destinations], pl.Series(np.flatnonzero(is_used))
-    if kind == "text":
-        numbered = edges.select(pl.all().to_physical().cast(pl.Int32))
-        count = numbered.max().max_horizontal().item() + 1
-        ids = pl.int_range(count, dtype=pl.UInt32, eager=True).cat.to(pl.Categorical())
-    else:
-        ids = pl.concat([column.unique() for column in edges]).unique()
-        numbers = pl.int_range(len(ids), dtype=pl.Int32, eager=True)
-        numbered = edges.select(pl.all().replace_strict(ids, numbers))
+    if kind == "sparse":  # Arrow's encoder is several times faster than Polars' replace_strict
+        encoded = pl.concat(edges.get_columns()).to_arrow().dictionary_encode()
+        sources, destinations = np.split(encoded.indices.to_numpy(), 2)
+        return sources, destinations, pl.Series(encoded.dictionary)
+    numbered = edges.select(pl.all().to_physical().cast(pl.Int32))
+    count = numbered.max().max_horizontal().item() + 1
+    ids = pl.int_range(count, dtype=pl.UInt32, eager=True).cat.to(pl.Categorical())
     return numbered["src"].to_numpy(), numbered["dst"].to_numpy(), ids
 
 
