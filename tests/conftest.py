@@ -36,9 +36,14 @@ def pytest_runtest_setup(item):
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item):
     report = yield
-    if report.skipped and os.environ.get("CI") and item.get_closest_marker("spark"):
-        if SHARED.is_dir() or not item.get_closest_marker("reference"):
-            report.outcome, report.longrepr = "failed", f"CI may not skip Spark: {report.longrepr}"
+    lacks_data = item.get_closest_marker("reference") and not SHARED.is_dir()
+    if (
+        report.skipped
+        and os.environ.get("CI")
+        and item.get_closest_marker("spark")
+        and not lacks_data
+    ):
+        report.outcome, report.longrepr = "failed", f"CI may not skip Spark: {report.longrepr}"
     return report
 
 

@@ -1,5 +1,6 @@
 """Test graphs, untidy on purpose: sinks, loops, repeats, isolated vertices, ties, odd ids."""
 
+import itertools
 import random
 from dataclasses import dataclass
 
@@ -52,7 +53,7 @@ def untidy_graph(seed=1, size=60, text=False, **kind):
     core, path = ids[: size * 2 // 3], ids[size * 2 // 3 : -3]
     pairs = [(rng.choice(core[5:]), rng.choice(core)) for _ in range(2 * size)]
     pairs += [(v, core[7]) for v in core[5::2]] + [(v, v) for v in core[8:10]] + pairs[:6]
-    pairs += zip(path, path[1:], strict=False)
+    pairs += itertools.pairwise(path)
     return Sample(ids, [(u, v, rng.choice([0.0, 0.5, 1.0, 4.0])) for u, v in pairs], **kind)
 
 

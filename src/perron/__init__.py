@@ -10,24 +10,44 @@ from perron.model.errors import InputError, PerronError, PerronWarning
 from perron.model.version import __version__
 
 if TYPE_CHECKING:
+    from perron.algorithms.communities import communities
+    from perron.algorithms.components import components
+    from perron.algorithms.cores import cores
     from perron.algorithms.degrees import degrees
+    from perron.algorithms.distances import distances
     from perron.algorithms.info import info
     from perron.algorithms.pagerank import pagerank
+    from perron.algorithms.personalized import personalized_pagerank
+    from perron.algorithms.triangles import triangles
     from perron.builders.edges import build_edges
+    from perron.diagnosis import Diagnosis, diagnose
     from perron.graph.graph import Graph, read
+    from perron.jobs.experiment import experiment
+    from perron.jobs.generate import generate_graph
     from perron.run.result import Result
 
 _HOMES = {
+    "Diagnosis": "diagnosis",
     "Graph": "graph.graph",
     "Result": "run.result",
     "build_edges": "builders.edges",
+    "communities": "algorithms.communities",
+    "components": "algorithms.components",
+    "cores": "algorithms.cores",
     "degrees": "algorithms.degrees",
+    "diagnose": "diagnosis",
+    "distances": "algorithms.distances",
+    "experiment": "jobs.experiment",
+    "generate_graph": "jobs.generate",
     "info": "algorithms.info",
     "pagerank": "algorithms.pagerank",
+    "personalized_pagerank": "algorithms.personalized",
     "read": "graph.graph",
+    "triangles": "algorithms.triangles",
 }
 
 __all__ = [
+    "Diagnosis",
     "Graph",
     "InputError",
     "PerronError",
@@ -35,10 +55,19 @@ __all__ = [
     "Result",
     "__version__",
     "build_edges",
+    "communities",
+    "components",
+    "cores",
     "degrees",
+    "diagnose",
+    "distances",
+    "experiment",
+    "generate_graph",
     "info",
     "pagerank",
+    "personalized_pagerank",
     "read",
+    "triangles",
 ]
 
 

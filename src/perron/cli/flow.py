@@ -62,7 +62,7 @@ def check_outputs(reading: InputOptions, *outputs: StrPath | None) -> None:
 
 def load(reading: InputOptions, engine: EngineOptions, attributes: bool = False) -> Graph:
     """Read the graph, and print the load summary. Edge attributes are read only if asked for."""
-    options = asdict(reading) | asdict(engine) | {"conf": parse_conf(engine.conf)}
+    options: dict[str, Any] = asdict(reading) | asdict(engine) | {"conf": parse_conf(engine.conf)}
     inputs, vertices = options.pop("inputs"), options.pop("vertices")
     if engine.engine == "native":
         _keep_arrow_from_importing_pandas()
@@ -107,6 +107,7 @@ def load_summary(graph: Graph) -> str:
         "comments": "comment",
         "blanks": "blank",
         "skipped": "skipped row",
+        "continued": "continued line",
     }
     parts = [counted(loading[kind], word) for kind, word in kinds.items() if loading[kind]]
     origin = ", ".join(parts) or "0 rows"

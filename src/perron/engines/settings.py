@@ -50,6 +50,7 @@ class Settings:
             raise InputError(f"--temp-dir {self.temp_dir} is not a folder. Create it first.")
         if self.resume and self.checkpoint_dir is None:
             raise InputError("--resume needs the --checkpoint-dir of the run to continue.")
+        others: dict[str, object]
         if self.engine == "spark":
             others = {"--threads": self.threads, "--memory-limit": self.memory_limit}
             remedy = "Size Spark with --master and --conf."

@@ -10,10 +10,12 @@ import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pyarrow as pa
+from pyspark import TaskContext
+from pyspark.sql.functions import expr
 
 from perron.engines.native.threads import Threads
 from perron.engines.spark.engine import SparkEngine
@@ -40,10 +42,9 @@ class Blocks:
 
 def build_blocks(db: Scope, engine: SparkEngine, arcs: Table, vertices: int, side: int) -> Blocks:
     segment = max(1, -(-vertices // side))
-    weights = ", w" if "w" in engine.frame(arcs).columns else ""
+    keys: list[int] = []
     if side == 1:
-        frame = engine.spark.sql(f"SELECT src, dst{weights} FROM {arcs}")
-        frame, keys = _evenly(engine, frame), []
+        frame = _evenly(engine, engine.frame(arcs))
     else:
         frame, keys = _by_cell(db, engine, arcs, segment, side)
     pieces = frame.mapInArrow(partial(_pack, segment, keys), _SCHEMA)
@@ -72,8 +73,6 @@ def _evenly(engine: SparkEngine, frame: Any) -> Any:
 def _by_cell(
     db: Scope, engine: SparkEngine, arcs: Table, segment: int, side: int
 ) -> tuple[Any, list[int]]:
-    from pyspark.sql.functions import expr
-
     cell = f"(src DIV {segment}) * {side} + dst DIV {segment}"
     counts = [0] * side**2
     for row in db.rows(f"SELECT {cell} AS cell, COUNT(*) AS n FROM {arcs} GROUP BY 1"):
@@ -89,9 +88,7 @@ def _by_cell(
 def _pack(
     segment: int, keys: list[int], batches: Iterator[pa.RecordBatch]
 ) -> Iterator[pa.RecordBatch]:
-    from pyspark import TaskContext
-
-    partition = TaskContext.get().partitionId()
+    partition = cast(TaskContext, TaskContext.get()).partitionId()
     seen, counted = np.zeros((2, segment), bool), 0
     for arcs in _gathered(batches):
         src, dst = to_numpy(arcs["src"]), to_numpy(arcs["dst"])

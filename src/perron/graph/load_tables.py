@@ -9,6 +9,8 @@ from perron.graph.recipe import Recipe
 from perron.graph.tables import NUMBER, TableGraph
 from perron.readers.inputs import Input, common_id_type
 
+_REACHING, _LEAVING = "__reaching", "__leaving"
+
 
 def load_tables(
     recipe: Recipe, engine: SqlEngine, stage: Callable[[Input, Scope], Table]
@@ -19,13 +21,17 @@ def load_tables(
         edges = stage(recipe.edges, db)
         listed = stage(recipe.vertices, db) if recipe.vertices else None
         edges, listed = _with_one_id_type(db, edges, listed)
-        vertex_table = _number_vertices(recipe, db, edges, listed)
+        counted = _number_vertices(recipe, db, edges, listed)
+        vertex_table = _without_counts(db, counted)
         edge_table = _number_edges(recipe, db, edges, vertex_table)
         given = edge_table.rows
-        if recipe.dedupe or recipe.merges_mirrors:
+        merges = recipe.dedupe or recipe.merges_mirrors
+        if merges:
             edge_table = _merge(recipe, db, edge_table)
         db.keep_only([vertex_table, edge_table])
         graph = TableGraph(db, vertex_table, edge_table, recipe.directed, recipe.edges.weight)
+        if not merges:
+            graph.degrees = _degrees(db, counted, recipe.directed)
     except BaseException:
         db.close()
         raise
@@ -59,23 +65,47 @@ def _with_one_id_type(db: Scope, edges: Table, listed: Table | None) -> tuple[Ta
 
 
 def _number_vertices(recipe: Recipe, db: Scope, edges: Table, listed: Table | None) -> Table:
-    # One DISTINCT over both columns at once runs out of memory where these two do not.
-    parts = [
-        f"SELECT id FROM {db.store(f'SELECT DISTINCT {end} AS id FROM {edges}')}"
-        for end in ("src", "dst")
-    ]
+    """Find and number the vertices. The same pass counts the edges that leave and reach each."""
+    # One aggregate over both columns at once runs out of memory where these two do not.
+    leaving = db.store(f"SELECT src AS id, COUNT(dst) AS n FROM {edges} GROUP BY src")
+    reaching = db.store(f"""
+        SELECT dst AS id, COUNT(*) AS n FROM {edges}
+        WHERE {"dst IS NOT NULL" if recipe.directed else "dst <> src"} GROUP BY dst
+    """)
+    parts = [f"SELECT id, n AS o, 0 AS i FROM {leaving}", f"SELECT id, 0, n FROM {reaching}"]
     if count := recipe.edges.numbered_vertices:
         kind = db.dialect.type_name(db.engine.schema(edges).field("src").type)
-        parts.append(f"SELECT CAST(n AS {kind}) FROM RANGE(1, {count + 1}) AS numbers(n)")
+        parts.append(f"SELECT CAST(n AS {kind}), 0, 0 FROM RANGE(1, {count + 1}) AS numbers(n)")
     if listed:
         repeats = f"SELECT MIN(id) FROM (SELECT id FROM {listed} GROUP BY id HAVING COUNT(*) > 1)"
         if (repeated := db.value(repeats)) is not None:
             raise recipe.repeated_vertex(repeated)
-        parts.append(f"SELECT id FROM {listed}")
-    ids = f"SELECT DISTINCT id FROM ({' UNION ALL '.join(parts)}) WHERE id IS NOT NULL"
+        parts.append(f"SELECT id, 0, 0 FROM {listed}")
+    ids = f"""
+        SELECT id, MAX(i) AS {_REACHING}, MAX(o) AS {_LEAVING}
+        FROM ({" UNION ALL ".join(parts)}) GROUP BY id
+    """
     if listed:
         ids = f"SELECT * FROM ({ids}) LEFT JOIN {listed} USING (id)"
     return db.own(db.engine.number(ids, "id", NUMBER))
+
+
+def _without_counts(db: Scope, counted: Table) -> Table:
+    names = [name for name in db.engine.schema(counted).names if name not in (_REACHING, _LEAVING)]
+    table = db.view(f"SELECT {', '.join(map(db.dialect.quote, names))} FROM {counted}")
+    table.rows = counted.rows
+    return table
+
+
+def _degrees(db: Scope, counted: Table, directed: bool) -> Table:
+    both = f"{_REACHING} + {_LEAVING}"
+    incoming, outgoing = (_REACHING, _LEAVING) if directed else (both, both)
+    table = db.view(f"""
+        SELECT {NUMBER} AS v, {incoming} AS in_degree, {outgoing} AS out_degree, {both} AS degree
+        FROM {counted}
+    """)
+    table.rows = counted.rows
+    return table
 
 
 def _number_edges(recipe: Recipe, db: Scope, edges: Table, vertices: Table) -> Table:

@@ -19,6 +19,7 @@ from perron.graph.recipe import Recipe
 from perron.model.errors import InputError
 from perron.model.files import is_url
 from perron.model.record import Cluster
+from perron.readers.columns import refuse_partitions
 from perron.readers.formats import format_of
 from perron.readers.inputs import Input
 from perron.readers.options import ReadOptions, Wanted
@@ -69,6 +70,7 @@ class SparkBackend(Backend):
             return self._open([f for f in files if isinstance(f, LocalFile)], wanted, options)
         if kind != "parquet":
             return TextInput(files, kind, wanted, options), None
+        refuse_partitions(files[0].name, wanted)
         read = self._engine.spark.read.options(mergeSchema=True, recursiveFileLookup=True)
         frame = read.parquet(*(literal_path(url_of(file)) for file in files))
         return FrameInput(frame, [file.name for file in files], wanted, options), None

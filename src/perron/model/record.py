@@ -56,7 +56,7 @@ class GraphFacts(TypedDict):
     edges: int
     directed: bool
     weighted: bool
-    loading: dict[str, int]  # lines, rows, comments, blanks, headers, titles, skipped, merged
+    loading: dict[str, int]  # the lines, how many were of each kind, and the edges merged
     degree_distribution: list[DegreeBin] | None
 
 

@@ -26,11 +26,10 @@ class FrameInput(Input):
         self.weight, self.unused_weight = next(iter(picks.weight), None), picks.unused_weight
         self.columns = {name: schema.types[at] for name, at in picks.all.items()}
         self.columns |= dict.fromkeys(picks.weight, pa.float64())
+        values = {name: f"c{at}" for name, at in picks.all.items()}
+        values |= {name: f"TRY_CAST({values[name]} AS DOUBLE)" for name in picks.weight}
         self._frame = frame.toDF(*(f"c{at}" for at in range(len(schema)))).selectExpr(
-            *(
-                f"{f'TRY_CAST(c{at} AS DOUBLE)' if name == self.weight else f'c{at}'} AS {SPARK.quote(name)}"
-                for name, at in picks.all.items()
-            )
+            *(f"{value} AS {SPARK.quote(name)}" for name, value in values.items())
         )
 
     def expected_rows(self) -> int:
@@ -43,10 +42,11 @@ class FrameInput(Input):
         # Cached, since the caller's DataFrame may be costly or differ from one run to the next.
         table = db.own(engine.cache(self._frame))
         engine.size_for(table.rows)
-        fault = f"CASE {' '.join(f'WHEN {test} THEN {SPARK.text(cause)}' for test, cause in self._faults())} END"
+        cases = (f"WHEN {test} THEN {SPARK.text(cause)}" for test, cause in self._faults())
+        fault, example = f"CASE {' '.join(cases)} END", f"TO_JSON(STRUCT({', '.join(self.ids)}))"
         found = db.rows(f"""
             SELECT fault, COUNT(*) AS n, MIN(example) AS example FROM (
-                SELECT {fault} AS fault, TO_JSON(STRUCT({", ".join(self.ids)})) AS example FROM {table})
+                SELECT {fault} AS fault, {example} AS example FROM {table})
             WHERE fault IS NOT NULL GROUP BY fault ORDER BY fault
         """)
         skipped = sum(row["n"] for row in found)

@@ -7,7 +7,7 @@ import itertools
 import json
 import tempfile
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -79,7 +79,7 @@ class SplitReader:
             tally.fatal = Sighting(
                 0, "Spark split the file inside its head. Raise spark.sql.files.maxPartitionBytes"
             )
-        report = json.dumps([key, start, asdict(tally)])
+        report = json.dumps([key, start, vars(tally)])  # Spark 3.5's pickler breaks asdict
         yield pa.RecordBatch.from_pylist([{"tally": report}], schema)
 
 

@@ -128,7 +128,8 @@ class Result:
         data = self._graph._data
         if not pa.types.is_integer(data.id_type) or not data.vertex_count:
             return False
-        return max(map(abs, data.ids_of([0, data.vertex_count - 1]))) > writers.EXACT_IN_JSON
+        ends = data.ids_of([0, data.vertex_count - 1])
+        return any(abs(end) > writers.EXACT_IN_JSON for end in ends)
 
     def _first_rows(self) -> tuple[list[str], list[dict[str, Any]], str]:
         rows = self.record["top"][:_ROWS_SHOWN]

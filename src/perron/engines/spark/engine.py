@@ -44,6 +44,7 @@ _SETTINGS = {
     "spark.sql.autoBroadcastJoinThreshold": "-1",
     "spark.sql.constraintPropagation.enabled": "false",
     "spark.sql.optimizer.runtime.bloomFilter.enabled": "false",
+    "spark.sql.files.maxPartitionBytes": "256m",  # about ROWS_PER_PARTITION lines
     "spark.sql.execution.arrow.maxRecordsPerBatch": "131072",
     "spark.sql.inMemoryColumnarStorage.compressed": "false",
 }
@@ -74,8 +75,9 @@ class SparkEngine(SqlEngine):
     def cores(self) -> int:
         if not self.is_connect:
             return int(self.spark.sparkContext.defaultParallelism)
-        slices = self.spark.sql("SELECT MAX(SPARK_PARTITION_ID()) + 1 FROM RANGE(1000000)")
-        return int(slices.first()[0])
+        return len(
+            self.spark.sql("SELECT DISTINCT SPARK_PARTITION_ID() FROM RANGE(99999)").collect()
+        )
 
     @property
     def partitions(self) -> int:

@@ -9,7 +9,7 @@ from perron.model.errors import InputError, PerronError
 _KNOWN: list[tuple[str, type[PerronError], str]] = [
     (r"InputError: (.+)", InputError, "{0}"),
     (
-        r"(?s)FAILED_READ_FILE.*?file (\S+?)\.?\s.*?(?:EOF|truncated|Unexpected end|CRC|not a Parquet)",
+        r"(?s)FAILED_READ_FILE.*?file (\S+?)\.?\s.*?(?:EOF|truncated|Unexpected end|CRC)",
         InputError,
         "{0} is cut off or damaged. Copy or download it again.",
     ),

@@ -71,6 +71,7 @@ def _connect(url: str) -> Any:
     from pyspark.sql.connect.session import SparkSession
 
     spark = SparkSession(connection=url)
+    logging.getLogger("SQLQueryContextLogger").setLevel(logging.CRITICAL)  # it prints Java traces
     if not hasattr(spark.client, "set_retry_policies"):
         raise PerronError("Spark Connect needs PySpark 4. Upgrade it, or use a classic master.")
     # PySpark would otherwise retry an absent server for ten minutes.
@@ -89,7 +90,7 @@ def _connect(url: str) -> Any:
 def _start(master: str | None, settings: Settings) -> Any:
     from pyspark.sql import SparkSession
 
-    conf = {"spark.ui.showConsoleProgress": "false"}
+    conf: dict[str, Any] = {"spark.ui.showConsoleProgress": "false"}
     if "PYSPARK_GATEWAY_PORT" not in os.environ:  # else spark-submit has started the JVM
         _check_java()
         master = master or f"local[{machine.cores()}]"
@@ -100,10 +101,11 @@ def _start(master: str | None, settings: Settings) -> Any:
         os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
         os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
         os.environ.setdefault("SPARK_HOME", str(Path(sys.modules["pyspark"].__path__[0])))
+        megabytes = max(int(machine.free_memory() * _DRIVER_SHARE) >> 20, 1024)
         conf |= {
             "spark.driver.host": "127.0.0.1",
             "spark.driver.bindAddress": "127.0.0.1",
-            "spark.driver.memory": f"{max(int(machine.free_memory() * _DRIVER_SHARE) >> 20, 1024)}m",
+            "spark.driver.memory": f"{megabytes}m",
             "spark.driver.extraJavaOptions": "-XX:+UseParallelGC",  # batch work wants throughput
             "spark.ui.enabled": "false",
         }

@@ -1,0 +1,52 @@
+PYTHON ?= python3
+VENV ?= .venv
+INPUT ?= examples/links.csv
+BIN := $(VENV)/bin
+PIP := pip install --quiet --disable-pip-version-check
+
+# Stamps: the package alone is enough to run; the rest comes only when a target needs it.
+CORE := $(VENV)/.core
+INSTALLED := $(VENV)/.installed
+SPARK3 := .venv-spark3/.installed
+AWS_CLI := .venv-aws/bin/aws
+
+.PHONY: run test lint bench
+
+run: $(CORE)
+	$(BIN)/perron pagerank "$(INPUT)" $(ARGS)
+
+test: $(INSTALLED) $(SPARK3) $(AWS_CLI)
+	$(BIN)/pytest $(ARGS)
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: $(INSTALLED) $(SPARK3)
+	$(BIN)/$(PIP) -c constraints.txt --group bench
+	$(BIN)/python -m benchmarks $(ARGS)
+
+$(CORE): pyproject.toml constraints.txt
+	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
+	$(BIN)/$(PIP) -c constraints.txt -e '.[networkx]'
+	touch $@
+
+$(INSTALLED): $(CORE)
+	$(BIN)/$(PIP) 'pip>=25.1'
+	$(BIN)/$(PIP) -c constraints.txt -e '.[spark,networkx]' --group test --group lint
+	touch $@
+
+# Spark 3.5 cannot share an environment with Spark 4.
+$(SPARK3): pyproject.toml
+	test -x .venv-spark3/bin/pip || $(PYTHON) -m venv .venv-spark3
+	.venv-spark3/bin/$(PIP) -e . 'pyspark==3.5.*' 'pandas<3' setuptools
+	touch $@
+
+# Nor can the AWS CLI, which pins its own botocore, share one with moto.
+$(AWS_CLI):
+	$(PYTHON) -m venv .venv-aws
+	.venv-aws/bin/$(PIP) awscli
+
+include deploy/deploy.mk

@@ -1,0 +1,66 @@
+"""Executors read files with the meaning that the embedded engines give them."""
+
+import bz2
+import random
+import subprocess
+import sys
+
+import pytest
+from pyspark import cloudpickle
+
+import perron
+from perron.engines.spark.shipping import self_contained
+from perron.readers.columns import Picks
+from perron.readers.delimited import DelimitedParser
+from perron.readers.spark_text import FileTask, SplitReader
+from tests.readers import cases
+from tests.readers.checks import check_case
+
+pytestmark = pytest.mark.spark
+
+# The parser is the same code everywhere, so a sample of its cases is enough; finding files is not.
+PARSING = [*cases.IDS, *cases.DELIMITERS, *cases.COMMENTS, *cases.HEADERS, *cases.WEIGHTS]
+CASES = [*PARSING[::12], *cases.VERTICES[::6], *cases.FORMATS[::3], *cases.FILES]
+
+
+@pytest.mark.parametrize("case", [c for c in CASES if not c.embedded_only], ids=lambda c: c.name)
+def test_case(spark, write, case):
+    check_case(case, "spark", write)
+
+
+@pytest.mark.parametrize("pack", [bytes, lambda data: bz2.compress(data, 1)], ids=["txt", "bz2"])
+def test_line_numbers_are_exact_across_splits(spark, write, request, pack):
+    rng = random.Random(1)
+    lines = ["# links", "", *(f"{rng.random():.12f}\t{rng.random():.12f}" for _ in range(20_000))]
+    lines[17_344] = "alone"
+    path = write(f"edges.{request.node.callspec.id}", pack("\r\n".join(lines).encode()))
+    splits = {"spark.sql.files.maxPartitionBytes": str(path.stat().st_size // 4)}
+    with pytest.raises(perron.InputError, match=r"line 17345: the row is short"):
+        perron.read(path, spark=spark, conf=splits)
+
+
+def test_a_line_break_in_quotes_is_refused_by_name(spark, write):
+    with pytest.raises(perron.InputError, match="line 3: a quoted cell holds a line break"):
+        perron.read(write("e.csv", 'src,dst\na,b\n"c\nd",e\n'), spark=spark, skip_bad_rows=True)
+
+
+WITHOUT_PERRON = """
+import pickle, sys, pyarrow as pa
+sys.modules["perron"] = sys.modules["numba"] = None
+read = pickle.loads(sys.stdin.buffer.read())
+for lines in ([b"1,2\\n", b"3,4\\n"], [b'"a", b\\n']):
+    batch = pa.record_batch({"line": lines, "start": [0] * len(lines)})
+    print(next(read(iter([batch]))).drop_columns("tally").to_pylist()[-1])
+"""
+
+
+def test_executors_need_not_have_perron():
+    parser = DelimitedParser(",", 2, Picks({"src": 0, "dst": 1}, {}, {}))
+    columns = {"src": None, "dst": None}
+    reader = SplitReader({"e": FileTask("e", parser, 0)}, columns, list(columns), None)
+    packed = cloudpickle.dumps(self_contained(reader.read_lines))
+    done = subprocess.run([sys.executable, "-c", WITHOUT_PERRON], input=packed, capture_output=True)
+    assert done.stdout.decode().splitlines() == [
+        "{'c0': 3, 'text0': None, 'c1': 4, 'text1': None}",
+        "{'c0': None, 'text0': 'a', 'c1': None, 'text1': 'b'}",
+    ], done.stderr.decode()
