@@ -83,14 +83,14 @@ class ArrayRows(Rows):
         return rows if self._vertices is None else self._vertices[rows]
 
     def _ordered(self, order: Order, limit: int | None, show: Mapping[str, str]) -> Array:
-        rows, key = np.arange(self.count), self.values.get(order.by)
+        key = self.values.get(order.by)
         if key is not None and order.by_group_size:
             sizes = np.bincount(key)
-            key = sizes[key] * len(sizes) - key
+            key = (sizes * len(sizes) - np.arange(len(sizes)))[key]
         if key is not None and limit and limit < self.count:
-            place = self.count - limit if order.descending else limit - 1
-            cut = np.partition(key, place)[place]
-            rows = np.flatnonzero(key >= cut if order.descending else key <= cut)
+            rows = self._candidates(key, limit, order.descending)
+        else:
+            rows = np.arange(self.count)
         vertices = self._vertices_at(rows)
         if order.by in show:
             first = self.graph.vertex_table[show[order.by]].take(vertices)
@@ -103,6 +103,16 @@ class ArrayRows(Rows):
             pc.sort_indices(keys, list(zip(keys.column_names, directions, strict=True)))
         ]
         return ranked
+
+    def _candidates(self, key: Array, limit: int, descending: bool) -> Array:
+        """Few rows, among which are the first `limit`, even if millions tie for the last place."""
+        place = self.count - limit if descending else limit - 1
+        cut = np.partition(key, place)[place]
+        tied = np.flatnonzero(key == cut)
+        if len(tied) > limit:
+            vertices = self._vertices_at(tied)
+            tied = tied[vertices <= np.partition(vertices, limit)[limit]]
+        return np.concatenate([np.flatnonzero(key > cut if descending else key < cut), tied])
 
     def total(self, column: str) -> Any:
         return self.values[column].sum().item()

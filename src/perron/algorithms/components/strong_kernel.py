@@ -4,11 +4,18 @@ One word a vertex, its mark, says all that an arc into it needs to know: 0 befor
 it, then the earliest open vertex that it is known to reach, and at last CLOSED plus its label.
 Closed marks are larger than all others, so taking a minimum ignores them with no test.
 
+A depth-first search waits for memory at every step. So the component of the largest hub, which in
+a real network holds most arcs, is closed first by sweeps: it is what the hub reaches and is reached
+from. Where sweeps get on slowly, as along a cycle, they are given up.
+
 D. Pearce, A Space-Efficient Algorithm for Finding Strongly Connected Components, 2016.
 """
 
+from typing import Any
+
 import numpy as np
 
+from perron.algorithms.distances.hops import breadth_first
 from perron.engines.native.compiler import helper, kernel
 from perron.graph.arrays import ArrayGraph
 from perron.graph.csr import outgoing
@@ -17,12 +24,13 @@ from perron.run.steps import Round, Rounds
 
 U = np.uint32
 _CLOSED = 1 << 31
+_MOST_SWEEPS = 12
 
 
 def steps(graph: ArrayGraph) -> Rounds:
     arcs = graph.view(outgoing)
     yield Round(lambda: {"component": np.arange(graph.vertex_count)})
-    labels = _search(arcs.offsets, arcs.neighbours)
+    labels = _labels(arcs.offsets, arcs.neighbours)
     yield Round(lambda: {"component": labels}, stop="done")
 
 
@@ -31,16 +39,53 @@ def label_arcs(src: Array, dst: Array) -> tuple[Array, Array]:
     vertices, ends = np.unique(np.concatenate([src, dst]), return_inverse=True)
     src, dst = np.split(ends.astype(np.int32), 2)
     offsets = np.concatenate([[0], np.cumsum(np.bincount(src, minlength=len(vertices)))])
-    return vertices, vertices[_search(offsets, dst[np.argsort(src)])]
+    return vertices, vertices[_labels(offsets, dst[np.argsort(src)])]
+
+
+def _labels(offsets: Array, neighbours: Array) -> Array:
+    size = len(offsets) - 1
+    marks, opened, path = np.zeros((3, size), U)
+    if len(neighbours):
+        members = _hub_component(offsets, neighbours)
+        marks[members] = _CLOSED + int(members.min(initial=size))
+    _search(offsets, neighbours, marks, opened, path, np.empty(size, np.int64))
+    return (marks - U(_CLOSED)).view(np.int32)
+
+
+def _hub_component(offsets: Array, neighbours: Array) -> Array:
+    """Its vertices, or none."""
+    hub, leads_to_hub = int(np.diff(offsets).argmax()), np.zeros(len(offsets) - 1, bool)
+    leads_to_hub[hub] = True
+    if all(_sweep(offsets, neighbours, leads_to_hub) for _ in range(_MOST_SWEEPS)):
+        return neighbours[:0]
+    reached, _ = breadth_first(offsets, neighbours, offsets[:0], neighbours[:0], hub)
+    members: Array = reached[leads_to_hub[reached]]
+    return members
 
 
 @kernel
-def _search(offsets: Array, neighbours: Array) -> Array:
-    size = len(offsets) - 1
-    marks = np.zeros(size, U)
-    opened = np.empty(size, U)  # the open vertices, in the order found; marks count from 1 here
-    path, next_arcs = np.empty(size, U), np.empty(size, np.int64)  # path: places in `opened`
-    for start in range(size):
+def _sweep(offsets: Array, neighbours: Array, marked: Array) -> int:
+    """Mark the vertices with an arc to a marked one, and count them."""
+    count = 0
+    for v in range(len(marked)):
+        if not marked[v]:
+            for arc in range(offsets[v], offsets[v + 1]):
+                if marked[U(neighbours[np.uint64(arc)])]:
+                    marked[v] = True
+                    count += 1
+                    break
+    return count
+
+
+@kernel
+def _search(
+    offsets: Array, neighbours: Array, marks: Array, opened: Array, path: Array, next_arcs: Array
+) -> None:
+    """`opened` holds the open vertices in the order found, and `path` holds places in that.
+
+    The mark of an open vertex is such a place, plus 1.
+    """
+    for start in range(len(marks)):
         if marks[start]:
             continue
         opened[0], marks[start], path[0], next_arcs[0] = start, 1, 0, offsets[start]
@@ -64,15 +109,15 @@ def _search(offsets: Array, neighbours: Array) -> Array:
                 marks[found] = count
             else:
                 if lowest == path[depth] + 1:
-                    _close(opened[path[depth] : count], marks)
+                    _close(opened, np.int64(path[depth]), count, marks)
                     count = path[depth]
                 depth -= 1
-    marks -= U(_CLOSED)
-    return marks.view(np.int32)
 
 
 @helper
-def _close(members: Array, marks: Array) -> None:
-    mark = _CLOSED + members.min()
-    for v in members:
-        marks[v] = mark
+def _close(opened: Array, first: Any, end: int, marks: Array) -> None:
+    smallest = opened[first]
+    for at in range(first, end):
+        smallest = min(smallest, opened[at])
+    for at in range(first, end):
+        marks[opened[at]] = _CLOSED + smallest

@@ -16,14 +16,30 @@ U = np.uint32
 L = np.uint64
 
 
-@kernel
 def cheapest_first(
     offsets: Array, neighbours: Array, weights: Array, start: int
 ) -> tuple[Array, Array]:
     """The vertices reached, and their costs."""
     size = len(offsets) - 1
     costs = np.full(size, np.nan)  # not infinity, which is the cost of a sum that overflows
-    keys, heap, places = np.empty(size), np.empty(size, U), np.empty(size, U)
+    keys, (heap, places) = np.empty(size), np.empty((2, size), U)
+    _search(offsets, neighbours, weights, start, costs, keys, heap, places)
+    reached = np.flatnonzero(~np.isnan(costs))
+    return reached.astype(np.int32), costs[reached]
+
+
+@kernel
+def _search(
+    offsets: Array,
+    neighbours: Array,
+    weights: Array,
+    start: int,
+    costs: Array,
+    keys: Array,
+    heap: Array,
+    places: Array,
+) -> None:
+    """heap[places[v]] is v, and keys[places[v]] its cost."""
     costs[start], keys[0], heap[0], count = 0.0, 0.0, start, 1
     while count:
         u, so_far = heap[0], keys[0]
@@ -38,8 +54,6 @@ def cheapest_first(
                 costs[v] = cost
                 _rise(keys, heap, places, count if is_new else np.int64(places[v]), v, cost)
                 count += is_new
-    reached = np.flatnonzero(~np.isnan(costs))
-    return reached.astype(np.int32), costs[reached]
 
 
 @helper

@@ -10,7 +10,7 @@ S. Beamer, K. Asanović and D. Patterson, Direction-Optimizing Breadth-First Sea
 import numpy as np
 
 from perron.engines.native.compiler import helper, kernel
-from perron.engines.native.intrinsics import prefetch
+from perron.engines.native.intrinsics import prefetch, trailing_zeros
 from perron.model.arrays import Array
 
 U = np.uint32
@@ -19,27 +19,59 @@ _LOOK_BACK_GAIN = 14
 _AHEAD = 8
 
 
-@kernel
 def breadth_first(
     offsets: Array, neighbours: Array, back_offsets: Array, back_neighbours: Array, start: int
 ) -> tuple[Array, Array]:
     """The vertices reached, nearest first, and their hops. The reversed arcs may be empty."""
     size = len(offsets) - 1
-    seen = np.zeros((size >> 6) + 1, L)  # a bit a vertex stays in the cache
-    queue, hops = np.empty(size, np.int32), np.empty(size, np.int32)
+    seen, spare = np.zeros((2, (size >> 6) + 1), L)  # a bit a vertex stays in the cache
+    queue, hops = np.empty((2, size), np.int32)
+    count = _search(
+        offsets, neighbours, back_offsets, back_neighbours, start, seen, spare, queue, hops
+    )
+    return queue[:count].copy(), hops[:count].copy()
+
+
+@kernel
+def _search(
+    offsets: Array,
+    neighbours: Array,
+    back_offsets: Array,
+    back_neighbours: Array,
+    start: int,
+    seen: Array,
+    spare: Array,
+    queue: Array,
+    hops: Array,
+) -> int:
     queue[0], first, end, level, arcs_left = start, 0, 1, 0, len(neighbours)
     _see(seen, start)
     while first < end:
+        if end - first > len(seen):
+            _put_in_order(queue, first, end, spare)
         frontier_arcs = 0
         for at in range(first, end):
             hops[at] = level
             frontier_arcs += offsets[U(queue[at] + 1)] - offsets[U(queue[at])]
-        if len(back_offsets) and _LOOK_BACK_GAIN * frontier_arcs > arcs_left + size:
+        if len(back_offsets) and _LOOK_BACK_GAIN * frontier_arcs > arcs_left + len(queue):
             following = _look_back(back_offsets, back_neighbours, seen, queue, end)
         else:
             following = _look_ahead(offsets, neighbours, seen, queue, first, end)
         first, end, level, arcs_left = end, following, level + 1, arcs_left - frontier_arcs
-    return queue[:end].copy(), hops[:end].copy()
+    return end
+
+
+@helper
+def _put_in_order(queue: Array, first: int, end: int, bits: Array) -> None:
+    """Sort a large frontier, so that its arcs are read in one sweep. `bits` is left all 0."""
+    for at in range(first, end):
+        _see(bits, queue[at])
+    place = first
+    for word in range(len(bits)):
+        while bits[word]:
+            queue[place] = (word << 6) + trailing_zeros(bits[word])
+            bits[word] &= bits[word] - L(1)
+            place += 1
 
 
 @helper
