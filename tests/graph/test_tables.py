@@ -65,6 +65,12 @@ def test_ends_of_different_types_meet(embedded):
     assert rows_of(perron.Graph({"a": [1], "b": ["1"]}, engine=embedded))[0] == [("1",)]
 
 
+def test_uuids_are_text(embedded):
+    ids = pa.array([b"\xff" * 16], pa.uuid())
+    vertices, _ = rows_of(perron.Graph({"src": ids, "dst": ids}, engine=embedded))
+    assert vertices == [("ffffffff-ffff-ffff-ffff-ffffffffffff",)]
+
+
 def test_no_edges(embedded):
     graph = perron.Graph({"src": [], "dst": []}, {"id": [10, 9]}, engine=embedded)
     assert rows_of(graph) == ([(9,), (10,)], [])

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from perron.model.errors import InputError
+from perron.model.errors import InputError, warn
 from perron.model.text import counted, listed, quoted
 from perron.readers.options import Role, Wanted
 
@@ -47,6 +47,8 @@ def pick_columns(names: Sequence[str], wanted: Wanted, place: str, start: int = 
         )
     found = {role.name: _find(role, names, place) for role in wanted.roles}
     ids = _with_defaults(wanted, found, names, place, start)
+    if wanted.is_edges and found["src"] is None and len(names) > ids["dst"] + 1:
+        _warn_of_row_numbers(names[ids["src"]], place)
     weight = {}
     if (index := found.get("weight")) is not None:
         weight[free_name(names[index] or "weight", ids)] = index
@@ -70,6 +72,14 @@ def refuse_partitions(name: str, wanted: Wanted) -> None:
                 f"{name} is partitioned by {quoted(min(moved))}, and columns in folder names are "
                 "not read. Save the table without partitioning it by that column."
             )
+
+
+def _warn_of_row_numbers(name: str, place: str) -> None:
+    if fold(name) in ("id", "index", "row", "unnamed: 0"):
+        warn(
+            f"The column {quoted(name)} of {place} was read as the source. "
+            "If it only numbers the rows, give --src and --dst."
+        )
 
 
 def _find(role: Role, names: Sequence[str], place: str) -> int | None:

@@ -9,7 +9,7 @@ from perron.model.text import listed
 from perron.readers.options import WHITESPACE
 from perron.readers.values import NUMBER
 
-CANDIDATES = ("\t", ";", "|", "::", ",", WHITESPACE)
+CANDIDATES = ("\t", ";", "|", "::", ",", "->", WHITESPACE)
 
 Table = list[list[str]]
 _DOTTED_NUMBER = re.compile(NUMBER.replace(",", ""))

@@ -10,6 +10,7 @@ from perron.readers.options import Wanted
 from perron.readers.values import MISSING
 
 _MOST_TITLES = 50
+_ONLY_NUMBERS = re.compile(r"[\s,;|]*-?\d[-\d\s.,;|]*")
 _USUAL_ID_NAME = re.compile(
     r"(?i:name|label|key|(?:node|vertex|user)(?:.?(?:id|name))?|.*[ _.:]id)|[a-z]+I[Dd]"
 )
@@ -56,8 +57,8 @@ def count_titles(rows: Table, wanted: Wanted) -> int:
     cells = [cell for row in full for cell in row]
     # Text rows that share ids, or pair a name with a number, are edges of a graph with mixed ids.
     are_rows = len(set(cells)) < len(cells) or (full and any(map(is_number, full[-1])))
-    # So is a bad first row, such as a lone number.
-    are_rows = are_rows or (first > 0 and all(map(is_number, filter(None, rows[first - 1]))))
+    # So is a bad first row: a lone number, or numbers with another delimiter.
+    are_rows = are_rows or (first > 0 and _ONLY_NUMBERS.fullmatch(" ".join(rows[first - 1])))
     return first if mostly_numbers and not are_rows else 0
 
 

@@ -120,7 +120,7 @@ def _common_type(values: list[Any]) -> pa.DataType:
         kind = pa.array(values).type
     except (pa.ArrowException, OverflowError, UnicodeError):
         return pa.string()
-    return pa.string() if "null" in str(kind) else kind
+    return pa.string() if "null" in str(kind) or "struct<>" in str(kind) else kind
 
 
 def settle_jsonl(

@@ -79,6 +79,8 @@ class TypedInput(Input):
 def _converted(values: pa.Array, kind: pa.DataType) -> pa.Array:
     if pa.types.is_dictionary(values.type):  # Arrow cannot decode Polars' categories in one step
         return values.dictionary.cast(kind).take(values.indices)
+    if values.type == pa.uuid():
+        return pa.array([value and str(value) for value in values.to_pylist()], kind)
     return values.cast(kind)
 
 
@@ -86,7 +88,9 @@ def plain_type(kind: pa.DataType) -> pa.DataType:
     """The type without its storage details: a category of strings is a string."""
     if pa.types.is_dictionary(kind):
         kind = kind.value_type
-    return pa.string() if is_text(kind) or pa.types.is_null(kind) else kind
+    if pa.types.is_fixed_size_binary(kind) or kind in (pa.large_binary(), pa.binary_view()):
+        return pa.binary()
+    return pa.string() if is_text(kind) or kind in (pa.null(), pa.uuid()) else kind
 
 
 def pick_typed(schema: pa.Schema, wanted: Wanted, name: str) -> Picks:
