@@ -5,8 +5,16 @@ import pytest
 from hypothesis import given, settings
 
 import perron
-from perron.algorithms.triangles import triangles
-from tests.algorithms.structure import ldbc_case, of_pairs, path, simple_graph, skewed, star
+from perron.algorithms.triangles import sql, triangles
+from tests.algorithms.structure import (
+    interrupted_and_resumed,
+    ldbc_case,
+    of_pairs,
+    path,
+    simple_graph,
+    skewed,
+    star,
+)
 from tests.graphs import column, untidy_graph, untidy_graphs
 from tests.support import DATA
 
@@ -37,15 +45,42 @@ def test_one_untidy_graph_on_every_engine(engine):
     check(untidy_graph(text=True), engine=engine)
 
 
+@pytest.mark.spark
+def test_spark_joins_a_graph_that_is_too_large_to_broadcast(spark, monkeypatch):
+    monkeypatch.setattr("perron.algorithms.triangles.blocks.BROADCAST_BYTES", 100)
+    monkeypatch.setattr(sql, "SLICE_EDGES", 100)
+    sample = untidy_graph()
+    result = triangles(sample.graph(spark=spark), directed_clustering=True)
+    assert len(result.record["iterations"]) == 3
+    assert column(result, "triangles") == nx.triangles(simple_graph(sample))
+    assert column(result, "clustering") == directed_coefficients(sample)
+
+
+@pytest.mark.spark
+def test_executors_share_the_rows(spark):
+    sample = skewed(30_000, 280_000)
+    result = triangles(sample.graph(spark=spark))
+    assert min(result.record["partitioning"]["edges_per_partition"]) > 100_000
+    assert result.to_arrow().equals(triangles(sample.graph()).to_arrow())
+
+
 @pytest.mark.parametrize("directed", [False, True])
 def test_threads_agree_with_sql_on_a_graph_of_many_tasks(directed):
     sample = skewed(30_000, 280_000)
-    native, sql = (
+    native, in_sql = (
         triangles(sample.graph(**options), directed_clustering=directed).to_arrow()
         for options in ({"threads": 3}, {"engine": "duckdb"})
     )
     assert native["triangles"][0].as_py() > 10_000
-    assert native.equals(sql)
+    assert native.equals(in_sql)
+
+
+def test_slices_add_up_and_can_be_resumed(monkeypatch, tmp_path):
+    monkeypatch.setattr(sql, "SLICE_EDGES", 30)
+    sample = untidy_graph()
+    check(sample, engine="duckdb")
+    result = interrupted_and_resumed(triangles, sample, 2, tmp_path, engine="duckdb")
+    assert column(result, "triangles") == nx.triangles(simple_graph(sample))
 
 
 def test_a_clique_has_every_triangle(embedded):

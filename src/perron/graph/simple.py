@@ -7,10 +7,11 @@ from perron.graph.tables import TableGraph
 def pairs(graph: TableGraph) -> Table:
     """(a, b, ways) with a < b. `ways` is 2 if there are arcs in both directions, else 1."""
     ways = "CASE WHEN MIN(src) = MAX(src) THEN 1 ELSE 2 END" if graph.directed else "2"
-    return graph.db.store(f"""
+    sql = f"""
         SELECT LEAST(src, dst) AS a, GREATEST(src, dst) AS b, {ways} AS ways
         FROM {graph.edge_table} WHERE src <> dst GROUP BY 1, 2
-    """)
+    """
+    return graph.db.place(sql, by=[])
 
 
 def simple_arcs(graph: TableGraph) -> Table:

@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING
 
 from perron.algorithms.triangles import sql
 from perron.algorithms.unweighted import warn_if_weighted
+from perron.engines.sql import Scope
 from perron.graph.graph import Graph, data_of
+from perron.graph.tables import TableGraph
 from perron.model.text import counted
 from perron.run.loop import run
 from perron.run.result import Result
@@ -49,6 +51,7 @@ def triangles(graph: Graph, *, directed_clustering: bool = False) -> Result:
             {"directed_clustering": directed_clustering},
             kernel=partial(_kernel, directed),
             steps=partial(sql.steps, directed),
+            block_steps=partial(_block_steps, directed),
             order=Order("triangles"),
             conclude=partial(_conclude, directed),
         ),
@@ -59,6 +62,12 @@ def _kernel(directed: bool, graph: "ArrayGraph", state: State | None) -> Rounds:
     from perron.algorithms.triangles.kernel import steps
 
     return steps(directed, graph)
+
+
+def _block_steps(directed: bool, graph: TableGraph, db: Scope, state: State | None) -> Rounds:
+    from perron.algorithms.triangles.blocks import steps
+
+    return steps(directed, graph, db, state)
 
 
 def _conclude(directed: bool, rows: Rows, last: Round, iterations: int) -> Findings:

@@ -4,12 +4,15 @@ Vertices are renumbered by rising degree. Upward edges mostly end at the few hub
 rows then lie together and stay in the cache.
 """
 
+from functools import reduce
+from operator import iadd
 from typing import NamedTuple
 
 import numpy as np
 
 from perron.engines.native.compiler import kernel
 from perron.engines.native.scratch import Scratch
+from perron.engines.native.threads import Threads
 from perron.graph.arrays import Arcs, ArrayGraph
 from perron.graph.csr import Csr, one_way
 from perron.model.arrays import Array
@@ -24,56 +27,64 @@ class Upward(NamedTuple):
     """The simple graph, with each edge in the row of its lower end."""
 
     ranks: Array  # each vertex's new number, which all the rest use
-    rows: Csr
+    offsets: Array
     ends: Array  # a row stops here, short of the next offset by its repeats
+    above: Array
     ways: Array  # for each entry: 2 if there are arcs in both directions, else 1
     degrees: Array
 
+    def tasks(self) -> list[tuple[int, int]]:
+        """Ranges of rows, the slowest first."""
+        return Csr(self.offsets, self.above, None).tasks()[::-1]
+
 
 def steps(directed: bool, graph: ArrayGraph) -> Rounds:
-    ranks, rows, ends, ways, degrees = _upward(graph)
-    size = graph.vertex_count
+    upward = turn_upward(graph.edges, graph.degrees.total, graph.threads)
     columns: dict[str, Array] = {}
     yield Round(lambda: columns)
+    corners, links = count(upward, upward.tasks(), directed, graph.threads)
+    pairs = np.maximum(upward.degrees * (upward.degrees - 1), 1)
+    columns.update(triangles=corners[upward.ranks], clustering=(links / pairs)[upward.ranks])
+    yield Round(lambda: columns, stop="done")
+
+
+def count(
+    upward: Upward, tasks: list[tuple[int, int]], directed: bool, threads: Threads
+) -> tuple[Array, Array]:
+    """Of the triangles that start in these rows: each vertex's count, and the arcs that face it."""
+    size, rows = len(upward.ranks), (upward.offsets, upward.ends, upward.above)
 
     def tallies() -> tuple[Array, Array, Array]:
         return np.zeros(size, U), np.zeros(size, np.int64), np.zeros(size * directed, np.int64)
 
-    def count(task: tuple[int, int], arrays: tuple[Array, Array, Array]) -> None:
+    def work(task: tuple[int, int], arrays: tuple[Array, Array, Array]) -> None:
         marks, corners, links = arrays
-        _count(rows.offsets, ends, rows.neighbours, *task, marks, corners)
+        _count(*rows, *task, marks, corners)
         if directed:
-            _count_links(rows.offsets, ends, rows.neighbours, ways, *task, marks, links)
+            _count_links(*rows, upward.ways, *task, marks, links)
 
-    scratch = Scratch(tallies, graph.threads, size, len(ways))
-    scratch.map(count, reversed(rows.tasks()))  # the slowest first
-    corners = sum(arrays[1] for arrays in scratch.sets)
-    links = sum(arrays[2] for arrays in scratch.sets) if directed else 2 * corners
-    columns["triangles"] = np.take(corners, ranks)
-    columns["clustering"] = (links / np.maximum(degrees * (degrees - 1), 1))[ranks]
-    yield Round(lambda: columns, stop="done")
+    scratch = Scratch(tallies, threads, size, len(upward.above))
+    scratch.map(work, tasks)
+    _, corners, links = (reduce(iadd, parts) for parts in zip(*scratch.sets, strict=True))
+    return corners, links if directed else 2 * corners
 
 
-def _upward(graph: ArrayGraph) -> Upward:
-    size, threads, (src, dst, _) = graph.vertex_count, graph.threads, graph.edges
-    ranks = _ranks(graph)
+def turn_upward(edges: Arcs, degrees: Array, threads: Threads) -> Upward:
+    """`degrees` may count loops and repeats: the bound on a row's length then counts them too."""
+    size, ranks, (src, dst, _) = len(degrees), _ranks(degrees), edges
     low, high = np.empty_like(src), np.empty_like(dst)
     threads.map(lambda s: _turn(src[s], dst[s], ranks, low[s], high[s]), threads.slices(len(src)))
-    rows = one_way(Arcs(low, high, None), size, threads)
+    offsets, above, _ = rows = one_way(Arcs(low, high, None), size, threads)
     ends, ways = np.empty(size, np.int64), np.empty(len(src), np.uint8)
     scratch = Scratch(
         lambda: (np.zeros(size, np.uint8), np.zeros(size, U)), threads, size, len(src)
     )
-    scratch.map(
-        lambda task, arrays: _merge(rows.offsets, rows.neighbours, *task, *arrays, ends, ways),
-        rows.tasks(),
-    )
-    degrees = sum((downward for _, downward in scratch.sets), ends - rows.offsets[:-1])
-    return Upward(ranks, rows, ends, ways, degrees)
+    scratch.map(lambda task, own: _merge(offsets, above, *task, *own, ends, ways), rows.tasks())
+    degrees = sum((downward for _, downward in scratch.sets), ends - offsets[:-1])
+    return Upward(ranks, offsets, ends, above, ways, degrees)
 
 
-def _ranks(graph: ArrayGraph) -> Array:
-    degrees = graph.degrees.total
+def _ranks(degrees: Array) -> Array:
     ranks = np.empty(len(degrees), np.int32)
     small = degrees.max(initial=0) < 1 << 16  # NumPy sorts 16-bit keys by radix
     order = np.argsort(degrees.astype(np.uint16) if small else degrees, kind="stable")
@@ -161,7 +172,7 @@ def _count_links(
                 w = U(above[i])
                 hit = marks[w] != 0
                 facing_u += hit * ways[i]
-                facing_v += np.int64(marks[w])
+                facing_v += int(marks[w])
                 links[w] += hit * ways[at]
             links[u] += facing_u
             links[v] += facing_v
