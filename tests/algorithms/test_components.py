@@ -110,6 +110,11 @@ def test_contraction_takes_logarithmic_rounds_on_a_path():
     assert len(result.record["iterations"]) <= 15
 
 
+def test_a_star_contracts_in_one_round():
+    star = perron.Graph({"src": [500] * 1000, "dst": list(range(1000))}, engine="duckdb")
+    assert len(components(star).record["iterations"]) == 1
+
+
 def test_colouring_goes_round_a_long_cycle_in_few_rounds(no_kernel):
     result = components(chain([*range(5000), 0], engine="duckdb"), strong=True)
     assert result.record["findings"]["components"] == 1

@@ -1,9 +1,10 @@
 """Weak components by randomised contraction.
 
-In a round each vertex hooks onto its neighbour of lowest priority, unless its own is lower, and
-merges into the vertex that is a few hooks on. Edges inside a merged vertex vanish. In any graph a
-constant share of the vertices is expected to go, so the rounds are logarithmic in number, and
-they get cheaper. When no edge is left, the merges are followed to their ends.
+In a round every vertex hooks onto its neighbour of lowest priority. A chain of hooks ends in two
+vertices that hook onto each other, so following the chains would at least halve the vertices, as
+in Borůvka's algorithm. Shuffled priorities keep the chains short, so four hooks are followed.
+Edges inside a merged vertex vanish, and the rounds get cheaper. When no edge is left, the merges
+are followed to their ends.
 
 H. Bögeholz, M. Brand and R.-A. Todor, In-database Connected Component Analysis, 2020.
 """
@@ -31,17 +32,17 @@ def steps(graph: TableGraph, db: Scope, state: State | None) -> Rounds:
 
 def _merges(db: Scope, edges: Table, vertices: int, seed: int) -> Table:
     """(v, root), for the vertices that move"""
-    a, b = (priority(end, vertices, seed) for end in ("src", "dst"))
     hooks = db.store(f"""
-        SELECT GREATEST(a, b) % {vertices} AS v, MIN(LEAST(a, b)) % {vertices} AS root
-        FROM (SELECT {a} AS a, {b} AS b FROM {edges} WHERE src <> dst) GROUP BY 1
+        SELECT src AS v, MIN({priority("dst", vertices, seed)}) % {vertices} AS onto
+        FROM (SELECT src, dst FROM {edges} UNION ALL SELECT dst, src FROM {edges})
+        WHERE src <> dst GROUP BY src
     """)
     # These joins are of vertices, and cheap; they fold a dense core before its edges are touched.
     return db.store(f"""
-        SELECT {db.engine.small(b=hooks, c=hooks, d=hooks)}
-               a.v, COALESCE(d.root, c.root, b.root, a.root) AS root
-        FROM {hooks} a LEFT JOIN {hooks} b ON a.root = b.v
-        LEFT JOIN {hooks} c ON b.root = c.v LEFT JOIN {hooks} d ON c.root = d.v
+        SELECT {db.engine.small(b=hooks, c=hooks, d=hooks)} a.v, LEAST(d.v, d.onto) AS root
+        FROM {hooks} a JOIN {hooks} b ON a.onto = b.v
+        JOIN {hooks} c ON b.onto = c.v JOIN {hooks} d ON c.onto = d.v
+        WHERE a.v <> LEAST(d.v, d.onto)
     """)
 
 
