@@ -56,7 +56,17 @@ class Log:
         self.add("DriverAccumUpdates", execution | {"accumUpdates": updates}, SQL)
         return self.queries
 
-    def job(self, *stages, site=None, query=None, rdds=1, cached=False, failure=None, chain=True):
+    def job(
+        self,
+        *stages,
+        site=None,
+        query=None,
+        rdds=1,
+        cached=False,
+        failure=None,
+        chain=True,
+        step="map",
+    ):
         """Run stages, each a list of tasks, one after another."""
         infos = [
             {
@@ -66,6 +76,7 @@ class Log:
                 "Parent IDs": [number - 1 if chain else self.stages][: number - self.stages],
                 "RDD Info": [
                     {"RDD ID": 1000 * number + at, "Storage Level": {"Use Memory": cached}}
+                    | {"Scope": f'{{"name":"{step}"}}'}
                     for at in range(rdds)
                 ],
             }
@@ -82,6 +93,7 @@ class Log:
         for info, tasks in zip(infos, stages, strict=True):
             self._stage(info | {"Submission Time": self.now}, tasks, failure)
         result = {"Result": "JobFailed" if failure else "JobSucceeded"}
+        result |= {"Exception": {"Message": failure}} if failure else {}
         self.add("JobEnd", job | {"Completion Time": self.now, "Job Result": result})
         self.jobs += 1
         self.stages += len(stages)

@@ -151,3 +151,65 @@ def test_stages_side_by_side_fill_the_slots_together(examine):
     half = [task(20_000)] * 4
     assert kinds(examine(one(half).wait(-20_000).job(half))) == []
     assert kinds(examine(one(half).job(half))) == ["low_parallelism"] * 2
+
+
+@pytest.mark.parametrize(
+    ("step", "partitions", "remedy"),
+    [
+        ("AQEShuffleRead", "200", "with spark.sql.adaptive.advisoryPartitionSizeInBytes=4m,"),
+        ("AQEShuffleRead", "8", "with spark.sql.shuffle.partitions=16 and spark.sql.adaptive"),
+        ("Exchange", "200", "with repartition(16)"),
+        ("Exchange", "8", "with spark.sql.shuffle.partitions=16,"),
+    ],
+)
+def test_a_remedy_names_what_really_sets_the_number_of_tasks(examine, step, partitions, remedy):
+    log = Log(**{"spark.sql.shuffle.partitions": partitions})
+    log.job([task(read=8 * 2**20, Disk_Bytes_Spilled=9 * MB)] * 8, query=log.query(), step=step)
+    assert remedy in examine(log).findings[0]["remedy"]
+
+
+def test_a_wrapped_error_is_known_by_its_root_cause(examine):
+    wrapped = "SparkException: Task failed while writing rows.\n\tat A\nCaused by: B\nCaused by: {}"
+    causes = ["java.io.IOException: denied", "SQLException: error code 52"]
+    findings = examine(one([thrown(wrapped.format(cause)) for cause in causes])).findings
+    assert [(f["kind"], f["evidence"]["message"]) for f in findings] == [
+        ("task_failure", f"SparkException: Task failed while writing rows. Caused by {cause}")
+        for cause in causes
+    ]
+
+
+def test_a_retried_task_is_not_blamed_for_what_ended_the_job(examine):
+    too_big = "Total size of results is bigger than spark.driver.maxResultSize"
+    fatal, retried = examine(Log().job([thrown("E: flaky"), *EVEN], failure=too_big)).findings
+    assert (fatal["kind"], fatal["evidence"]["failedJobs"]) == ("large_result", 1)
+    assert (retried["kind"], retried["evidence"]["failedJobs"]) == ("task_failure", 0)
+
+
+def test_a_lost_executor_comes_before_the_fetches_that_it_failed(examine):
+    log = one([task(end={"Reason": "FetchFailed"}), lost("worker lost")])
+    assert kinds(examine(log)) == ["lost_executor", "fetch_failure"]
+
+
+def test_the_summary_tells_of_a_cancelled_last_job(examine):
+    reason = "Job 0 cancelled because SparkContext was shut down"
+    assert f"did not finish: {reason}" in repr(examine(Log().job([], failure=reason)))
+
+
+def test_pysparks_nameless_call_sites_are_told_apart(examine):
+    log, site = Log(), "save at NativeMethodAccessorImpl.java:0"
+    for step, description in [("Sort", site), ("Window", site), ("Sort", "daily totals")]:
+        query = log.query(description=description)
+        log.job([task(Disk_Bytes_Spilled=9 * MB)] * 8, site=site, query=query, step=step)
+    assert [finding["callSite"] for finding in examine(log).findings] == [
+        site,
+        site,
+        "daily totals",
+    ]
+
+
+def test_many_short_waits_get_another_remedy_than_one_long(examine):
+    log = Log()
+    for _ in range(12):
+        log.job([task()] * 8).wait(1000)
+    assert "fewer, larger actions" in examine(log).findings[0]["remedy"]
+    assert "dynamicAllocation" in examine(one(EVEN).wait(20_000).job(EVEN)).findings[0]["remedy"]

@@ -1,11 +1,14 @@
 import gzip
 import json
+import os
+import random
 import zipfile
 
 import pytest
 import zstandard
 
 from perron.diagnosis import diagnose, logfiles
+from perron.model.errors import InputError
 from tests.diagnosis.logs import Log, task, thrown
 
 LOG = Log().job([task(ms) for ms in range(1, 40)], [task()] * 3).bytes()
@@ -52,7 +55,8 @@ def test_a_rolling_folder_its_zip_and_its_uri(write, rolling, tmp_path):
     with zipfile.ZipFile(tmp_path / "logs.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         for part in rolling.iterdir():
             archive.write(part, f"{rolling.name}/{part.name}")
-    for source in (rolling, tmp_path / "logs.zip", rolling.as_uri()):
+    unnamed = write("download", (tmp_path / "logs.zip").read_bytes())
+    for source in (rolling, tmp_path / "logs.zip", unnamed, rolling.as_uri()):
         assert diagnose(source).to_dict() == diagnose(write("clean", LOG)).to_dict()
 
 
@@ -128,6 +132,7 @@ def test_what_is_no_log_is_refused(cli, write, content, words):
 def test_bad_sources_are_refused(cli, write, monkeypatch):
     cli("diagnose", "absent").assert_refused("absent", "No such file")
     cli("diagnose", "hdfs://namenode/logs/a").assert_refused("hdfs://", "Copy it")
+    cli("diagnose", "localhost:4040").assert_refused("http://")
     cli("diagnose", write("a.zip", "text")).assert_refused("zip")
     write("logs/app-1", LOG)
     write("logs/app-2", LOG)
@@ -148,3 +153,23 @@ def test_secrets_and_control_codes_never_reach_the_terminal(cli, write):
         assert "[hidden] refused by" in out
         for hidden in ("AbCd1234xyz", "pw777", "pw888", "pw999", "plain9", "\x1b"):
             assert hidden not in out
+
+
+def test_a_pipe_is_read(write):
+    reader, writer = os.pipe()
+    with os.fdopen(reader, "rb"):
+        with os.fdopen(writer, "wb") as pipe:
+            pipe.write(SAVED["gzip"])
+        assert diagnose(f"/dev/fd/{reader}").to_dict() == diagnose(write("clean", LOG)).to_dict()
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress, flushed])
+def test_a_lost_stretch_of_bytes_never_passes_for_a_whole_log(write, pack):
+    packed, choose = pack(LOG), random.Random(7)
+    for _ in range(40):
+        at = choose.randrange(len(packed) - 400)
+        try:
+            diagnosis = diagnose(write("log", packed[:at] + bytes(300) + packed[at + 300 :]))
+        except InputError:
+            continue
+        assert "This picture is incomplete" in repr(diagnosis)

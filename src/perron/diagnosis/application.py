@@ -12,8 +12,10 @@ from typing import NamedTuple, cast
 from perron.diagnosis.settings import Settings
 from perron.model.stages import TOTAL_FIELDS, Totals
 
-# Jobs that Spark SQL starts from its own threads are named after those threads.
-_THREAD_SITE = re.compile(r"(CompletableFuture|FutureTask|ThreadPoolExecutor|Thread)\.java|^\$anon")
+# Jobs that Spark SQL starts from its own threads, or for PySpark, name no line of the user's.
+_FOREIGN_SITE = re.compile(
+    r"(CompletableFuture|FutureTask|ThreadPoolExecutor|Thread)\.java|^\$anon|:0$"
+)
 
 
 class Task(NamedTuple):
@@ -83,7 +85,7 @@ class Job:
     start: int | None
     end: int | None = None
     status: str = "RUNNING"
-    cancelled: bool = False
+    failure: str | None = None
     query: int | None = None
     lineage: int = 0  # the RDDs that it descends from, computed or not
 
@@ -166,6 +168,6 @@ class Application:
 
     def call_site(self, stage: Stage) -> str:
         query = self.query_of(stage)
-        if query in self.queries and _THREAD_SITE.search(stage.name):
+        if query in self.queries and _FOREIGN_SITE.search(stage.name):
             return self.queries[query].description or stage.name
         return stage.name

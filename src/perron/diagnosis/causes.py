@@ -15,7 +15,8 @@ _KINDS = {
     r"|Could not execute broadcast in",
     "fetch_failure": r"^FetchFailed|FetchFailedException",
     "out_of_memory": r"OutOfMemory|\bMemoryError|OOMKilled|exceeding (\w+ )?memory limits"
-    r"|beyond (the )?\S+ memory limit|UNABLE_TO_ACQUIRE_MEMORY|(code|status is|status:) (52|137)\b",
+    r"|beyond (the )?\S+ memory limit|UNABLE_TO_ACQUIRE_MEMORY"
+    r"|[Ee]xit(ed with)? (code|status)( is|:)? (52|137)\b",
     "large_result": r"spark\.driver\.maxResultSize",
     "serialization": r"NotSerializableException|not serializable|KryoException|PicklingError"
     r"|Kryo serialization failed|InvalidClassException|PickleException|serialization failed",
@@ -24,6 +25,7 @@ _KINDS = {
 _PATTERNS = {kind: re.compile(pattern) for kind, pattern in _KINDS.items()}
 _CANCELLED = re.compile(r"Job \d+ (cancelled|is finished)|_CANCELL?ED\]|Stage cancelled")
 _PYTHON_ERROR = re.compile(r"^[A-Za-z_][\w.]*(?:Error|Exception|Exit)\b.*", re.MULTILINE)
+_CAUSE = re.compile(r"^Caused by: (.+)", re.MULTILINE)
 _PARTICULARS = re.compile(r"'[^']*'|\"[^\"]*\"|\S*/\S+|\b[0-9a-f-]{8,}\b|\d+")
 
 
@@ -37,13 +39,20 @@ def is_cancellation(error: str) -> bool:
 
 
 def headline(application: Application, error: str) -> str:
-    """The line of an error that names its cause: the first, or the last of a Python traceback."""
-    line = error.strip().partition("\n")[0]
-    if "Traceback (most recent call last)" in error:
-        traceback = error.partition("\n\tat ")[0]
-        line = (_PYTHON_ERROR.findall(traceback.partition("\n")[2]) or [line])[-1]
-    line = application.settings.redact(line[: 20 * _LONGEST_MESSAGE]).strip()
-    return line if len(line) <= _LONGEST_MESSAGE else line[:_LONGEST_MESSAGE] + "…"
+    """An error in one line: the last of a Python traceback, or the first with its root cause."""
+
+    def shown(line: str, limit: int = _LONGEST_MESSAGE) -> str:
+        line = application.settings.redact(line).strip()  # first, or half a secret would be left
+        return line if len(line) <= limit else line[:limit] + "…"
+
+    first = error.strip().partition("\n")[0]
+    if (start := error.find("Traceback (most recent call last)")) >= 0:
+        traceback = error[start:].partition("\n\tat ")[0]
+        return shown((_PYTHON_ERROR.findall(traceback) or [first])[-1])
+    root = (_CAUSE.findall(error) or [""])[-1].strip()
+    if root in first:
+        return shown(first)
+    return f"{shown(first, _LONGEST_MESSAGE // 2)} Caused by {shown(root)}"
 
 
 def add_failure(

@@ -7,6 +7,7 @@ import gzip
 import struct
 import zlib
 from collections.abc import Iterator
+from io import BufferedReader
 from typing import IO
 
 import zstandard
@@ -25,9 +26,8 @@ class DamagedError(Exception):
     """The bytes are not what the codec wrote."""
 
 
-def decompress(file: IO[bytes], name: str) -> Iterator[bytes]:
-    magic = file.read(8)
-    file.seek(0)
+def decompress(file: BufferedReader, name: str) -> Iterator[bytes]:
+    magic = file.peek(8)[:8]  # a pipe cannot seek back
     try:
         if magic.startswith(b"\x28\xb5\x2f\xfd"):
             yield from _zstd(file)

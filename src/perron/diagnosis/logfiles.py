@@ -7,6 +7,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
+from typing import cast
 
 from perron.diagnosis.compression import DamagedError, decompress
 from perron.model.errors import InputError
@@ -28,14 +29,14 @@ def not_a_log(name: object) -> InputError:
 def log_lines(path: Path, gaps: list[str]) -> Iterator[bytes]:
     """Yield every line in order, and add to `gaps` whatever is found to be missing."""
     try:
-        if path.is_file() and path.suffix.lower() == ".zip":
+        if path.is_file() and (path.suffix.lower() == ".zip" or zipfile.is_zipfile(path)):
             with zipfile.ZipFile(path) as archive:
                 for part in _parts(zipfile.Path(archive), gaps):
                     yield from _lines(part, gaps)
         else:
             for part in _parts(path, gaps):
                 yield from _lines(part, gaps)
-    except (zipfile.BadZipFile, zlib.error) as error:
+    except (zipfile.BadZipFile, zlib.error, NotImplementedError) as error:
         raise InputError(f"{path} is not a whole zip file. Download it again.") from error
     except OSError as error:
         raise InputError(
@@ -85,7 +86,7 @@ def _lines(part: Entry, gaps: list[str]) -> Iterator[bytes]:
     opening = True
     with part.open("rb") as file:
         try:
-            for chunk in decompress(file, str(part)):
+            for chunk in decompress(cast(io.BufferedReader, file), str(part)):
                 if opening and chunk:
                     opening = False
                     chunk = chunk.removeprefix(codecs.BOM_UTF8).lstrip()

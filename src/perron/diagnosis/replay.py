@@ -11,7 +11,7 @@ import msgspec
 
 from perron.diagnosis import events
 from perron.diagnosis.application import Application, Executor, Job, Query, Stage, totals_of
-from perron.diagnosis.causes import add_failure, is_cancellation
+from perron.diagnosis.causes import add_failure
 from perron.diagnosis.logfiles import log_lines, not_a_log
 from perron.diagnosis.plans import Plans
 from perron.model.errors import InputError
@@ -31,8 +31,9 @@ def read_log(path: Path) -> Application:
     whole = broken = 0
     for line in log_lines(path, gaps):
         try:
-            # Spark writes the name first, so most lines are passed over unparsed.
-            if (name := _NAME.match(line)) and line.endswith(b"}\n"):
+            # Spark writes the name first, so most lines are passed over unparsed. A crash of
+            # the machine can leave zeros in place of the end of one event and the start of another.
+            if (name := _NAME.match(line)) and line.endswith(b"}\n") and 0 not in line:
                 handler = handlers.get(name[1])
             elif line.isspace():
                 continue
@@ -158,7 +159,7 @@ class _Replay:
             return
         job.end = self._seen(event.completion_time) or job.start
         job.status = "SUCCEEDED" if event.job_result.result == "JobSucceeded" else "FAILED"
-        job.cancelled = is_cancellation(event.job_result.exception.message or "")
+        job.failure = event.job_result.exception.message
         for number in job.stage_ids:
             stage = self.application.stages.get((number, 0))
             if stage is not None and stage.status == "PENDING":

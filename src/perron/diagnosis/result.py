@@ -1,6 +1,7 @@
 """The public function, and its result as plain data."""
 
 import os
+import re
 from collections import Counter
 from dataclasses import dataclass, fields
 from datetime import UTC, datetime
@@ -23,6 +24,7 @@ from perron.model.files import StrPath, check_target, is_url
 from perron.model.stages import add_up
 
 DIAGNOSIS_VERSION = 1
+_HOST_AND_PORT = re.compile(r"[\w.-]+:\d+(/|$)")
 _QUANTILES = {"min": 0, "p05": 0.05, "p25": 0.25, "median": 0.5, "p75": 0.75, "p95": 0.95, "max": 1}
 
 Json = dict[str, Any]
@@ -82,6 +84,8 @@ def diagnose(source: StrPath, *, timeout: float = 30.0) -> Diagnosis:
             f"Cannot read a log from {location.partition('://')[0]}://. Copy it to this machine, "
             "or give the address of a History Server."
         )
+    elif _HOST_AND_PORT.match(location) and not Path(location).exists():
+        raise InputError("There is no such file. For a Spark UI, start the address with http://.")
     return _describe(read_log(Path(location)), Path(location).resolve())
 
 
@@ -181,6 +185,7 @@ def _jobs(application: Application, stages: list[Json]) -> list[Json]:
                 "jobId": job.id,
                 "name": job.name,
                 "status": job.status,
+                "failureReason": job.failure and headline(application, job.failure),
                 "stageIds": list(job.stage_ids),
                 "submissionTime": _timestamp(job.start),
                 "seconds": (job.end - job.start) / 1000 if job.start and job.end else None,

@@ -24,13 +24,24 @@ SHOWN = frozenset(
 )
 MASK = "[hidden]"
 
-_WORDS = r"secret|passw(?:or)?d|pwd|token|credential|(?:access|account|api|private)[._-]?key"
-_SECRET_NAME = re.compile(rf"{_WORDS}|\.sas\.|authorization", re.IGNORECASE)
+_WORDS = (
+    r"secret|passw(?:or)?d|passphrase|pwd|token|credential|(?:access|account|api|private)[._-]?key"
+)
+_SECRET_NAME = re.compile(rf"{_WORDS}|\.sas\.|authorization|[._](?:key|pass)$", re.IGNORECASE)
+_QUOTED = r""""[^"]*"|'[^']*'"""
+_VALUE = rf"{_QUOTED}|[^\s&;,]+"
+# What comes before a secret, and the secret.
+_SECRET_FORMS = (
+    (rf"""(?:{_WORDS}|\bsig|signature)[\w.-]{{0,80}}["']?\s?(?:=|:(?=\s?["']))\s?""", _VALUE),
+    (r"(?:passw(?:or)?d|secret|[._-]token|(?:access|api|secret)[._-]?key): ?", _VALUE),
+    (rf"--[\w-]{{0,40}}(?:{_WORDS}) ", _VALUE),
+    (r"\b(?:password|identified by) ", _QUOTED),
+    (r"://[^\s/:@]{1,200}:(?!\d+/)|:thin:\w+/", r"\S{1,200}(?=@)"),
+    (r"\bBearer |\bAuthorization: Basic ", r"\S+"),
+    (r"\b", r"(?-i:A[KS]IA[A-Z0-9]{16})\b"),
+)
 _SECRET_IN_TEXT = re.compile(
-    rf"""((?:{_WORDS}|\bsig|signature)[\w.-]{{0,80}}["']?\s?(?:=|:(?=\s?["']))\s?)"""
-    r"""(?:"[^"]*"|'[^']*'|[^\s&;,]+)"""
-    r"|(://[^\s/:@]{1,200}:)[^\s/@]+(?=@)|(\bBearer )\S+",
-    re.IGNORECASE,
+    "|".join(f"(?:{before})({secret})" for before, secret in _SECRET_FORMS), re.IGNORECASE
 )
 _NO_SECRET = re.compile(r"true|false|none|.{0,3}|\*+\(redacted\)", re.IGNORECASE)
 _LONGEST_WORD = 7  # masking a key such as "spark" inside org.apache.spark would give it away
@@ -42,6 +53,10 @@ def _looks_secret(name: str) -> bool:
     return _SECRET_NAME.search(name) is not None
 
 
+def _masked(found: re.Match[str]) -> str:
+    return found.string[found.start() : found.start(found.lastindex or 0)] + MASK
+
+
 class Settings:
     def __init__(self) -> None:
         self.shown: dict[str, str] = {}
@@ -51,8 +66,15 @@ class Settings:
         for name, value in pairs:
             if name in SHOWN:
                 self.shown[name] = str(value)
-            elif _looks_secret(name) and not _NO_SECRET.fullmatch(str(value)):
-                self._secrets.add(str(value))
+            elif _looks_secret(name):
+                # Line by line, since an error is shown by one of its lines.
+                self._keep_secret(str(value).splitlines())
+            elif name.endswith(("Options", "url", "URL", "uri", "URI")):
+                found = _SECRET_IN_TEXT.finditer(str(value))
+                self._keep_secret(one[one.lastindex or 0].strip("'\"") for one in found)
+
+    def _keep_secret(self, values: Iterable[str]) -> None:
+        self._secrets.update(value for value in values if not _NO_SECRET.fullmatch(value))
 
     def redact(self, text: str) -> str:
         """Errors and descriptions may quote a secret setting, or a URL with a password."""
@@ -61,7 +83,7 @@ class Settings:
                 text = text.replace(secret, MASK)
             elif secret in text:
                 text = re.sub(rf"(?<![\w.]){re.escape(secret)}(?!\.?\w)", MASK, text)
-        return _SECRET_IN_TEXT.sub(lambda found: (found[1] or found[2] or found[3]) + MASK, text)
+        return _SECRET_IN_TEXT.sub(_masked, text)
 
     def number(self, name: str, default: int) -> int:
         value = self.shown.get(name, "")

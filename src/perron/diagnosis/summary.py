@@ -26,6 +26,14 @@ def summary_text(diagnosis: Json) -> str:
     return "\n\n".join(filter(None, texts))
 
 
+def time_lost(finding: Json) -> str:
+    return f"about {duration(finding['seconds'])}" if finding["seconds"] else "no time measured"
+
+
+def stage_label(stage: Json) -> str:
+    return str(stage["stageId"]) + (f".{stage['attemptId']}" if stage["attemptId"] else "")
+
+
 def _overview(diagnosis: Json) -> Iterator[str]:
     application, jobs = diagnosis["application"], diagnosis["jobs"]
     version = application["sparkVersion"]
@@ -49,6 +57,13 @@ def _overview(diagnosis: Json) -> Iterator[str]:
         f"shuffled {size(application['shuffleWriteBytes'])}, "
         f"spilled {size(application['diskBytesSpilled'])}"
     )
+    # No finding tells of a cancelled job, yet it may be why the application ended.
+    if (
+        jobs
+        and jobs[-1]["failureReason"]
+        and not any(finding["evidence"].get("failedJobs") for finding in diagnosis["findings"])
+    ):
+        yield from _wrapped(f"The last job did not finish: {jobs[-1]['failureReason']}", "")
     if diagnosis["incomplete"]:
         yield from _wrapped(" ".join(["This picture is incomplete.", *diagnosis["notes"]]), "")
 
@@ -62,7 +77,7 @@ def _findings(findings: list[Json]) -> Iterator[str]:
             place = f", stage {finding['stageId']}" + (f" and {more:,} more" if more else "")
             place += f", {_shortened(finding['callSite'], 120)}"
         yield ""
-        yield f"{number}. {finding['kind']}: about {duration(finding['seconds'])}{place}"
+        yield f"{number}. {finding['kind']}: {time_lost(finding)}{place}"
         yield from _wrapped(finding["summary"], "   ")
         yield from _wrapped(f"Remedy: {finding['remedy']}", "   ")
     if len(findings) > _MOST_FINDINGS:
@@ -99,7 +114,7 @@ def _stages(stages: list[Json]) -> Iterator[str]:
         return
     rows = [
         [
-            str(stage["stageId"]) + (f".{stage['attemptId']}" if stage["attemptId"] else ""),
+            stage_label(stage),
             duration(stage["seconds"]),
             f"{stage['numTasks']:,}",
             size(stage["inputBytes"] + stage["shuffleReadBytes"]),

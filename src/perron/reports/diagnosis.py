@@ -4,6 +4,7 @@ from typing import Any
 
 from markupsafe import Markup
 
+from perron.diagnosis.summary import stage_label, time_lost
 from perron.model.files import StrPath
 from perron.model.text import duration, size
 from perron.reports import charts
@@ -33,7 +34,8 @@ def write_diagnosis(diagnosis: Json, path: StrPath) -> None:
         spreads=_spreads(run),
         loop_charts=[(loop, _loop_charts(loop["iterations"])) for loop in loops],
         most_rows=_MOST_ROWS,
-        label=_label,
+        label=stage_label,
+        time_lost=time_lost,
     )
 
 
@@ -41,16 +43,12 @@ def _longest(rows: list[Json]) -> list[Json]:
     return sorted(rows, key=lambda row: -(row["seconds"] or 0))
 
 
-def _label(stage: Json) -> str:
-    return str(stage["stageId"]) + (f".{stage['attemptId']}" if stage["attemptId"] else "")
-
-
 def _timeline(stages: list[Json]) -> Markup:
     shown = sorted(stages[:_MOST_BARS], key=lambda stage: stage["startSeconds"])
     origin = shown[0]["startSeconds"] if shown else 0  # start-up would take most of the width
     spans = [
         (
-            f"stage {_label(stage)}" + (" (failed)" if stage["status"] == "FAILED" else ""),
+            f"stage {stage_label(stage)}" + (" (failed)" if stage["status"] == "FAILED" else ""),
             stage["startSeconds"] - origin,
             stage["startSeconds"] - origin + stage["seconds"],
         )
@@ -65,7 +63,7 @@ def _spreads(stages: list[Json]) -> list[Markup]:
 
     def boxes(measure: str, scale: float) -> dict[str, list[float]]:
         return {
-            f"stage {_label(stage)}": [stage["taskSpread"][measure][at] * scale for at in _BOX]
+            f"stage {stage_label(stage)}": [stage["taskSpread"][measure][at] * scale for at in _BOX]
             for stage in shown
         }
 

@@ -20,15 +20,18 @@ def find_faults(application: Application, loops: list[Loop]) -> list[Finding]:
         findings += check_repeats(application, loops)
     least = max(limits.LEAST_SECONDS, limits.LEAST_SHARE * application.seconds)
     kept = [finding for finding in findings if finding.by_size or finding.seconds >= least]
-    return sorted(kept, key=lambda finding: (-finding.seconds, finding.kind))
+    # A fetch fails because of something else, which at equal cost comes first.
+    return sorted(kept, key=lambda one: (-one.seconds, one.kind == "fetch_failure", one.kind))
 
 
 def _merged(application: Application, findings: list[Finding]) -> list[Finding]:
     """One line of code with one fault is one finding, however often it ran."""
-    groups: dict[tuple[str, str], list[Finding]] = {}
+    groups: dict[tuple[str, ...], list[Finding]] = {}
     for finding in sorted(findings, key=lambda finding: -finding.seconds):
         site = application.call_site(finding.stages[0]) if finding.stages else ""
-        groups.setdefault((finding.kind, site), []).append(finding)
+        # Where PySpark gives no line, only the operators tell one place from another.
+        operators = finding.stages[0].operators if site.endswith(":0") else ()
+        groups.setdefault((finding.kind, site, *operators), []).append(finding)
     return [
         replace(
             group[0],

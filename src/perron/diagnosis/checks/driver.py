@@ -83,14 +83,23 @@ def _idle(application: Application) -> Iterator[Finding]:
     if idle < max(limits.DRIVER_IDLE_SECONDS, limits.DRIVER_IDLE_SHARE * span):
         return
     longest, number = max(waits)
+    if longest < limits.LONG_WAIT_SHARE * idle:
+        remedy = (
+            "The waits are many and short, so they are likely planning and round trips: run fewer, "
+            "larger actions, and keep plans short with localCheckpoint()."
+        )
+    else:
+        remedy = (
+            "Move the driver's own work before this call (local loops, pandas, file listing) "
+            "into Spark. If it waits for a person or for data, set "
+            "spark.dynamicAllocation.enabled=true to free the executors meanwhile."
+        )
     yield Finding(
         "driver_idle",
         idle,
         [stage for stage in application.stages_run() if stage.job == number][:1],
         f"No job ran for {duration(idle)} of {duration(span)}. The longest wait, "
         f"{duration(longest)}, came before job {number}.",
-        "Move the driver's own work before this call (local loops, pandas, file listing, planning) "
-        "into Spark. If it waits for a person or for data, set "
-        "spark.dynamicAllocation.enabled=true to free the executors meanwhile.",
+        remedy,
         {"idleSeconds": round(idle, 3), "longestWaitSeconds": longest, "nextJobId": number},
     )

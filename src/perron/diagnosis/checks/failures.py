@@ -52,7 +52,8 @@ def _add_taskless(application: Application, failures: dict[tuple[str, str], Fail
         if is_cancellation(stage.failure):
             continue
         kind = kind_of(stage.failure)
-        if not any(key in failure.stages for failure in failures.values()):
+        known = {cause for (cause, _), failure in failures.items() if key in failure.stages}
+        if not known or kind not in {*known, "task_failure"}:
             kind = "job_failure" if kind == "task_failure" else kind
             failure_for(kind, stage.failure).stages[key] = 0
     for number, query in application.queries.items():
@@ -61,16 +62,24 @@ def _add_taskless(application: Application, failures: dict[tuple[str, str], Fail
             failure_for("job_failure" if kind == "task_failure" else kind, query.error)
 
 
+def _ended_by(kind: str, stage: Stage) -> bool:
+    """A task that passed on a retry is not to blame for what ended its job later."""
+    if stage.failure is None:
+        return False
+    return kind != "task_failure" or kind_of(stage.failure) == kind
+
+
 def _finding(application: Application, kind: str, failure: Failure, resubmitted: int) -> Finding:
     keys = sorted(failure.stages, key=lambda key: (-failure.stages[key], key))
     stages = [application.stages[key] for key in keys]
     tasks = sum(failure.stages.values())
-    jobs = [application.jobs[job] for job in {s.job for s in stages} if job in application.jobs]
-    failed = [job for job in jobs if job.status == "FAILED" and not job.cancelled]
+    ended = {stage.job for stage in stages if _ended_by(kind, stage)}
+    jobs = [application.jobs[job] for job in ended if job in application.jobs]
+    failed = [j for j in jobs if j.status == "FAILED" and not is_cancellation(j.failure or "")]
     # All of a failed job is wasted; otherwise the failed attempts, and the stages run again.
     wasted = sum((job.end or 0) - (job.start or job.end or 0) for job in failed) / 1000
     at_once = max(1, min(tasks + resubmitted, application.slots(stages[0]))) if stages else 1
-    retried = sum(stage.seconds for stage in stages if stage.status == "FAILED")
+    retried = sum(stage.seconds for stage in stages if _ended_by(kind, stage))
     counts = {
         f"{counted(len(failure.executors), 'executor')} lost": kind == "lost_executor",
         f"{counted(tasks, 'task')} failed": tasks,

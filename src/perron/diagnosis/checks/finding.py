@@ -5,6 +5,8 @@ from typing import Any
 
 from perron.diagnosis.application import Application, Stage
 
+_ADAPTIVE_READS = frozenset({"AQEShuffleRead", "CustomShuffleReader"})  # the second before 3.2
+
 
 @dataclass
 class Finding:
@@ -24,4 +26,13 @@ def partitions_setting(application: Application, stage: Stage, count: int) -> st
         return f"{'coalesce' if count < stage.num_tasks else 'repartition'}({count}) on its input"
     if application.query_of(stage) is None:
         return f"numPartitions={count} in the shuffle before it"
-    return f"spark.sql.shuffle.partitions={count}"
+    setting = f"spark.sql.shuffle.partitions={count}"
+    configured = application.settings.number("spark.sql.shuffle.partitions", 200)
+    if count > stage.num_tasks and _ADAPTIVE_READS.intersection(stage.operators):
+        # Adaptive execution merges partitions up to this size, however many there are.
+        mebibytes = max(1, stage.totals["shuffleReadBytes"] // count >> 20)
+        advisory = f"spark.sql.adaptive.advisoryPartitionSizeInBytes={mebibytes}m"
+        return advisory if count <= configured else f"{setting} and {advisory}"
+    if stage.num_tasks < count <= configured:  # the setting is not what holds it down
+        return f"repartition({count}) before this step"
+    return setting

@@ -97,7 +97,9 @@ def _skew_remedy(application: Application, stage: Stage, slowest: Task, typical:
     )
     if application.query_of(stage) is None:
         return f"{remedy} Prefer reduceByKey to groupByKey."
-    threshold = min(256, max(1, slowest.bytes_read >> 22))
+    threshold = min(256, slowest.bytes_read >> 22)  # a quarter of it, in MiB
+    if not threshold:  # too small for adaptive execution to split
+        return remedy
     return (
         f"{remedy} For a join, set spark.sql.adaptive.enabled=true and "
         f"spark.sql.adaptive.skewJoin.skewedPartitionThresholdInBytes={threshold}m."
