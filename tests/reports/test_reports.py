@@ -20,8 +20,13 @@ def run(cli, write):
     return json.loads(edges.with_name("run.json").read_text())
 
 
-def repeats(run, times, cores):
-    cluster = {"master": f"local[{cores}]", "cores": cores}
+def chart_texts(page, title):
+    image = re.search(f'alt="{title}[^"]*" src="[^"]*base64,([^"]+)', page)[1]
+    return list(ElementTree.fromstring(base64.b64decode(image)).itertext())
+
+
+def repeats(run, times, cores, master=None):
+    cluster = {"master": master or f"local[{cores}]", "cores": cores, "spark_version": "4.0.0"}
     return [
         run | {"cluster": cluster, "phases": [{"name": "iterate", "seconds": t}]} for t in times
     ]
@@ -47,8 +52,74 @@ def test_verdict(run, after, words, tmp_path):
     assert "Bytes moved" not in page
 
 
-def test_unequal_work_gets_no_verdict(run):
-    assert "No verdict" in comparison.verdict([run, run | {"iterations": []}])[0]
+@pytest.mark.parametrize(
+    "change", [{"iterations": []}, {"parameters": {"damping": 0.5}}, {"resumed_after": 2}]
+)
+def test_unequal_work_gets_no_verdict(run, change):
+    assert "No verdict" in comparison.verdict([run, run | change])[0]
+
+
+def test_one_master_at_two_sizes_is_two_setups(run, tmp_path):
+    records = repeats(run, [12] * 4, 8, "yarn") + repeats(run, [4] * 4, 32, "yarn")
+    write_report(records, tmp_path / "sizes.html")
+    page = (tmp_path / "sizes.html").read_text()
+    assert "yarn with 32 cores (4 s, 4 s to 4 s) is 3.00 times as fast as yarn with 8 cores" in page
+    assert "3x" in chart_texts(page, "Speed-up over yarn with 8 cores")
+
+
+def test_two_numbers_of_partitions_are_two_setups(run):
+    records = [run | {"partitioning": {"requested": "grid", "partitions": n}} for n in (4, 64, 4)]
+    found = [(setup.partitioning, len(setup.runs)) for setup in comparison.setups(records)]
+    assert found == [("grid in 4 partitions", 2), ("grid in 64 partitions", 1)]
+
+
+@pytest.mark.parametrize(
+    ("command", "rows", "finding"),
+    [
+        ("pagerank", "", "The graph has no vertices."),
+        ("pagerank --iterations 0", "a,b\n", "0 iterations"),
+        ("components", "a,b\n", "1 weakly connected component"),
+        ("triangles", "a,b\nb,c\nc,a\n", "1 triangle"),
+        ("degrees", "a,b\n", "2 vertices and 1 edge"),
+        ("info", "", "0 vertices"),
+        ("build edges -o graph", "a,b\n", "Stored 2 vertices"),
+    ],
+)
+def test_every_run_has_a_finding_and_no_idle_chart(cli, write, tmp_path, command, rows, finding):
+    edges = write("e.csv", f"source,target\n{rows}")
+    assert cli(*command.split(), edges, "--report", "run.html").status == 0
+    page = (tmp_path / "run.html").read_text()
+    assert finding in re.search('<div class="finding">(.*?)</div>', page, re.DOTALL)[1]
+    assert " on e.csv</h1>" in page
+    assert "Time of each phase" in page
+    assert "each iteration" not in page
+
+
+def test_a_spark_run_shows_its_cluster_bytes_and_balance(run, tmp_path):
+    (run,) = repeats(run, [1], 3)
+    run["iterations"] = [each | {"shuffle_write_bytes": 2000} for each in run["iterations"]]
+    run["plan"] = f"Exchange {MARKUP}"
+    run["partitioning"] = {
+        "requested": "auto",
+        "chosen": "grid",
+        "reason": "No kernel.",
+        "partitions": 2,
+        "edges_per_partition": [1, 3],
+        "replication_factor": 1.256,
+        "heavy_vertices": [{"id": MARKUP, "edges": 3}],
+    }
+    write_report([run], tmp_path / "run.html")
+    page = (tmp_path / "run.html").read_text()
+    assert "4.0.0 on local[3]" in page
+    assert "Replication factor: 1.26." in page
+    assert "<script" not in page
+    assert "2 kB" in chart_texts(page, "Bytes moved in each iteration")
+    assert "3" in chart_texts(page, "Edges in each partition")
+
+
+def test_a_log_scale_is_marked_at_powers_of_ten():
+    figure = charts.line("Change", range(4), {"change": [0.4, 0, 0.002, float("inf")]}, log=True)
+    assert {"0.001", "0.01", "0.1", "1"} <= set(chart_texts(figure, "Change"))
 
 
 def test_damaged_record_is_refused(run, cli, write, tmp_path):
@@ -59,8 +130,7 @@ def test_damaged_record_is_refused(run, cli, write, tmp_path):
 
 def test_text_stays_text_in_a_chart():
     figure = charts.timeline("Stages", [("<b>x</b>", 0, 2), ("y", 1, 4)])
-    svg = ElementTree.fromstring(base64.b64decode(re.search('base64,([^"]+)', figure)[1]))
-    assert "<b>x</b>" in list(svg.itertext())
+    assert "<b>x</b>" in chart_texts(figure, "Stages")
 
 
 @pytest.mark.browser

@@ -24,18 +24,28 @@ def _number(value: float) -> str:
     return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
 
 
+def _power(value: float | None) -> float | None:
+    return math.log10(value) if value is not None and 0 < value < math.inf else None
+
+
 def line(
     title: str, labels: Sequence[object], series: Series, unit: Unit = _number, *, log: bool = False
 ) -> Markup:
     """Lines over evenly spaced labels. A log scale leaves out zeros."""
+    axis = None
     if log:
-        series = {k: [math.log10(v) if v else None for v in row] for k, row in series.items()}
+        series = {name: list(map(_power, row)) for name, row in series.items()}
+        powers = [power for row in series.values() for power in row if power is not None]
+        low, high = math.floor(min(powers, default=0)), math.ceil(max(powers, default=0))
+        step = 1 + (high - low) // 7
+        axis = list(range(low, max(high, low + 1) + step, step))
     return _draw(
         pygal.Line,
         title,
         labels,
         series,
-        (lambda power: f"{10**power:.2g}") if log else unit,
+        (lambda power: _number(10**power)) if log else unit,
+        y_labels=axis,
         include_x_axis=not log,
         allow_interruptions=True,
         show_dots=len(labels) <= 60,
@@ -64,9 +74,19 @@ def timeline(title: str, spans: Sequence[tuple[str, float, float]]) -> Markup:
         duration,
         colours=("transparent", _COLOURS[0]),
         show_legend=False,
-        height=70 + 22 * len(rows),
-        x_labels_major_count=None,
+        **_by_row(len(rows)),
     )
+
+
+def breakdown(title: str, names: Sequence[str], series: Series, unit: Unit) -> Markup:
+    """A stacked bar for each name, from the top down, which leaves room for long names."""
+    parts = {part: row[::-1] for part, row in series.items()}
+    options = _by_row(len(names) + 2)  # the legend takes two rows
+    return _draw(pygal.HorizontalStackedBar, title, names[::-1], parts, unit, **options)
+
+
+def _by_row(rows: int) -> dict[str, Any]:
+    return {"height": 70 + 22 * rows, "x_labels_major_every": None, "show_minor_x_labels": True}
 
 
 def spread(title: str, series: Series, unit: Unit = _number) -> Markup:
@@ -104,15 +124,16 @@ def _draw(
     )
     defaults = {
         "width": 540,
-        "height": 280,
+        "height": 280 if len(measured) < 5 else 380,
         "margin": 12,
         "max_scale": 6,
         "show_legend": len(series) > 1,
         "legend_at_bottom": True,
+        "legend_at_bottom_columns": max(1, min(len(measured), 70 // (8 + max(map(len, measured))))),
         "truncate_label": 40,
         "truncate_legend": 40,
-        "x_labels_major_count": 8 if len(labels) > 10 else None,
-        "show_minor_x_labels": len(labels) <= 10 or kind is pygal.HorizontalStackedBar,
+        "x_labels_major_every": 1 + len(labels) // 11 if labels else None,
+        "show_minor_x_labels": False,
     }
     chart = kind(style=style, js=[], value_formatter=unit, **(defaults | options))
     chart.x_labels = [printable(str(label)) for label in labels] or None

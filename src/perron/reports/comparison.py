@@ -6,7 +6,7 @@ from statistics import median
 from typing import Any
 
 from perron.model.record import RunRecord
-from perron.model.text import duration, size
+from perron.model.text import counted, duration, size
 
 LEAST_RUNS = 4  # two equal setups separate by chance 2 times in C(8, 4) = 70
 LEAST_RATIO = 1.05
@@ -56,28 +56,40 @@ class Setup:
 
 
 def setups(records: Sequence[RunRecord]) -> list[Setup]:
-    """Group the runs, in order of first appearance."""
-    groups: dict[tuple[str, str], list[RunRecord]] = {}
+    """Group the runs, in order of first appearance. Sizes are named where they tell two apart."""
+    groups: dict[tuple[str, int | None, str, int | None], list[RunRecord]] = {}
     for run in records:
-        master = run["cluster"]["master"] if run["cluster"] else run["engine"]
-        partitioning = run["partitioning"]["requested"] if run["partitioning"] else ""
-        groups.setdefault((master, partitioning), []).append(run)
-    return [Setup(*key, runs) for key, runs in groups.items()]
+        cluster, layout = run["cluster"], run["partitioning"]
+        master, cores = (cluster["master"], cluster["cores"]) if cluster else (run["engine"], None)
+        strategy, partitions = (layout["requested"], layout["partitions"]) if layout else ("", None)
+        groups.setdefault((master, cores, strategy, partitions), []).append(run)
+    found = []
+    for key, runs in groups.items():
+        master, cores, partitioning, partitions = key
+        # One master, such as yarn, stands for clusters of every size.
+        if cores and any(other[0] == master and other[1] != cores for other in groups):
+            master += f" with {counted(cores, 'core')}"
+        if partitions and sum(other[:3] == key[:3] for other in groups) > 1:
+            partitioning += f" in {counted(partitions, 'partition')}"
+        found.append(Setup(master, partitioning, runs))
+    return found
 
 
 def same_work(records: Sequence[RunRecord]) -> bool:
-    work = {
-        (r["algorithm"], r["graph"]["vertices"], r["graph"]["edges"], len(r["iterations"]))
-        for r in records
-    }
-    return len(work) == 1
+    def work(run: RunRecord) -> tuple[object, ...]:
+        facts = run["graph"]
+        graph = facts["vertices"], facts["edges"], facts["directed"], facts["weighted"]
+        rounds = len(run["iterations"]), run["resumed_after"]
+        return run["algorithm"], run["parameters"], graph, rounds
+
+    return all(work(run) == work(records[0]) for run in records)
 
 
 def verdict(records: Sequence[RunRecord]) -> list[str]:
     """Sentences that hold each setup against the first, by RULE."""
     before, *others = setups(records)
     if not same_work(records):
-        return ["No verdict: these runs differ in algorithm, graph size or number of iterations."]
+        return ["No verdict: these runs differ in algorithm, parameters, graph or iterations run."]
     if not others:
         return [f"Nothing to compare: every run is of one setup, {_timed(before)}."]
     return [_compared(before, after) + _traffic(before, after) for after in others]

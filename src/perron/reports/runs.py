@@ -1,6 +1,7 @@
 """The page for one run, or for several side by side."""
 
 from collections.abc import Sequence
+from pathlib import PurePath
 from typing import Any
 
 from markupsafe import Markup
@@ -8,7 +9,7 @@ from markupsafe import Markup
 from perron.model.errors import InputError
 from perron.model.files import StrPath
 from perron.model.record import RunRecord, read_record
-from perron.model.text import duration, size
+from perron.model.text import counted, duration, size
 from perron.reports import charts, comparison
 from perron.reports.comparison import TRAFFIC, Setup
 from perron.reports.page import write_page
@@ -30,33 +31,59 @@ def write_report(records: Sequence[RunRecord], path: StrPath) -> None:
     setups = comparison.setups(records)
     several = len(records) > 1
     comparable = several and comparison.same_work(records)
-    shown = [setup.runs[-1] for setup in setups] if comparable else records
+    shown = [(setup.name, run) for setup in setups for run in setup.runs[-1 if comparable else 0 :]]
     write_page(
         "runs.html",
         path,
         records=records,
-        finding=comparison.verdict(records) if several else records[0]["summary"],
+        finding=comparison.verdict(records) if several else _finding(records[0]),
+        title=f"{len(records)} runs side by side" if several else _title(records[0]),
         rule=comparison.RULE,
         rows=comparison.rows(records) if comparable else [],
         figures=_comparison_charts(setups) if comparable else [],
-        runs=[(comparison.setups([run])[0].name, run, _run_charts(run)) for run in shown],
+        runs=[(name, run, _run_charts(run)) for name, run in shown],
     )
+
+
+def _title(run: RunRecord) -> str:
+    names = [PurePath(name).name or name for name in run["graph"]["inputs"]]
+    more = f" and {len(names) - 3:,} more" if len(names) > 3 else ""
+    return f"{run['algorithm']} on {', '.join(names[:3]) or 'a graph'}{more}"
+
+
+def _finding(run: RunRecord) -> list[str]:
+    vertices = counted(run["graph"]["vertices"], "vertex", "vertices")
+    return run["summary"] or [
+        f"The graph has {vertices} and {counted(run['graph']['edges'], 'edge')}."
+    ]
 
 
 def _comparison_charts(setups: list[Setup]) -> list[Markup]:
     names = [setup.name for setup in setups]
     traffic = {name: [s.per_iteration(field) for s in setups] for field, name in TRAFFIC.items()}
+    phases = {name: [s.phase_seconds(name) for s in setups] for name in _phases(setups)}
     figures = [
         charts.spread("Time of each run", {s.name: s.seconds for s in setups}, duration),
-        charts.bar("Bytes moved in an iteration", names, traffic, size, stacked=True),
+        charts.breakdown("Median time of each phase", names, phases, duration),
+        charts.breakdown("Bytes moved in an iteration", names, traffic, size),
     ]
-    for partitioning in dict.fromkeys(setup.partitioning for setup in setups):
+    for partitioning in dict.fromkeys(map(_strategy, setups)):
         sized = sorted(
-            (s for s in setups if s.partitioning == partitioning and _cores(s)), key=_cores
+            (s for s in setups if _strategy(s) == partitioning and _cores(s)), key=_cores
         )
         if len(set(map(_cores, sized))) > 1:
             figures.append(_speed_up(sized))
     return figures
+
+
+def _phases(setups: list[Setup]) -> list[str]:
+    names = (phase["name"] for setup in setups for phase in setup.runs[0]["phases"])
+    return [name for name in dict.fromkeys(names) if name != "start"]
+
+
+def _strategy(setup: Setup) -> str:
+    layout = setup.runs[0]["partitioning"]
+    return layout["requested"] if layout else ""
 
 
 def _cores(setup: Setup) -> int:
@@ -66,23 +93,21 @@ def _cores(setup: Setup) -> int:
 
 def _speed_up(sized: list[Setup]) -> Markup:
     series = {}
-    for phase in sized[0].runs[0]["phases"]:
-        times = [setup.phase_seconds(phase["name"]) for setup in sized]
-        if phase["name"] != "start":
-            series[phase["name"]] = [
-                times[0] / time if times[0] and time else None for time in times
-            ]
+    for phase in _phases(sized):
+        times = [setup.phase_seconds(phase) for setup in sized]
+        series[phase] = [times[0] / time if times[0] and time else None for time in times]
     labels = [f"{_cores(setup)}" for setup in sized]
     title = f"Speed-up over {sized[0].name}, by number of cores"
-    return charts.line(title, labels, series, "{:.2g}x".format)
+    return charts.line(title, labels, series, "{:.3g}x".format)
 
 
 def _run_charts(run: RunRecord) -> list[Markup]:
     rounds: list[Any] = run["iterations"]
     indexes = [each["index"] for each in rounds]
     traffic = {name: [each[field] for each in rounds] for field, name in TRAFFIC.items()}
-    changes = {"change": [each["change"] for each in rounds]}
-    times = {"time": [each["seconds"] for each in rounds]}
+    course = rounds if len(rounds) > 1 else []  # one point is no curve
+    changes = {"change": [each["change"] for each in course]}
+    times = {"time": [each["seconds"] for each in course]}
     bins = run["graph"]["degree_distribution"] or []
     edges = run["partitioning"]["edges_per_partition"] if run["partitioning"] else []
     return [
@@ -95,10 +120,11 @@ def _run_charts(run: RunRecord) -> list[Markup]:
             {"time": [phase["seconds"] for phase in run["phases"]]},
             duration,
         ),
-        charts.bar(
-            "Vertices by degree, in bins that double",
+        charts.line(
+            "Vertices by degree, in bins that double (log scale)",
             [f"{each['low']:,}" for each in bins],
             {"vertices": [each["vertices"] for each in bins]},
+            log=True,  # or the few hubs, which matter most, would not show
         ),
         charts.bar("Edges in each partition", range(len(edges)), {"edges": edges}),
     ]
