@@ -26,6 +26,7 @@ lint: $(INSTALLED)
 
 bench: $(INSTALLED) $(SPARK3)
 	$(BIN)/$(PIP) -c constraints.txt --group bench
+	$(BIN)/python -m compileall -q src  # as pip has done for the peers
 	$(BIN)/python -m benchmarks $(ARGS)
 
 $(CORE): pyproject.toml constraints.txt
@@ -41,7 +42,7 @@ $(INSTALLED): $(CORE)
 # Spark 3.5 cannot share an environment with Spark 4.
 $(SPARK3): pyproject.toml
 	test -x .venv-spark3/bin/pip || $(PYTHON) -m venv .venv-spark3
-	.venv-spark3/bin/$(PIP) -e . 'pyspark==3.5.*' 'pandas<3' setuptools
+	.venv-spark3/bin/$(PIP) -e . 'pyspark==3.5.*' pandas setuptools
 	touch $@
 
 # Nor can the AWS CLI, which pins its own botocore, share one with moto.

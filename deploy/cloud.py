@@ -72,6 +72,7 @@ def steps(home: str, source: str) -> list[dict[str, object]]:
 
 def start(home: str, source: str) -> str:
     spark = {
+        "spark.driver.memory": "6g",  # blocks collects up to 512 MB a round
         "spark.eventLog.enabled": "true",
         "spark.eventLog.dir": f"{home}/events",
         "spark.pyspark.python": PYTHON,

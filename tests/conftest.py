@@ -5,6 +5,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from perron.cli.main import run
+from perron.engines.spark.session import java_version
 from tests.support import SHARED, Outcome
 
 settings.register_profile(
@@ -22,7 +23,7 @@ os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 
 NEEDS = {
     "reference": ("the public data in ../shared", SHARED.is_dir()),
-    "spark": ("Java 17 or later", bool(shutil.which("java") or os.environ.get("JAVA_HOME"))),
+    "spark": ("Java 17 or later", (java_version() or 0) >= 17),
     "browser": ("Chromium", bool(shutil.which("chromium"))),
 }
 

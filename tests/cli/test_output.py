@@ -1,5 +1,6 @@
 import csv
 import json
+import os
 
 import openpyxl
 import pyarrow.parquet
@@ -162,3 +163,16 @@ def test_results_in_python(awkward, tmp_path):
         result.write(awkward)
     with pytest.raises(perron.InputError, match=r"perron\.read"):
         perron.pagerank("edges.csv")
+
+
+def test_binary_ids_are_written_as_their_text(cli, tmp_path):
+    pyarrow.parquet.write_table(
+        pyarrow.table({"src": [b"a"], "dst": [b"b"]}), tmp_path / "e.parquet"
+    )
+    assert [row["id"] for row in cli("degrees", "e.parquet", "--format", "csv").csv()] == ["a", "b"]
+
+
+def test_a_pipe_is_not_replaced_by_a_file(cli, chain, tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    cli("degrees", chain, "--record", "pipe").assert_refused("pipe")
+    assert (tmp_path / "pipe").is_fifo()

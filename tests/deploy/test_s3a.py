@@ -20,7 +20,8 @@ def on_s3a(aws, tmp_path):
     (api,) = Path(pyspark.__file__).with_name("jars").glob("hadoop-client-api-*.jar")
     fetch = [
         "mvn",
-        "-qB",
+        "-q",
+        "-B",
         "-f",
         Path(__file__).with_name("pom.xml"),
         "dependency:copy-dependencies",

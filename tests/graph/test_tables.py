@@ -103,3 +103,11 @@ def test_a_graph_shows_itself_as_text(write):
     graph = perron.read(write("<b>.txt", "1 2\n"), directed=False)
     assert repr(graph) == "<Graph: 2 vertices, 1 edge, undirected, on native>"
     assert "&lt;b&gt;.txt" in graph._repr_html_()
+
+
+@pytest.mark.parametrize(
+    "other", [pa.array([0.5]), pa.array([2**63], pa.uint64())], ids=["float", "unsigned"]
+)
+def test_id_types_that_cannot_share_a_column_are_refused(embedded, other):
+    with pytest.raises(perron.InputError, match="ids"):
+        perron.Graph({"src": [-(2**53) - 1], "dst": other}, engine=embedded)

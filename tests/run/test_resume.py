@@ -60,7 +60,7 @@ def test_resuming_on_spark(spark, tmp_path, monkeypatch, partitioning, limit):
 def test_a_checkpoint_of_another_run_is_refused(embedded, tmp_path):
     options = {"engine": embedded, "checkpoint_dir": tmp_path}
     interrupt(SAMPLE.graph(**options), 2, iterations=4)
-    manifest = tmp_path / "perron-checkpoint" / "manifest.json"
+    (manifest,) = tmp_path.glob("perron-checkpoint/*.json")
     saved = manifest.read_text()
     rewired = type(SAMPLE)(SAMPLE.vertices, [(v, u, w) for u, v, w in SAMPLE.edges])
 
@@ -89,7 +89,7 @@ def test_a_killed_process_resumes(cli, tmp_path):
     ]
     arguments += ["--engine", "duckdb", "--temp-dir", tmp_path]
     with subprocess.Popen([*PERRON, *arguments, "--checkpoint-dir", "saved"]) as process:
-        while not (tmp_path / "saved" / "perron-checkpoint" / "manifest.json").exists():
+        while not any(tmp_path.glob("saved/perron-checkpoint/*.json")):
             assert process.poll() is None
             time.sleep(0.01)
         process.kill()
@@ -103,3 +103,11 @@ def test_a_killed_process_resumes(cli, tmp_path):
     assert {r["id"]: r["pagerank"] for r in rows} == pytest.approx(
         {r["id"]: r["pagerank"] for r in whole}
     )
+
+
+def test_a_failed_output_keeps_the_checkpoint(cli, tmp_path):
+    arguments = ["pagerank", ROOT / "examples" / "links.csv", "--checkpoint-dir", "saved"]
+    cli(*arguments, "--by", "typo").assert_refused("typo")
+    assert cli(*arguments, "--resume", "--record", "run.json").status == 0
+    assert json.loads((tmp_path / "run.json").read_text())["resumed_after"] > 1
+    assert not list((tmp_path / "saved").iterdir())

@@ -13,6 +13,7 @@ import psutil
 import pyspark
 import pytest
 
+from perron.engines.spark.session import java_version
 from tests.algorithms.exact import exact_ranks
 from tests.graphs import untidy_graph
 from tests.support import PERRON, ROOT
@@ -114,7 +115,7 @@ def test_a_lost_executor_does_not_lose_the_run(edges):
     with subprocess.Popen(
         command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
     ) as run:
-        while not Path("perron-checkpoint/manifest.json").exists():  # the first round is done
+        while not any(Path().glob("perron-checkpoint/*.json")):  # the first round is done
             assert run.poll() is None, run.stderr.read()
             time.sleep(0.05)
         children = psutil.Process(run.pid).children(recursive=True)
@@ -174,7 +175,7 @@ def test_spark_connect(edges, tmp_path):
                     json.loads(finished([*ranking, *options, "--record", "run.json"]).stdout), 6
                 )
                 record = json.loads(Path("run.json").read_text())
-                assert record["cluster"]["master"] == "sc://127.0.0.1"
+                assert record["cluster"]["master"] == f"sc://127.0.0.1:{port}"
                 assert all(step[moved] and step["collected_bytes"] for step in record["iterations"])
                 assert "Physical Plan" in record["plan"]
         finally:
@@ -203,8 +204,8 @@ print(json.dumps(runs))
 
 def test_spark_3(edges):
     python = ROOT / ".venv-spark3" / "bin" / "python"
-    if not python.exists():
-        pytest.skip("needs the Spark 3.5 environment that `make test` builds")
+    if not python.exists() or java_version() >= 21:
+        pytest.skip("needs Java 17, and the Spark 3.5 environment that `make test` builds")
     for run in json.loads(finished([python, "-c", SPARK3_SUITE, edges]).stdout):
         assert_exact(run["rows"], 3)
         assert run["record"]["cluster"]["spark_version"].startswith("3.5")

@@ -79,6 +79,14 @@ def test_graph_folders_pass_between_engines(spark, tmp_path):
         assert column(perron.pagerank(graph, iterations=2), "pagerank") == pytest.approx(exact)
 
 
+def test_an_input_is_not_overwritten_through_a_url(spark, write, tmp_path):
+    paths = [write(f"in.parquet/part-{n}", f"{n} 9\n").parent / ".." / "in.parquet" for n in (1, 2)]
+    result = perron.degrees(perron.read(paths[0], spark=spark))
+    with pytest.raises(perron.InputError, match="overwrite the input"):
+        result.write(f"file://{tmp_path}/in.parquet")
+    assert column(result, "degree") == {9: 2, 1: 1, 2: 1}
+
+
 def test_settings_that_cannot_apply(spark, cli):
     example = ROOT / "examples" / "links.csv"
     for options, cause in (
@@ -115,3 +123,11 @@ def test_experiment(spark, cli, tmp_path):
     assert "Exchange" in (tmp_path / "trial" / "plans" / "source-on-local-2.txt").read_text()
     assert "source on local[2]" in (tmp_path / "trial" / "report.html").read_text()
     cli(*arguments).assert_refused("already exists")
+
+
+def test_the_input_is_read_once(spark, write):
+    path = write("edges.csv", "1,2\n2,3\n3,1\n3,4\n")
+    graph = perron.read(path, spark=spark, partitioning="source")
+    path.unlink()
+    assert column(perron.triangles(graph), "triangles") == {1: 1, 2: 1, 3: 1, 4: 0}
+    assert column(perron.cores(graph), "core") == {1: 2, 2: 2, 3: 2, 4: 1}

@@ -12,7 +12,7 @@ from perron.graph import folder
 from perron.graph.graph import Graph, data_of
 from perron.graph.tables import NUMBER
 from perron.model.errors import InputError
-from perron.model.files import StrPath, check_target, replacing
+from perron.model.files import StrPath, replacing
 from perron.model.record import RunRecord
 from perron.model.text import quoted
 from perron.run.records import new_record
@@ -27,7 +27,7 @@ def build_edges(graph: Graph, output: StrPath, *, adjacency: StrPath | None = No
     """
     data, backend, target = data_of(graph), graph._backend, os.fspath(output)
     for path in filter(None, (target, adjacency)):
-        check_target(path, graph._files)
+        backend.storage.check_target(path, graph._files)
     if adjacency and Path(adjacency).resolve().is_relative_to(Path(target).resolve()):
         raise InputError(f"--adjacency {adjacency} is inside the graph folder. Put it elsewhere.")
     folder.check_replaceable(backend.storage, target)

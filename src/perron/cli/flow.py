@@ -21,6 +21,7 @@ from perron.model.record import RunRecord, write_record
 from perron.model.text import counted, duration, quoted, table_lines
 from perron.readers.sources import expand
 from perron.run import writers
+from perron.run.checkpoints import remove_checkpoint
 from perron.run.result import Result, match_name
 
 TABLE_ROWS = 20
@@ -34,9 +35,17 @@ def compute(command: GraphCommand, algorithm: Callable[[Graph], Result]) -> Resu
     """Run, and write every file that was asked for."""
     output = command.output
     if output.output:
-        writers.suffix_of(output.output)
+        is_parts = (
+            writers.suffix_of(output.output) == ".parquet" and command.engine.engine == "spark"
+        )
+        if not is_parts and (is_url(output.output) or Path(output.output).is_dir()):
+            raise InputError(
+                f"{output.output} is a folder or a URL, which only Spark's Parquet output can be. "
+                "Give a local file."
+            )
     check_outputs(command.reading, output.output, command.records.record, command.records.report)
     graph = load(command.reading, command.engine)
+    graph._keeps_checkpoint = True
     for name in output.show or ():
         match_name(name, graph._data.vertex_attributes, "--show", "vertex attribute")
     with progress_bar():
@@ -46,6 +55,7 @@ def compute(command: GraphCommand, algorithm: Callable[[Graph], Result]) -> Resu
             selected.write(output.output)
             note(f"Wrote {counted(len(selected), 'row')} to {output.output}.")
     write_records(result.record, command.records)
+    remove_checkpoint(graph)
     return selected
 
 
@@ -53,6 +63,7 @@ def check_outputs(reading: InputOptions, *outputs: StrPath | None) -> None:
     """Refuse, before any work, what would be refused after it."""
     patterns = [*reading.inputs, *filter(None, [reading.vertices])]
     inputs = [file for pattern in patterns if not is_url(pattern) for file in expand(pattern)]
+    inputs += [Path("/dev/stdin")] * ("-" in patterns)
     targets = [output for output in outputs if output]
     for target in targets:
         check_target(target, inputs)
@@ -69,7 +80,7 @@ def load(reading: InputOptions, engine: EngineOptions, attributes: bool = False)
     with progress_bar():
         graph = Graph._read(inputs, vertices, cast(FileOptions, options), attributes)
     note(load_summary(graph))
-    if graph._unused_weight and not attributes:
+    if graph._unused_weight and (reading.dedupe or not attributes):
         name = graph._unused_weight
         note(f"The column {quoted(name)} is not used. To weight the edges, give --weight {name}.")
     return graph
@@ -133,9 +144,9 @@ def show_result(result: Result, output: OutputOptions) -> None:
     for sentence in result.record["summary"]:
         print(sentence) if is_table else note(sentence)
     if output.format == "csv":
-        writers.write_csv(result._read(), sys.stdout)
+        writers.write_csv(result._read_for_text(), sys.stdout)
     elif output.format == "json":
-        writers.write_json(result._read(as_json=True), sys.stdout)
+        writers.write_json(result._read_for_text(as_json=True), sys.stdout)
     else:
         rows = result.top(TABLE_ROWS if output.top is None or output.output else output.top)
         rows = rows.slice(0, len(result))

@@ -1,5 +1,6 @@
 """The entry point: gathers the commands, and turns failures into messages and exit statuses."""
 
+import gc
 import importlib
 import os
 import pkgutil
@@ -95,7 +96,10 @@ def main() -> None:
     # Unwinding on SIGTERM removes drafts and scratch files, as Ctrl-C does.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     sys.stdout.reconfigure(encoding="utf-8", newline="")  # type: ignore[union-attr]
+    # Imports make many lasting objects. Sweeping them, then and again at exit, is wasted time.
+    gc.set_threshold(200_000)
     status = run(sys.argv[1:])
+    gc.freeze()
     try:
         sys.stdout.flush()
     except OSError as error:

@@ -102,12 +102,9 @@ class DuckEngine(SqlEngine):
         return self.fetch(f"SELECT * FROM {table} LIMIT 0").schema
 
     def write_parquet(self, sql: str, path: StrPath) -> None:
-        import pyarrow.parquet
+        from perron.engines.parquet import write_batches
 
-        rows = self.stream(sql)
-        with pyarrow.parquet.ParquetWriter(path, rows.schema) as file:
-            for batch in rows:
-                file.write_batch(batch)
+        write_batches(self.stream(sql), path)
 
     def read_parquet(self, path: str | Path) -> Table:
         with self._cursor() as cursor:

@@ -1,15 +1,21 @@
 """Small files and folders beside the engines' Parquet: graph.json, checkpoints."""
 
 import shutil
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 
 from perron.model.errors import InputError
-from perron.model.files import StrPath, is_url, replacing
+from perron.model.files import StrPath, check_target, is_url, replacing
 
 
 class Storage:
     """This machine's file system. The Spark engine's storage also reaches URLs."""
+
+    reaches_urls = False
+
+    def check_target(self, target: StrPath, inputs: Sequence[str]) -> None:
+        check_target(target, inputs)
 
     def read(self, path: str) -> bytes | None:
         file = self._local(path)
@@ -27,8 +33,11 @@ class Storage:
     def make_folder(self, path: str) -> None:
         self._local(path).mkdir(parents=True, exist_ok=True)
 
-    def remove_folder(self, path: str) -> None:
-        shutil.rmtree(self._local(path), ignore_errors=True)
+    def remove(self, path: str) -> None:
+        if (local := self._local(path)).is_dir():
+            shutil.rmtree(local)
+        else:
+            local.unlink(missing_ok=True)
 
     def replacing(self, target: str) -> AbstractContextManager[StrPath]:
         return replacing(self._local(target))

@@ -21,7 +21,7 @@ from perron.engines.native.threads import Threads
 from perron.engines.spark.engine import SparkEngine
 from perron.engines.spark.partitioning import exact_keys, lookup
 from perron.engines.sql import Scope, Table
-from perron.graph.tiles import Tiles, block_bits, build_tiles
+from perron.graph.tiles import Tiles, build_tiles, grid
 from perron.model.arrays import Array, to_numpy
 
 _PIECE_ARCS = 1 << 22  # in one row
@@ -140,9 +140,8 @@ def array_in(cell: pa.Scalar, kind: type = np.float64) -> Array:
 
 def add_block(batch: pa.RecordBatch, row: int, values: Array, sums: Array) -> None:
     """Add one row's product with its source segment's `values` to its target segment's `sums`."""
-    bits = block_bits(len(values))
-    side = -(-len(values) >> bits)
+    bits, rows, columns = grid(len(values))
     starts, arcs = array_in(batch["starts"][row], np.int64), array_in(batch["arcs"][row], np.uint32)
-    tiles = Tiles(bits, side, starts, arcs, array_in(batch["weights"][row]))
-    for column in range(side):
+    tiles = Tiles(bits, rows, starts, arcs, array_in(batch["weights"][row]))
+    for column in range(columns):
         tiles.add_column(column, values, sums[column << bits :])

@@ -15,10 +15,10 @@ import pyarrow.compute as pc
 from perron.engines.native.compiler import kernel
 from perron.engines.native.intrinsics import prefetch
 from perron.engines.native.threads import Threads
-from perron.graph.interning import Interner
+from perron.graph.interning import IntegerInterner, TextInterner
 from perron.model.arrays import Array, is_text, to_numpy
 from perron.model.errors import InputError
-from perron.readers.inputs import common_id_type
+from perron.readers.inputs import check_integers_fit, common_id_type
 
 MAX_VERTICES = 2**31 - 1
 _AHEAD = 32
@@ -48,8 +48,7 @@ class IdEncoder:
         self._expected, self._threads = expected_rows, threads
         self._columns: dict[str, _Codes] = {}
         self._types: set[pa.DataType] = set()
-        self._interner: Interner | None = None
-        self._is_text = False
+        self._interner: IntegerInterner | TextInterner | None = None
         self._largest = -1
 
     def add(self, column: str, ids: pa.Array) -> None:
@@ -61,40 +60,36 @@ class IdEncoder:
             self._columns[column].extend(codes)
 
     def _encode(self, ids: pa.Array) -> Array:
-        # Ids of rarer types, such as dates, go through their text, which casts back exactly.
-        if self._is_text or not pa.types.is_integer(ids.type) or ids.type == pa.uint64():
-            interner = self._interner if self._interner and self._is_text else self._move(True)
-            as_is = is_text(ids.type) or pa.types.is_binary(ids.type)
-            return interner.add_text(ids if as_is else ids.cast(pa.string()))
-        numbers = to_numpy(ids)
-        if self._interner is None:
+        is_signed = pa.types.is_integer(ids.type) and ids.type != pa.uint64()
+        if is_signed and self._interner is None:
+            numbers = to_numpy(ids)
             largest = int(numbers.max())
             if numbers.min() >= 0 and largest < min(max(1 << 24, self._expected), MAX_VERTICES):
                 self._largest = max(self._largest, largest)
                 return numbers
-        return (self._interner or self._move(False)).add_integers(numbers)
+        if is_signed and not isinstance(self._interner, TextInterner):
+            return self._use(IntegerInterner).add(ids)
+        return self._use(TextInterner).add(_as_text(ids))
 
-    def _move(self, to_text: bool) -> Interner:
-        ids, codes = self._seen()
-        interner = Interner()
-        new = (
-            interner.add_text(ids.cast(pa.string()))
-            if to_text
-            else interner.add_integers(to_numpy(ids))
-        )
-        self._recode(codes, new)
-        self._interner, self._is_text = interner, to_text
-        return interner
+    def _use(self, scheme: type[IntegerInterner | TextInterner]) -> IntegerInterner | TextInterner:
+        if not isinstance(self._interner, scheme):
+            ids, codes = self._seen()
+            self._interner = scheme()
+            if len(ids):
+                self._recode(
+                    codes, self._interner.add(_as_text(ids) if scheme is TextInterner else ids)
+                )
+        return self._interner
 
     def _seen(self) -> tuple[pa.Array, Array]:
         """The distinct ids so far, and their codes."""
-        if self._interner is None:
-            present = np.zeros(self._largest + 1, np.uint8)
+        if self._interner is not None:
+            return self._interner.ids(), np.arange(self._interner.count)
+        present = np.zeros(self._largest + 1, np.uint8)
+        if len(present):
             self._each_part(partial(_mark, present))
-            codes = np.flatnonzero(present.view(bool))
-            return pa.array(codes), codes
-        ids = self._interner.text() if self._is_text else pa.array(self._interner.integers())
-        return ids, np.arange(len(ids))
+        codes = np.flatnonzero(present.view(bool))
+        return pa.array(codes), codes
 
     def _recode(self, old: Array, new: Array) -> None:
         if not np.array_equal(old, new):
@@ -114,11 +109,20 @@ class IdEncoder:
         kinds = {pa.int64() if kind == pa.int32() != declared else kind for kind in self._types}
         kind = common_id_type(kinds or {declared or pa.int64()})
         ids = _restore(ids, kind)
+        if kind == pa.float64() and any(map(pa.types.is_integer, kinds)):
+            check_integers_fit(kind, *pc.min_max(ids).as_py().values())
         if self._interner is not None:
-            order = to_numpy(pc.sort_indices(ids)) if self._is_text else np.argsort(to_numpy(ids))
+            order = (
+                np.argsort(to_numpy(ids)) if kind == pa.int64() else to_numpy(pc.sort_indices(ids))
+            )
             ids, codes = ids.take(order), codes[order]
         self._recode(codes, np.arange(len(ids)))
         return ids, {name: column.values for name, column in self._columns.items()}
+
+
+def _as_text(ids: pa.Array) -> pa.Array:
+    """Ids of rarer types, such as dates, go through their text, which casts back exactly."""
+    return ids if is_text(ids.type) or pa.types.is_binary(ids.type) else ids.cast(pa.string())
 
 
 def _restore(ids: pa.Array, kind: pa.DataType) -> pa.Array:

@@ -11,7 +11,7 @@ from perron.graph.backend import Backend
 from perron.graph.base import GraphData
 from perron.graph.tables import NUMBER, TableGraph
 from perron.model.errors import InputError
-from perron.model.files import StrPath
+from perron.model.files import StrPath, is_url
 from perron.model.record import RunRecord, parse_versioned
 
 if TYPE_CHECKING:
@@ -24,6 +24,8 @@ _ROW_GROUP = 1 << 20
 
 def read_manifest(storage: Storage, folder: str) -> dict[str, Any] | None:
     """The content of graph.json, if this is a graph folder."""
+    if is_url(folder) and not storage.reaches_urls:
+        return None
     names = storage.names(folder) or []
     if MANIFEST not in names and not {VERTICES, EDGES} <= set(names):
         return None
@@ -55,16 +57,14 @@ def write_tables(graph: GraphData, backend: Backend, folder: StrPath) -> None:
         engine.write_parquet(vertices_sql(graph), f"{folder}/{VERTICES}")
         engine.write_parquet(edges_sql(graph), f"{folder}/{EDGES}")
         return
-    import pyarrow.parquet
-
+    from perron.engines.parquet import write_batches
     from perron.graph.arrays import ArrayGraph
 
     assert isinstance(graph, ArrayGraph)
-    pyarrow.parquet.write_table(graph.vertex_table, f"{folder}/{VERTICES}")
+    write_batches(graph.vertex_table.to_reader(), f"{folder}/{VERTICES}")
     schema = next(_edge_parts(graph)).schema
-    with pyarrow.parquet.ParquetWriter(f"{folder}/{EDGES}", schema) as file:
-        for part in _edge_parts(graph):
-            file.write_table(part)
+    batches = (batch for part in _edge_parts(graph) for batch in part.combine_chunks().to_batches())
+    write_batches(pa.RecordBatchReader.from_batches(schema, batches), f"{folder}/{EDGES}")
 
 
 def write_manifest(graph: GraphData, storage: Storage, folder: StrPath, build: RunRecord) -> None:

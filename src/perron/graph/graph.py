@@ -64,7 +64,10 @@ class Graph:
     <Graph: 3 vertices, 2 edges, directed, on native>
     """
 
+    _keeps_checkpoint = False  # the command line keeps it until the output is safe
+
     def __init__(self, edges: Any, vertices: Any = None, **options: Unpack[GraphOptions]) -> None:
+        _check_names(options, GraphOptions)
         if is_spark_frame(edges):
             options = {"spark": edges.sparkSession, **options}
         self._load(edges, vertices, options, attributes=True)
@@ -73,19 +76,20 @@ class Graph:
     def _read(
         cls, inputs: Sequence[StrPath], vertices: Any, options: FileOptions, attributes: bool
     ) -> Self:
+        _check_names(options, FileOptions)
         graph = cls.__new__(cls)
-        graph._load(_Paths(map(os.fspath, inputs)), vertices, options, attributes)
+        graph._load(_Paths(os.fspath(path) for path in inputs), vertices, options, attributes)
         return graph
 
     def _load(
         self, edges: Any, vertices: Any, options: Mapping[str, Any], attributes: bool
     ) -> None:
-        if unknown := options.keys() - FileOptions.__annotations__.keys():
-            raise TypeError(f"Unknown option {listed(sorted(unknown))}")
         if options.get("spark") is not None:
             options = {"engine": "spark", **options}
         layout = ReadOptions(**_fields_of(ReadOptions, options))
-        wanted = edge_columns(*map(options.get, ("src", "dst", "weight")), attributes=attributes)
+        wanted = edge_columns(
+            options.get("src"), options.get("dst"), options.get("weight"), attributes
+        )
         self._backend = backend = start_backend(Settings(**_fields_of(Settings, options)))
         with backend.meter.measure("load") as reading, ExitStack() as scratch:
             source, declared = _open_edges(backend, edges, wanted, layout, scratch)
@@ -172,6 +176,11 @@ def read(
 
 class _Paths(list[str]):
     """Tells files from a table."""
+
+
+def _check_names(options: Mapping[str, Any], known: type) -> None:
+    if unknown := options.keys() - known.__annotations__.keys():
+        raise TypeError(f"Unknown option {listed(sorted(unknown))}")
 
 
 def _fields_of(kind: type, options: Mapping[str, Any]) -> dict[str, Any]:

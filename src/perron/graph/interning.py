@@ -1,8 +1,8 @@
 """Number distinct ids in the order that they are first seen.
 
-An open-addressing hash table points into a heap of entries, each a header word (length, number)
+For text, an open-addressed table points into a heap of entries, each a header word (length, number)
 and then the id in whole words. A lookup costs two cache misses, so both are prefetched a few ids
-ahead. A 64-bit integer is treated as eight bytes.
+ahead. Integers need no heap: a slot holds the id and its number.
 """
 
 from typing import Any
@@ -12,29 +12,45 @@ import pyarrow as pa
 
 from perron.engines.native.compiler import helper, kernel
 from perron.engines.native.intrinsics import load_word, prefetch
-from perron.model.arrays import Array, text_buffers
+from perron.model.arrays import Array, text_buffers, to_numpy
 
 U = np.uint64
 _PLACE_BITS = 40  # a slot holds an entry's place in the heap, under the low bits of its hash
 _AHEAD = 12
 
 
-class Interner:
+class IntegerInterner:
+    def __init__(self) -> None:
+        self.count = 0
+        self._slots = np.zeros(2 << 10, np.int64)  # pairs of an id and its number + 1; 0 is empty
+
+    def add(self, ids: pa.Array) -> Array:
+        if 3 * (self.count + len(ids)) > len(self._slots):
+            known, self.count = self.ids(), 0
+            self._slots = np.zeros(2 << (3 * (len(known) + len(ids))).bit_length(), np.int64)
+            self.add(known)
+        numbers = np.empty(len(ids), np.int32)
+        self.count = _look_up_integers(
+            to_numpy(ids.cast(pa.int64())), self._slots, self.count, numbers
+        )
+        return numbers
+
+    def ids(self) -> pa.Array:
+        filled = self._slots[1::2] > 0
+        ids = np.empty(self.count, np.int64)
+        ids[self._slots[1::2][filled] - 1] = self._slots[::2][filled]
+        return pa.array(ids)
+
+
+class TextInterner:
     def __init__(self) -> None:
         self.count = 0
         self._slots = np.zeros(1 << 10, U)
         self._heap, self._used = np.zeros(1 << 10, U), 1  # place 0 means an empty slot
 
-    def add_text(self, ids: pa.Array) -> Array:
+    def add(self, ids: pa.Array) -> Array:
         offsets, data = text_buffers(ids)
-        return self._add(offsets, data)
-
-    def add_integers(self, ids: Array) -> Array:
-        data = np.ascontiguousarray(ids, np.int64).view(np.uint8)
-        return self._add(np.arange(0, len(data) + 1, 8), data)
-
-    def _add(self, offsets: Array, data: Array) -> Array:
-        count = len(offsets) - 1
+        count = len(ids)
         start, end = int(offsets[0]), int(offsets[-1])
         padded = np.concatenate([data[start:end], np.zeros(8, np.uint8)])
         if (words := self._used + 2 * count + len(padded) // 8) > len(self._heap):
@@ -56,13 +72,30 @@ class Interner:
         )
         return numbers
 
-    def integers(self) -> Array:
-        return self._heap[2 : self._used : 2].view(np.int64).copy()
-
-    def text(self) -> pa.Array:
+    def ids(self) -> pa.Array:
         offsets, data = np.zeros(self.count + 1, np.int64), np.empty(8 * self._used, np.uint8)
         _unpack(self._heap, self._heap.view(np.uint8), offsets, data)
         return pa.LargeStringArray.from_buffers(self.count, *map(pa.py_buffer, (offsets, data)))
+
+
+@helper
+def _pair_of(key: int, slots: Array) -> Any:
+    mixed = (U(key) ^ U(key) >> U(32)) * U(0x9E3779B97F4A7C15)
+    return (mixed >> U(28)) & U(len(slots) - 2)
+
+
+@kernel
+def _look_up_integers(ids: Array, slots: Array, count: int, numbers: Array) -> int:
+    for i in range(len(ids)):
+        prefetch(slots, _pair_of(ids[U(min(i + 3 * _AHEAD, len(ids) - 1))], slots))
+        at = _pair_of(ids[i], slots)
+        while slots[at] != ids[i] and slots[at + U(1)] != 0:
+            at = (at + U(2)) & U(len(slots) - 2)
+        if slots[at + U(1)] == 0:
+            count += 1
+            slots[at], slots[at + U(1)] = ids[i], count
+        numbers[i] = slots[at + U(1)] - 1
+    return count
 
 
 @helper

@@ -7,7 +7,7 @@ import pyarrow as pa
 from perron.engines.sql import Scope, SqlEngine, Table
 from perron.graph.recipe import Recipe
 from perron.graph.tables import NUMBER, TableGraph
-from perron.readers.inputs import Input, common_id_type
+from perron.readers.inputs import Input, check_integers_fit, common_id_type
 
 _REACHING, _LEAVING = "__reaching", "__leaving"
 
@@ -52,7 +52,12 @@ def _with_one_id_type(db: Scope, edges: Table, listed: Table | None) -> tuple[Ta
     kinds = {schemas[table].field(name).type for table in schemas for name in ids[table]}
     if len(kinds) == 1:
         return edges, listed
-    kind = db.dialect.type_name(common_id_type(kinds))
+    common = common_id_type(kinds)
+    for table, name in [(each, name) for each in ids for name in ids[each]]:
+        if pa.types.is_integer(schemas[table].field(name).type) and common != pa.string():
+            ends = db.row(f"SELECT MIN({name}) AS low, MAX({name}) AS high FROM {table}")
+            check_integers_fit(common, ends["low"] or 0, ends["high"] or 0)
+    kind = db.dialect.type_name(common)
 
     def cast(table: Table) -> Table:
         columns = (

@@ -26,7 +26,7 @@ class SparkPlacement(Placement):
     def begin(self, has_block_steps: bool) -> bool:
         self._record = None
         if self.requested == "blocks" and not has_block_steps:
-            raise InputError("--partitioning blocks is for PageRank alone. Choose another.")
+            raise InputError("--partitioning blocks is for PageRank and triangles. Choose another.")
         if self.requested not in ("auto", "blocks") or not has_block_steps:
             return False
         if self._obstacle and self.requested == "blocks":

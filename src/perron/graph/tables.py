@@ -115,8 +115,8 @@ class TableGraph(GraphData):
 
     def fingerprint(self) -> str:
         digest = self.db.dialect.digest
-        arcs = self.db.value(
-            f"SELECT {digest('src, dst' + ', w' * bool(self.weight))} FROM {self.arcs}"
-        )
+        # Merged weights are parallel sums, whose last bits vary from one load to the next.
+        ends = "src, dst" + ", CAST(LN(w + 1e-300) AS FLOAT)" * bool(self.weight)
+        arcs = self.db.value(f"SELECT {digest(ends)} FROM {self.arcs}")
         ids = self.db.value(f"SELECT {digest(f'{NUMBER}, id')} FROM {self.vertex_table}")
         return f"{self.vertex_count}:{self.edge_count}:{ids}:{arcs}"

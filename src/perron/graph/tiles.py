@@ -1,12 +1,14 @@
-"""Arcs grouped into square tiles of the adjacency matrix, and the product of tiles and a vector.
+"""Arcs grouped into tiles of the adjacency matrix, and the product of tiles and a vector.
 
-    destination block ->  0    1    2       A tile's sources and destinations each lie in one
-    source block 0       [0]  [3]  [6]      block of up to 2^16 vertices, so the values that it
-    source block 1       [1]  [4]  [7]      reads and the sums that it writes stay in the CPU's
-    source block 2       [2]  [5]  [8]      cache, and an arc takes four bytes.
+    destination block ->  0    1    2       A tile's sources lie in one block of vertices, and its
+    source block 0       [0]  [3]  [6]      destinations in another. The values that it reads and
+    source block 1       [1]  [4]  [7]      the sums that it writes stay in the CPU's cache, and
+    source block 2       [2]  [5]  [8]      an arc's two places in them fit four bytes.
 
-One stable counting sort builds them from arcs in any order. A column of tiles is summed by one
-thread in the stored order, which makes every sum the same at any thread count.
+Every column of tiles reads the whole vector, so destination blocks are as wide as the cache
+allows: up to 2^18 vertices, against 2^14 sources. One stable counting sort builds the tiles from
+arcs in any order. A column is summed by one thread in the stored order, which makes every sum the
+same at any thread count.
 """
 
 from dataclasses import dataclass
@@ -23,10 +25,10 @@ NO_WEIGHTS = np.empty(0)
 
 @dataclass(frozen=True)
 class Tiles:
-    bits: int  # a block holds 2^bits vertices
+    bits: int  # a destination block holds 2^bits vertices, and a source block 2^(32 - bits)
     rows: int  # source blocks
     starts: Array  # of each tile in `arcs`
-    arcs: Array  # the source's place in its block << 16 | the destination's
+    arcs: Array  # the source's place in its block << bits | the destination's
     weights: Array  # empty if there are none
 
     def add_column(self, column: int, values: Array, sums: Array) -> None:
@@ -37,15 +39,20 @@ class Tiles:
 
 def block_bits(vertices: int) -> int:
     """Smaller graphs get smaller blocks, so that there are enough to share among threads."""
-    return min(max(vertices.bit_length() - 5, 13), 15 if vertices < 1 << 25 else 16)
+    return min(max(vertices.bit_length() - 4, 13), 18)
+
+
+def grid(vertices: int) -> tuple[int, int, int]:
+    """The bits of a destination block, and the rows and columns of tiles."""
+    bits = block_bits(vertices)
+    return bits, -(-vertices >> (32 - bits)), -(-vertices >> bits)
 
 
 def build_tiles(
     src: Array, dst: Array, weights: Array | None, shape: tuple[int, int], threads: Threads
 ) -> Tiles:
     """`shape` is the number of sources and of destinations."""
-    bits = block_bits(max(shape))
-    rows, columns = (-(-length >> bits) for length in shape)
+    bits, rows, columns = grid(max(shape))
     parts = threads.slices(len(src), least=max(1 << 18, 4 * rows * columns))
     cursors = np.zeros((len(parts), rows * columns), np.int64)
     numbered = list(enumerate(parts))
@@ -72,7 +79,7 @@ def build_tiles(
 @kernel
 def _count(src: Array, dst: Array, bits: int, rows: int, counts: Array) -> None:
     for i in range(len(src)):
-        counts[U((dst[i] >> bits) * rows + (src[i] >> bits))] += 1
+        counts[U((dst[i] >> bits) * rows + (src[i] >> (32 - bits)))] += 1
 
 
 @kernel
@@ -88,10 +95,10 @@ def _fill(
 ) -> None:
     mask = (1 << bits) - 1
     for i in range(len(src)):
-        tile = U((dst[i] >> bits) * rows + (src[i] >> bits))
+        tile = U((dst[i] >> bits) * rows + (src[i] >> (32 - bits)))
         at = np.uint64(cursors[tile])
         cursors[tile] += 1
-        arcs[at] = (src[i] & mask) << 16 | (dst[i] & mask)
+        arcs[at] = U(src[i] << bits | (dst[i] & mask))
         if len(weights):
             tiled_weights[at] = weights[i]
 
@@ -100,11 +107,12 @@ def _fill(
 def _add_column(
     starts: Array, arcs: Array, weights: Array, bits: int, values: Array, sums: Array
 ) -> None:
+    mask, shift = U((1 << bits) - 1), U(bits)
     for row in range(len(starts) - 1):
-        block, tile = values[row << bits :], arcs[starts[row] : starts[row + 1]]
+        block, tile = values[row << (32 - bits) :], arcs[starts[row] : starts[row + 1]]
         if len(weights):
             for i, weight in enumerate(weights[starts[row] : starts[row + 1]]):
-                sums[U(tile[i] & 0xFFFF)] += block[U(tile[i] >> 16)] * weight
+                sums[U(tile[i] & mask)] += block[U(tile[i] >> shift)] * weight
         else:
             for i in range(len(tile)):
-                sums[U(tile[i] & 0xFFFF)] += block[U(tile[i] >> 16)]
+                sums[U(tile[i] & mask)] += block[U(tile[i] >> shift)]

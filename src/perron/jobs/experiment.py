@@ -21,7 +21,7 @@ import numpy as np
 
 from perron.algorithms.pagerank import check_parameters, pagerank
 from perron.engines.settings import PartitioningName, check_choice
-from perron.engines.spark.session import check_master
+from perron.engines.spark.session import check_master, driver_memory
 from perron.graph.graph import FileOptions, Graph
 from perron.model.arrays import Array, to_numpy
 from perron.model.errors import InputError, PerronError
@@ -56,7 +56,14 @@ def experiment(
     """
     paths = [os.fspath(inputs)] if isinstance(inputs, str | os.PathLike) else list(inputs)
     _check(paths, output, partitionings, masters, repeats, iterations)
-    options = cast(FileOptions, {**options, "engine": "spark"})
+    if unfit := options.keys() & {"engine", "master", "partitioning", "checkpoint_dir", "resume"}:
+        raise TypeError(f"experiment() does not take {min(unfit)!r}")
+    options["engine"] = "spark"
+    if len(masters) > 1:
+        options["conf"] = {
+            "spark.driver.memory": driver_memory(len(masters)),
+            **options.get("conf", {}),
+        }
     records: list[RunRecord] = []
     with ExitStack() as workers:
         trials = [
@@ -66,7 +73,7 @@ def experiment(
                 len(masters) > 1,
                 workers,
             )
-            for master in dict.fromkeys(masters) or {options.get("master"): None}
+            for master in dict.fromkeys(masters) or {None: None}
         ]
         setups = list(itertools.product(trials, dict.fromkeys(partitionings)))
         expected = None

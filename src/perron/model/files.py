@@ -21,15 +21,21 @@ def check_target(target: StrPath, inputs: Iterable[StrPath] = ()) -> None:
     if is_url(target):
         return
     path = Path(target).resolve()
-    if not path.parent.is_dir():
+    if not path.parent.is_dir() and not Path(target).exists():
         raise InputError(f"Cannot write {target}: its folder does not exist. Create it first.")
-    if not path.exists():
+    if not Path(target).exists():
         return
+    if not (path.is_file() or path.is_dir()):
+        raise InputError(f"{target} is a device or a pipe. Choose a file to write.")
     for source in map(Path, inputs):
         if source.exists() and (source.samefile(path) or path in source.resolve().parents):
-            raise InputError(
-                f"Writing {target} would overwrite the input {source}. Choose another output path."
-            )
+            raise overwrites(target, source)
+
+
+def overwrites(target: StrPath, source: StrPath) -> InputError:
+    return InputError(
+        f"Writing {target} would overwrite the input {source}. Choose another output path."
+    )
 
 
 @contextmanager

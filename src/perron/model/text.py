@@ -39,6 +39,8 @@ def duration(seconds: float) -> str:
 
 
 def cell(value: object) -> str:
+    if isinstance(value, bytes):
+        value = value.decode(errors="backslashreplace")
     if isinstance(value, float):
         return f"{value:.6g}" if abs(value) < 1e6 else repr(value)
     return "" if value is None else printable(str(value))

@@ -98,7 +98,7 @@ Columns = Mapping[str, pa.DataType | None]
 
 def staged_schema(columns: Columns, ids: Collection[str]) -> pa.Schema:
     """One schema for all of an input's batches: see `perron.readers.staging`."""
-    fields = {}
+    fields: dict[str, pa.DataType] = {}
     for at, (name, kind) in enumerate(columns.items()):
         if kind is None and name in ids:
             fields |= {f"c{at}": pa.int64(), f"text{at}": pa.string()}

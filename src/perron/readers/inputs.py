@@ -107,3 +107,14 @@ def common_id_type(kinds: Iterable[pa.DataType]) -> pa.DataType:
     if all(pa.types.is_integer(kind) or pa.types.is_floating(kind) for kind in distinct):
         return pa.float64()
     return pa.string()
+
+
+def check_integers_fit(kind: pa.DataType, low: float, high: float) -> None:
+    """Refuse integer ids from `low` to `high` that the ids' common type would change."""
+    if kind == pa.uint64() and low < 0:
+        raise InputError("Some ids are unsigned and others negative. Give them all as text.")
+    if kind == pa.float64() and max(-low, high) >= 2**53:
+        raise InputError(
+            "Some ids are floats, and others integers too long for a float. "
+            "Give every id column one type."
+        )

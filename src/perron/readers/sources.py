@@ -143,7 +143,7 @@ def local_files(
 ) -> list[LocalFile]:
     """Find the files. What can be read only once is copied to a file that `scratch` removes."""
     files = []
-    for given in map(os.fspath, inputs):
+    for given in [os.fspath(path) for path in inputs]:
         if is_url(given):
             raise InputError(f"{given} is a URL. Download it first, or use --engine spark.")
         paths = [Path(given)] if given == "-" else expand(given)

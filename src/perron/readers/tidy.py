@@ -66,7 +66,7 @@ def _scan(text: Array, delimiter: str) -> tuple[Array, int, bool] | None:
         )
         seen = part.take(found)
         is_bound = seen == _LF
-        lines += np.count_nonzero(is_bound)
+        lines += int(np.count_nonzero(is_bound))
         for boundary in boundaries[1:]:
             is_bound |= seen == boundary
         if not is_bound.all():
@@ -82,7 +82,7 @@ def _cut(chunk: bytes | memoryview, before: Array, after: Array) -> pa.Array:
     offsets = np.empty(2 * len(before), np.int32)
     offsets[0::2], offsets[1::2] = before + 1, after
     pieces = pa.StringArray.from_buffers(len(offsets) - 1, *map(pa.py_buffer, (offsets, chunk)))
-    return pc.take(pieces, np.arange(0, len(offsets), 2, np.int32), boundscheck=False)
+    return pc.take(pieces, np.arange(0, len(offsets), 2, dtype=np.int32), boundscheck=False)
 
 
 def _is_padded(text: pa.Array) -> bool:

@@ -48,7 +48,7 @@ def read_required(rows: Rows, ids: Collection[str], weights: Collection[str]) ->
 def is_blank(values: pa.Array) -> Array:
     if is_text(values.type):
         if len(values) and not values.null_count:
-            return np.diff(text_buffers(values)[0]) == 0
+            return np.asarray(np.diff(text_buffers(values)[0]) == 0)
         return to_numpy(pc.fill_null(pc.equal(pc.binary_length(values), 0), True))
     return to_numpy(pc.is_null(values, nan_is_null=True))
 

@@ -95,6 +95,12 @@ def spread(title: str, series: Series, unit: Unit = _number) -> Markup:
     return _draw(pygal.Box, title, [], measured, unit, box_mode="extremes")
 
 
+def _legend_columns(names: list[str]) -> int:
+    """As many as fit, in full rows: pygal leaves no room for a row that is part filled."""
+    most = 70 // (8 + max(map(len, names)))
+    return max((count for count in range(1, most + 1) if len(names) % count == 0), default=1)
+
+
 def _draw(
     kind: Any,
     title: str,
@@ -129,7 +135,7 @@ def _draw(
         "max_scale": 6,
         "show_legend": len(series) > 1,
         "legend_at_bottom": True,
-        "legend_at_bottom_columns": max(1, min(len(measured), 70 // (8 + max(map(len, measured))))),
+        "legend_at_bottom_columns": _legend_columns(list(measured)),
         "truncate_label": 40,
         "truncate_legend": 40,
         "x_labels_major_every": 1 + len(labels) // 11 if labels else None,

@@ -1,11 +1,12 @@
 """Save a run's state now and then, so that --resume can continue it after a kill.
 
-The state goes to a folder of its own, and only then does the manifest point to it: a kill at any
+The state goes to a folder of its own, and only then is a manifest put beside it: a kill at any
 moment leaves the last whole checkpoint. A checkpoint is scratch, for this release only.
 """
 
 import io
 import json
+import re
 import time
 from dataclasses import replace
 from typing import Any
@@ -18,15 +19,24 @@ from perron.model.errors import InputError, warn
 from perron.model.record import RunRecord
 from perron.run.steps import Round, State
 
+_MANIFEST = re.compile(r"round-\d+\.json")
 _WORK_PER_SAVE = 9  # so that saving takes at most a tenth of the run
+
+
+def _folder_of(graph: Graph) -> str:
+    return f"{graph._backend.settings.checkpoint_dir}/perron-checkpoint"
+
+
+def remove_checkpoint(graph: Graph) -> None:
+    if graph._backend.settings.checkpoint_dir is not None:
+        graph._backend.storage.remove(_folder_of(graph))
 
 
 class Checkpoints:
     def __init__(self, graph: Graph, record: RunRecord, body: str, db: Scope | None) -> None:
         self._record, self._db, self._storage = record, db, graph._backend.storage
         self._settings = graph._backend.settings
-        self._folder = f"{self._settings.checkpoint_dir}/perron-checkpoint"
-        self._manifest = f"{self._folder}/manifest.json"
+        self._folder = _folder_of(graph)
         self._due = 0.0
         if self._settings.checkpoint_dir is not None:
             self._identity = {
@@ -42,8 +52,9 @@ class Checkpoints:
         """The saved state, if asked for. The saved iterations go into the record."""
         if self._settings.checkpoint_dir is None:
             return None
-        place, text = self._settings.checkpoint_dir, self._storage.read(self._manifest)
-        if text is None:
+        place, names = self._settings.checkpoint_dir, self._storage.names(self._folder) or []
+        manifests = [name for name in names if _MANIFEST.fullmatch(name)]
+        if not manifests:
             if self._settings.resume:
                 warn(f"{place} holds no checkpoint, so the run starts from the beginning.")
             return None
@@ -54,7 +65,7 @@ class Checkpoints:
             )
         remedy = f"Run the original command, or remove {self._folder} to start again."
         try:
-            saved = json.loads(text)
+            saved = json.loads(self._storage.read(f"{self._folder}/{max(manifests)}") or b"")
             for what, value in self._identity.items():
                 if saved["identity"][what] != value:
                     raise InputError(f"The checkpoint in {place} is of another {what}. {remedy}")
@@ -79,27 +90,23 @@ class Checkpoints:
             or start < self._due
         ):
             return
-        self._storage.remove_folder(self._place)
+        self._storage.remove(self._place)
         self._storage.make_folder(self._place)
         manifest = {
             "identity": self._identity,
             "iterations": self._record["iterations"],
             "state": {name: self._save(name, value) for name, value in done.state.items()},
         }
-        self._storage.write(self._manifest, json.dumps(manifest).encode())
+        self._storage.write(f"{self._place}.json", json.dumps(manifest).encode())
         for name in self._storage.names(self._folder) or []:
-            if name.startswith("round-") and f"{self._folder}/{name}" != self._place:
-                self._storage.remove_folder(f"{self._folder}/{name}")
+            if not f"{self._folder}/{name}".startswith(self._place):
+                self._storage.remove(f"{self._folder}/{name}")
         end = time.perf_counter()
         self._due = end + _WORK_PER_SAVE * (end - start)
 
-    def remove(self) -> None:
-        if self._settings.checkpoint_dir is not None:
-            self._storage.remove_folder(self._folder)
-
     @property
     def _place(self) -> str:
-        return f"{self._folder}/round-{len(self._record['iterations'])}"
+        return f"{self._folder}/round-{len(self._record['iterations']):09}"
 
     def _save(self, name: str, value: Any) -> tuple[str, Any]:
         if self._db and isinstance(value, Table):

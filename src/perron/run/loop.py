@@ -13,7 +13,7 @@ from perron.graph.graph import Graph, data_of
 from perron.graph.tables import TableGraph
 from perron.model import progress
 from perron.model.record import Iteration, Metrics, Phase, RunRecord, Stop, unmeasured
-from perron.run.checkpoints import Checkpoints
+from perron.run.checkpoints import Checkpoints, remove_checkpoint
 from perron.run.records import new_record
 from perron.run.result import Result
 from perron.run.rows import ArrayRows, Rows, TableRows
@@ -56,7 +56,8 @@ def run(graph: Graph, algorithm: Algorithm) -> Result:
         record["error_bound"] = findings.error_bound
         if isinstance(data, TableGraph):
             record["partitioning"] = data.placement.record()
-        checkpoints.remove()
+        if not graph._keeps_checkpoint:
+            remove_checkpoint(graph)
         weakref.finalize(rows, on_error.pop_all().close).atexit = False
     return Result(graph, rows, algorithm.order, record)
 

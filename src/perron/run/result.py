@@ -72,7 +72,7 @@ class Result:
     def write(self, path: StrPath) -> None:
         """Write .csv, .tsv, .jsonl, .parquet or .xlsx, whole or not at all."""
         suffix = writers.suffix_of(path)
-        check_target(path, self._graph._files)
+        self._graph._backend.storage.check_target(path, self._graph._files)
         if suffix == ".xlsx" and len(self) > writers.SHEET_ROWS:
             raise InputError(
                 f"{len(self):,} rows do not fit a worksheet's {writers.SHEET_ROWS:,}. "
@@ -80,8 +80,10 @@ class Result:
             )
         if suffix == ".parquet" and self.record["engine"] == "spark":
             self._graph._backend.write_parts(self._sql(), str(path))
+        elif suffix == ".parquet":
+            writers.write_file(self._read(), path)
         else:
-            writers.write_file(self._read(as_json=suffix == ".jsonl"), path)
+            writers.write_file(self._read_for_text(as_json=suffix == ".jsonl"), path)
 
     def report(self, path: StrPath) -> None:
         """Write the run as one HTML page that works offline."""
@@ -115,14 +117,12 @@ class Result:
         assert isinstance(self._rows, TableRows)
         return self._rows.sql(self._selection.order, self._selection.limit, self._selection.show)
 
-    def _read(self, as_json: bool = False) -> pa.RecordBatchReader:
-        rows = self._rows.read(self._selection.order, self._selection.limit, self._selection.show)
-        if not (as_json and self._has_long_integer_ids()):
-            return rows
-        ids = ("id", *self._rows.vertex_columns)
-        return rows.cast(
-            pa.schema(f.with_type(pa.string()) if f.name in ids else f for f in rows.schema)
-        )
+    def _read(self) -> pa.RecordBatchReader:
+        return self._rows.read(self._selection.order, self._selection.limit, self._selection.show)
+
+    def _read_for_text(self, as_json: bool = False) -> pa.RecordBatchReader:
+        long_ids = as_json and self._has_long_integer_ids()
+        return writers.with_text(self._read(), ("id", *self._rows.vertex_columns) * long_ids)
 
     def _has_long_integer_ids(self) -> bool:
         data = self._graph._data

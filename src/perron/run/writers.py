@@ -3,7 +3,7 @@
 import csv
 import json
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -34,7 +34,9 @@ def write_file(rows: pa.RecordBatchReader, path: StrPath) -> None:
     suffix = suffix_of(path)
     with replacing(path) as draft:
         if suffix == ".parquet":
-            _write_parquet(rows, draft)
+            from perron.engines.parquet import write_batches
+
+            write_batches(rows, draft)
         elif suffix == ".xlsx":
             _write_workbook(rows, draft)
         else:
@@ -43,6 +45,22 @@ def write_file(rows: pa.RecordBatchReader, path: StrPath) -> None:
                     file.writelines(f"{row}\n" for row in _json_objects(rows))
                 else:
                     write_csv(rows, file, "," if suffix == ".csv" else "\t")
+
+
+def with_text(rows: pa.RecordBatchReader, names: Collection[str]) -> pa.RecordBatchReader:
+    """Make these columns text, and also binary ones: some writers store text that way."""
+    schema = pa.schema(
+        field.with_type(pa.string()) if field.name in names or field.type == pa.binary() else field
+        for field in rows.schema
+    )
+
+    def batches() -> Iterator[pa.RecordBatch]:
+        try:
+            yield from (batch.cast(schema) for batch in rows)
+        except pa.ArrowInvalid as error:
+            raise InputError("A binary column is not UTF-8 text. Write -o FILE.parquet.") from error
+
+    return pa.RecordBatchReader.from_batches(schema, batches())
 
 
 def tuples(batch: pa.RecordBatch) -> Iterator[tuple[Any, ...]]:
@@ -93,14 +111,6 @@ def _json_objects(rows: pa.RecordBatchReader) -> Iterator[str]:
             for column in batch.columns
         ]
         yield from map(encode, pa.record_batch(columns, batch.schema.names).to_pylist())
-
-
-def _write_parquet(rows: pa.RecordBatchReader, path: Path) -> None:
-    import pyarrow.parquet
-
-    with pyarrow.parquet.ParquetWriter(path, rows.schema) as file:
-        for batch in rows:
-            file.write_batch(batch)
 
 
 def _write_workbook(rows: pa.RecordBatchReader, path: Path) -> None:

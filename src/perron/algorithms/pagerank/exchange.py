@@ -12,11 +12,13 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from pyspark.sql.functions import expr
 
 from perron.algorithms.pagerank.kernel import added, update
 from perron.algorithms.pagerank.walk import Shape, Sums, Walk
 from perron.engines.dialect import double
 from perron.engines.spark.engine import SparkEngine
+from perron.engines.spark.partitioning import exact_key
 from perron.engines.sql import Scope, Table
 from perron.graph.blocks import Blocks, add_block, array_in, cell_of
 from perron.model.arrays import Array, to_numpy
@@ -39,9 +41,10 @@ def steps(
 ) -> Rounds:
     spark, length = engine.spark, blocks.segment
     routes = db.load(engine.fetch(f"SELECT DISTINCT key, source FROM {blocks.table}"))
+    home = expr(exact_key(engine, "segment", blocks.side))
 
     def store(query: str, function: Any) -> Table:
-        rows = spark.sql(query).repartition(blocks.side, "segment").sortWithinPartitions("segment")
+        rows = spark.sql(query).repartition(blocks.side, home).sortWithinPartitions("segment")
         return db.own(engine.checkpoint(rows.mapInArrow(function, _SEGMENTS), query))
 
     def answer(scale: float) -> str:
@@ -69,11 +72,13 @@ def steps(
         met = engine.frame(blocks.table).join(sent.hint("shuffle_hash"), "key")
         products = met.mapInArrow(partial(_multiply, length), "segment int, sums binary")
         parts = db.own(engine.name(products, str(segments)))
-        segments = store(
-            f"""SELECT segment, sums, NULL AS ranks, NULL AS divisors, NULL AS chosen FROM {parts}
-                UNION ALL SELECT segment, NULL, ranks, divisors, chosen FROM {segments}""",
-            partial(_advance, length, walk.damping, walk.jump(sums.sunk)),
-        )
+        with engine.row_by_row():
+            segments = store(
+                f"""SELECT segment, sums, NULL AS ranks, NULL AS divisors, NULL AS chosen
+                    FROM {parts}
+                    UNION ALL SELECT segment, NULL, ranks, divisors, chosen FROM {segments}""",
+                partial(_advance, length, walk.damping, walk.jump(sums.sunk)),
+            )
 
 
 def _segment_row(

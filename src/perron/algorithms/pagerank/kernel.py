@@ -11,6 +11,7 @@ import numpy as np
 
 from perron.algorithms.pagerank.walk import Shape, Sums, Walk, weights_too_large
 from perron.engines.native.compiler import kernel
+from perron.engines.native.scratch import Scratch
 from perron.graph.arrays import ArrayGraph
 from perron.graph.tiles import Tiles, build_tiles
 from perron.model.arrays import Array
@@ -18,7 +19,7 @@ from perron.run.steps import Rounds, State
 
 
 def steps(walk: Walk, graph: ArrayGraph, state: State | None) -> Rounds:
-    tiles, divisors = graph.view(_transitions)
+    tiles, divisors = graph.view(transitions)
     shape = shape_of(graph.degrees.incoming, graph.degrees.outgoing, divisors, bool(graph.weight))
     chosen = chosen_mask(walk, 0, walk.vertices)
     ranks = state["ranks"] if state else chosen * walk.start
@@ -29,8 +30,12 @@ def steps(walk: Walk, graph: ArrayGraph, state: State | None) -> Rounds:
         here = ranks[block]
         return Sums(*update(here, 1.0, 0.0, chosen[block], divisors[block], here, shares[block]))
 
-    def advance(block: slice) -> Sums:
-        incoming = np.zeros(len(ranks[block]))
+    scratch = Scratch(
+        lambda: np.empty(1 << tiles.bits), graph.threads, 1 << tiles.bits, len(tiles.arcs)
+    )
+
+    def advance(block: slice, incoming: Array) -> Sums:
+        incoming.fill(0)
         tiles.add_column(block.start >> tiles.bits, shares, incoming)
         jump = walk.jump(sums.sunk)
         parts = (chosen[block], divisors[block], ranks[block], next_shares[block])
@@ -39,11 +44,11 @@ def steps(walk: Walk, graph: ArrayGraph, state: State | None) -> Rounds:
     sums = added(graph.threads.map(begin, blocks))
     while True:
         yield walk.round(sums, shape, {"ranks": ranks}, lambda scale: {"pagerank": ranks * scale})
-        sums = added(graph.threads.map(advance, blocks))
+        sums = added(scratch.map(advance, blocks))
         shares, next_shares = next_shares, shares
 
 
-def _transitions(graph: ArrayGraph) -> tuple[Tiles, Array]:
+def transitions(graph: ArrayGraph) -> tuple[Tiles, Array]:
     """The tiles, and what to divide each rank by to get its share: 0 for a sink."""
     src, dst, weights = graph.arcs
     size = graph.vertex_count

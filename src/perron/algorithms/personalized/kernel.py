@@ -6,7 +6,7 @@ The sums run in PageRank's own order, so each ranking has the bits that it would
 
 import numpy as np
 
-from perron.algorithms.pagerank.kernel import _transitions, added, shape_of
+from perron.algorithms.pagerank.kernel import added, shape_of, transitions
 from perron.algorithms.pagerank.walk import Sums
 from perron.algorithms.personalized.walks import Walks
 from perron.engines.native.compiler import kernel
@@ -20,7 +20,7 @@ _AHEAD = 16
 
 
 def steps(walks: Walks, graph: ArrayGraph, state: State | None) -> Rounds:
-    tiles, divisors = graph.view(_transitions)
+    tiles, divisors = graph.view(transitions)
     shape = shape_of(graph.degrees.incoming, graph.degrees.outgoing, divisors, bool(graph.weight))
     sources, size = np.array(walks.sources), graph.vertex_count
     width = len(sources)
@@ -62,13 +62,14 @@ def _add_column(
     starts: Array, arcs: Array, weights: Array, bits: int, width: int, values: Array, sums: Array
 ) -> None:
     """Like Tiles.add_column, for rows of `width` values."""
+    mask = (1 << bits) - 1
     for row in range(len(starts) - 1):
-        base, end = row << bits, starts[row + 1]
+        base, end = row << (32 - bits), starts[row + 1]
         for i in range(starts[row], end):
             ahead = arcs[L(min(i + _AHEAD, end - 1))]
-            prefetch(values, (base + (ahead >> 16)) * width)
-            prefetch(sums, (ahead & 0xFFFF) * width)
-            src, dst = L((base + (arcs[L(i)] >> 16)) * width), L((arcs[L(i)] & 0xFFFF) * width)
+            prefetch(values, (base + (ahead >> bits)) * width)
+            prefetch(sums, (ahead & mask) * width)
+            src, dst = L((base + (arcs[L(i)] >> bits)) * width), L((arcs[L(i)] & mask) * width)
             weight = weights[L(i)] if len(weights) else 1.0
             for k in range(L(width)):
                 sums[dst + k] += values[src + k] * weight

@@ -11,6 +11,7 @@ from perron.cli.options import (
     option,
     with_shared_options,
 )
+from perron.model.errors import InputError
 
 
 def register(app: typer.Typer) -> None:
@@ -41,6 +42,10 @@ def edges(
     from perron.builders.edges import build_edges
     from perron.cli.flow import check_outputs, load, write_records
 
+    if engine.checkpoint_dir or engine.resume or engine.partitioning != "auto":
+        raise InputError(
+            "A build has no rounds. Leave out --checkpoint-dir, --resume and --partitioning."
+        )
     check_outputs(reading, output, adjacency, records.record, records.report)
     record = build_edges(load(reading, engine, attributes=True), output, adjacency=adjacency)
     write_records(record, records)

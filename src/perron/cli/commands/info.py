@@ -38,7 +38,7 @@ def info(command: GraphCommand) -> None:
     if output.format == "csv":
         write_csv(pa.Table.from_pylist([record["findings"]]).to_reader(), sys.stdout)
     elif output.format == "json":
-        rows = heaviest._read(as_json=True).read_all().to_pylist()
+        rows = heaviest._read_for_text(as_json=True).read_all().to_pylist()
         facts = record["findings"] | {"degree_distribution": bins, "heaviest": rows}
         print(json.dumps(facts, indent=1, ensure_ascii=False, default=str))
     else:

@@ -20,8 +20,9 @@ from types import SimpleNamespace
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.parquet
 from pyspark import StorageLevel
-from pyspark.sql import SparkSession
+from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
 
 from perron.engines.dialect import SPARK
@@ -29,7 +30,7 @@ from perron.engines.spark.failures import explained
 from perron.engines.spark.session import is_connect, master_of
 from perron.engines.sql import SqlEngine, Table, names_in
 from perron.model.arrays import Array
-from perron.model.errors import InputError
+from perron.model.errors import InputError, PerronError
 from perron.model.files import StrPath, is_url
 
 BROADCAST_ROWS = 4_000_000
@@ -37,6 +38,7 @@ ROWS_PER_PARTITION = 16_000_000
 # Spark multiplies size estimates through joins, and a checkpoint inherits the product, so in a
 # loop the number doubles in length each round. Every few rounds a cache resets it to the truth.
 _STORES_BETWEEN_RESETS = 5
+_BATCH_ROWS = "spark.sql.execution.arrow.maxRecordsPerBatch"
 _SETTINGS = {
     # Adaptive execution forgets a checkpoint's partitioning, and would make plans differ from
     # the --partitioning that was asked for. Perron knows its tables' sizes, and gives hints.
@@ -44,8 +46,10 @@ _SETTINGS = {
     "spark.sql.autoBroadcastJoinThreshold": "-1",
     "spark.sql.constraintPropagation.enabled": "false",
     "spark.sql.optimizer.runtime.bloomFilter.enabled": "false",
+    "spark.sql.files.ignoreCorruptFiles": "false",
+    "spark.sql.files.ignoreMissingFiles": "false",
     "spark.sql.files.maxPartitionBytes": "256m",  # about ROWS_PER_PARTITION lines
-    "spark.sql.execution.arrow.maxRecordsPerBatch": "131072",
+    _BATCH_ROWS: "131072",
     "spark.sql.inMemoryColumnarStorage.compressed": "false",
 }
 
@@ -55,7 +59,8 @@ class _Held:
     frame: Any
     depth: int  # stores since the size estimate was last true
     checkpoints: tuple[Table, ...] = ()  # that its lineage starts from
-    rdd: Any = None
+    rdd: Any = None  # of a checkpoint
+    cached: Any = None  # the DataFrame that owns a cache
 
 
 class SparkEngine(SqlEngine):
@@ -118,6 +123,17 @@ class SparkEngine(SqlEngine):
             undo.callback(setattr, self, "_is_working", False)
             yield
 
+    @contextmanager
+    def row_by_row(self) -> Iterator[None]:
+        """For rows that each hold a whole array: an Arrow batch cannot pass 2 GB."""
+        with self.working():
+            before = self.spark.conf.get(_BATCH_ROWS)
+            self.spark.conf.set(_BATCH_ROWS, "1")
+            try:
+                yield
+            finally:
+                self.spark.conf.set(_BATCH_ROWS, before)
+
     def frame(self, table: Table) -> Any:
         return self._held[table.name].frame
 
@@ -167,11 +183,15 @@ class SparkEngine(SqlEngine):
             return self.cache(frame.repartition(self.partitions, *by) if by else frame, sql)
 
     def cache(self, frame: Any, reads: str = "") -> Table:
-        # Spark shares a cache between equal plans, and would free both with one. This filter,
-        # which the optimiser removes, makes the plan unlike any other.
-        table = self.name(frame.where(f"'{Table()}' IS NOT NULL").persist(), reads)
+        # Spark finds a cache by comparing plans. It would share one between equal plans, so this
+        # filter makes the plan unique. It misses one if a checkpoint in the plan occurs twice in
+        # a query, so the view names the cached rows themselves, which Connect cannot do.
+        if self.is_connect and any(held.checkpoints for held in self._inputs(reads)):
+            return self.checkpoint(frame, reads)
+        cached = frame.where(f"'{Table()}' IS NOT NULL").persist()
+        table = self.name(cached if self.is_connect else _cached_rows(cached), reads)
         held = self._held[table.name]
-        table.needs, held.depth = held.checkpoints, 0
+        table.needs, held.depth, held.cached = held.checkpoints, 0, cached
         return self._count(table)
 
     def _count(self, table: Table) -> Table:
@@ -233,7 +253,14 @@ class SparkEngine(SqlEngine):
 
     def write_parquet(self, sql: str, path: StrPath) -> None:
         with self.working():
-            self.spark.sql(sql).write.parquet(location(path))
+            frame = self.spark.sql(sql)
+            frame.write.parquet(location(path))
+            # With no shared disk, Spark reports success and leaves the parts on its executors.
+            if not (self.is_local or is_url(path)) and _rows_in(Path(path)) != frame.count():
+                raise PerronError(
+                    "The executors wrote to their own disks, which this machine cannot see. "
+                    "Give a path that every node shares, or a URL such as hdfs://."
+                )
 
     def read_parquet(self, path: str | Path) -> Table:
         with self.working():
@@ -279,12 +306,31 @@ class SparkEngine(SqlEngine):
             if held.rdd is not None:
                 # RDD.unpersist would log a warning about the lineage, every round.
                 self.spark.sparkContext._jsc.sc().unpersistRDD(held.rdd.id(), False)
-            self.spark.catalog.dropTempView(table.name)  # which also frees a cache
+            self.spark.catalog.dropTempView(table.name)
+            if held.cached is not None:
+                held.cached.unpersist()
+
+
+def _cached_rows(frame: Any) -> Any:
+    """A persisted DataFrame whose plan is its cache alone."""
+    spark = frame.sparkSession
+    package = spark._jvm.org.apache.spark.sql
+    package = package if spark.version.startswith("3.") else package.classic
+    datasets = getattr(getattr(package, "Dataset$"), "MODULE$")
+    plan = frame._jdf.toDF().queryExecution().withCachedData()
+    return DataFrame(datasets.ofRows(spark._jsparkSession, plan), spark)
+
+
+def _rows_in(folder: Path) -> int:
+    return sum(pyarrow.parquet.read_metadata(part).num_rows for part in folder.glob("part-*"))
 
 
 def location(path: StrPath) -> str:
     """A local path is made absolute, so that a cluster does not look for it in HDFS."""
-    return os.fspath(path) if is_url(path) else f"file://{Path(path).absolute()}"
+    if is_url(path):
+        return os.fspath(path)
+    local = Path(path).expanduser().absolute()
+    return f"file://{local.parent.resolve() / local.name}"
 
 
 def literal_path(path: str) -> str:

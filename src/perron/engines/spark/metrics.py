@@ -19,15 +19,15 @@ class SparkMeter(Meter):
     def __init__(self, engine: SparkEngine) -> None:
         self._engine = engine
         self._status: Status | None = None
-        try:
-            with engine.working():
-                self._status = (RestStatus if engine.is_connect else DriverStatus)(engine.spark)
-                self._callers_rdds = set(self._status.stored())
-        except PerronError as error:
-            warn(
-                f"Spark's metrics will be null in the record: {str(error).split('. ')[0]}. "
-                f"Give the address of the server's UI with --conf {UI_SETTING}=URL."
-            )
+        with engine.working():
+            try:
+                status = (RestStatus if engine.is_connect else DriverStatus)(engine.spark)
+                self._callers_rdds, self._status = set(status.stored()), status
+            except PerronError as error:
+                warn(
+                    f"Spark's metrics will be null in the record: {str(error).split('. ')[0]}. "
+                    f"Give the address of the server's UI with --conf {UI_SETTING}=URL."
+                )
 
     @contextmanager
     def measure(self, label: str, with_plan: bool = False) -> Iterator[Reading]:

@@ -32,7 +32,9 @@ def is_connect(spark: Any) -> bool:
 
 def master_of(spark: Any) -> str:
     """Without the token that a Connect URL may carry."""
-    return f"sc://{spark.client.host}" if is_connect(spark) else str(spark.sparkContext.master)
+    if is_connect(spark):
+        return f"sc://{spark.client._builder.endpoint}"
+    return str(spark.sparkContext.master)
 
 
 def check_master(master: str) -> None:
@@ -84,6 +86,7 @@ def _connect(url: str) -> Any:
             f"No Spark Connect server answers at {master_of(spark)}. Check the host and port."
         ) from error
     spark.client.set_retry_policies(policies)
+    SparkSession._set_default_and_active_session(spark)  # as the builder would
     return spark
 
 
@@ -94,18 +97,16 @@ def _start(master: str | None, settings: Settings) -> Any:
     if "PYSPARK_GATEWAY_PORT" not in os.environ:  # else spark-submit has started the JVM
         _check_java()
         master = master or f"local[{machine.cores()}]"
-        conf["spark.app.name"] = "perron"
+        conf |= {"spark.app.name": "perron", "spark.driver.memory": driver_memory()}
     if master:
         conf["spark.master"] = master
     if master and master.startswith("local"):
         os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
         os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
         os.environ.setdefault("SPARK_HOME", str(Path(sys.modules["pyspark"].__path__[0])))
-        megabytes = max(int(machine.free_memory() * _DRIVER_SHARE) >> 20, 1024)
         conf |= {
             "spark.driver.host": "127.0.0.1",
             "spark.driver.bindAddress": "127.0.0.1",
-            "spark.driver.memory": f"{megabytes}m",
             "spark.driver.extraJavaOptions": "-XX:+UseParallelGC",  # batch work wants throughput
             "spark.ui.enabled": "false",
         }
@@ -115,15 +116,25 @@ def _start(master: str | None, settings: Settings) -> Any:
         return SparkSession.builder.config(map=conf | dict(settings.conf)).getOrCreate()
 
 
-def _check_java() -> None:
+def driver_memory(drivers: int = 1) -> str:
+    return f"{max(int(machine.free_memory() * _DRIVER_SHARE / drivers) >> 20, 1024)}m"
+
+
+def java_version() -> int | None:
     home = os.environ.get("JAVA_HOME")
     java = shutil.which("java", path=str(Path(home, "bin")) if home else None)
     banner = java and subprocess.run([java, "-version"], capture_output=True, text=True).stderr
     version = re.search(r'version "(?:1\.)?(\d+)', banner or "")
-    if not version or int(version[1]) < _LEAST_JAVA:
-        found = f"this is Java {version[1]}" if version else "none was found"
+    return int(version[1]) if version else None
+
+
+def _check_java() -> None:
+    version = java_version() or 0
+    is_spark3 = sys.modules["pyspark"].__version__.startswith("3.")
+    if version < _LEAST_JAVA or (is_spark3 and version >= 21):  # where its Arrow fails
         raise PerronError(
-            f"--engine spark needs Java {_LEAST_JAVA} or later, and {found}. "
+            f"--engine spark needs Java {_LEAST_JAVA} {'with Spark 3' if is_spark3 else 'or later'}"
+            f", and {f'this is Java {version}' if version else 'none was found'}. "
             "Install it, or point JAVA_HOME to it."
         )
 

@@ -1,17 +1,20 @@
 """Files behind URLs, through the Hadoop file systems of the driver's JVM."""
 
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from perron.engines.spark.engine import location
 from perron.engines.spark.failures import explained
 from perron.engines.storage import Storage
-from perron.model.errors import PerronError
-from perron.model.files import StrPath, is_url
+from perron.model.errors import InputError, PerronError
+from perron.model.files import StrPath, is_url, overwrites
 
 
 class HadoopStorage(Storage):
+    reaches_urls = True
+
     def __init__(self, spark: Any) -> None:
         self._spark = spark
 
@@ -21,6 +24,17 @@ class HadoopStorage(Storage):
             path = self._spark.sparkContext._jvm.org.apache.hadoop.fs.Path(url)
             settings = self._spark._jsparkSession.sessionState().newHadoopConf()
             yield path.getFileSystem(settings), path
+
+    def check_target(self, target: StrPath, inputs: Sequence[str]) -> None:
+        super().check_target(target, inputs)
+        written = self._qualified(target)
+        for source in inputs:
+            if (is_url(source) or is_url(target)) and self._qualified(source).startswith(written):
+                raise overwrites(target, source)
+
+    def _qualified(self, path: StrPath) -> str:
+        with self._open(location(path)) as (files, place):
+            return f"{files.makeQualified(place).toString()}/"
 
     def read(self, path: str, length: int = 2**31 - 9) -> bytes | None:
         if not is_url(path):
@@ -55,9 +69,9 @@ class HadoopStorage(Storage):
         if not is_url(path):  # Hadoop makes a folder with the first file in it
             super().make_folder(path)
 
-    def remove_folder(self, path: str) -> None:
+    def remove(self, path: str) -> None:
         if not is_url(path):
-            return super().remove_folder(path)
+            return super().remove(path)
         with self._open(path) as (files, place):
             files.delete(place, True)
         return None
@@ -73,14 +87,20 @@ class HadoopStorage(Storage):
             yield draft
             self._swap(draft, target)
         finally:
-            self.remove_folder(draft)
+            self.remove(draft)
 
     def _swap(self, draft: str, target: str) -> None:
         with self._open(target) as (files, place), self._open(draft) as (_, new):
+            if files.exists(place) and files.isFile(place) != files.isFile(new):
+                raise InputError(f"{target} already holds something else. Choose another path.")
             old = new.suffix(".old")
             had_old = files.exists(place) and files.rename(place, old)
-            if files.exists(place) or not files.rename(new, place):
+            try:
+                if files.exists(place) or not files.rename(new, place):
+                    raise PerronError(f"Could not write {target}. Check its permissions.")
+            except BaseException:
                 if had_old:
+                    files.delete(place, True)
                     files.rename(old, place)
-                raise PerronError(f"Could not write {target}. Check its permissions.")
+                raise
             files.delete(old, True)
