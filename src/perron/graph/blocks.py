@@ -15,7 +15,6 @@ from typing import Any, cast
 import numpy as np
 import pyarrow as pa
 from pyspark import TaskContext
-from pyspark.sql.functions import expr
 
 from perron.engines.native.threads import Threads
 from perron.engines.spark.engine import SparkEngine
@@ -82,7 +81,7 @@ def _by_cell(
     keys = exact_keys(engine, max(sum(shares), 1))
     firsts = list(itertools.accumulate(shares, initial=0))
     block = f"{lookup(firsts, cell)} + PMOD(HASH(src, dst), {lookup(shares, cell)})"
-    return engine.frame(arcs).repartition(len(keys), expr(lookup(keys, block))), keys
+    return engine.frame(arcs).repartition(len(keys), engine.expr(lookup(keys, block))), keys
 
 
 def _pack(

@@ -6,8 +6,9 @@ from typing import Any
 
 from perron.engines.meter import Meter
 from perron.engines.settings import Settings
-from perron.engines.spark.engine import SparkEngine, literal_path
+from perron.engines.spark.engine import SparkEngine
 from perron.engines.spark.metrics import SparkMeter
+from perron.engines.spark.paths import literal_path
 from perron.engines.spark.session import open_session
 from perron.engines.spark.storage import HadoopStorage
 from perron.engines.sql import Scope, SqlEngine, Table

@@ -64,6 +64,7 @@ def experiment(
             "spark.driver.memory": driver_memory(len(masters)),
             **options.get("conf", {}),
         }
+    default: list[str | None] = [None]
     records: list[RunRecord] = []
     with ExitStack() as workers:
         trials = [
@@ -73,7 +74,7 @@ def experiment(
                 len(masters) > 1,
                 workers,
             )
-            for master in dict.fromkeys(masters) or {None: None}
+            for master in [*dict.fromkeys(masters)] or default
         ]
         setups = list(itertools.product(trials, dict.fromkeys(partitionings)))
         expected = None

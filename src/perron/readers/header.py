@@ -58,8 +58,8 @@ def count_titles(rows: Table, wanted: Wanted) -> int:
     # Text rows that share ids, or pair a name with a number, are edges of a graph with mixed ids.
     are_rows = len(set(cells)) < len(cells) or (full and any(map(is_number, full[-1])))
     # So is a bad first row: a lone number, or numbers with another delimiter.
-    are_rows = are_rows or (first > 0 and _ONLY_NUMBERS.fullmatch(" ".join(rows[first - 1])))
-    return first if mostly_numbers and not are_rows else 0
+    is_bad_row = first > 0 and _ONLY_NUMBERS.fullmatch(" ".join(rows[first - 1]))
+    return first if mostly_numbers and not (are_rows or is_bad_row) else 0
 
 
 def find_header(

@@ -12,7 +12,8 @@ from urllib.parse import quote, unquote
 import pyarrow as pa
 from pyspark.sql.pandas.types import from_arrow_schema
 
-from perron.engines.spark.engine import SparkEngine, literal_path, location
+from perron.engines.spark.engine import SparkEngine
+from perron.engines.spark.paths import literal_path, location
 from perron.engines.spark.shipping import self_contained
 from perron.engines.spark.storage import HadoopStorage
 from perron.engines.sql import Scope, Table

@@ -63,7 +63,8 @@ class Result:
         from perron.engines.spark.session import require_pyspark
 
         require_pyspark()
-        from perron.engines.spark.engine import SparkEngine, to_frame
+        from perron.engines.spark.engine import SparkEngine
+        from perron.engines.spark.frames import to_frame
 
         if isinstance(self._rows, TableRows) and isinstance(self._rows.db.engine, SparkEngine):
             return self._rows.db.engine.hand_over(self._sql())

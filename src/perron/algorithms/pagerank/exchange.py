@@ -12,7 +12,6 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from pyspark.sql.functions import expr
 
 from perron.algorithms.pagerank.kernel import added, update
 from perron.algorithms.pagerank.walk import Shape, Sums, Walk
@@ -41,7 +40,7 @@ def steps(
 ) -> Rounds:
     spark, length = engine.spark, blocks.segment
     routes = db.load(engine.fetch(f"SELECT DISTINCT key, source FROM {blocks.table}"))
-    home = expr(exact_key(engine, "segment", blocks.side))
+    home = engine.expr(exact_key(engine, "segment", blocks.side))
 
     def store(query: str, function: Any) -> Table:
         rows = spark.sql(query).repartition(blocks.side, home).sortWithinPartitions("segment")

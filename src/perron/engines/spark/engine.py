@@ -7,6 +7,7 @@ Every table is a temporary view, backed in one of two ways:
 - `place` caches, which is compact and keeps the lineage, so a lost part is computed again.
 """
 
+import importlib
 import itertools
 import os
 import re
@@ -22,11 +23,12 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet
 from pyspark import StorageLevel
-from pyspark.sql import DataFrame, SparkSession
-from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
+from pyspark.sql.pandas.types import to_arrow_schema
 
 from perron.engines.dialect import SPARK
 from perron.engines.spark.failures import explained
+from perron.engines.spark.frames import cached_rows, to_frame
+from perron.engines.spark.paths import literal_path, location
 from perron.engines.spark.session import is_connect, master_of
 from perron.engines.sql import SqlEngine, Table, names_in
 from perron.model.arrays import Array
@@ -134,6 +136,11 @@ class SparkEngine(SqlEngine):
             finally:
                 self.spark.conf.set(_BATCH_ROWS, before)
 
+    def expr(self, sql: str) -> Any:
+        """A Column. PySpark's own dispatch goes by the environment, not by the session."""
+        module = "pyspark.sql.connect.functions" if self.is_connect else "pyspark.sql.functions"
+        return importlib.import_module(module).expr(sql)
+
     def frame(self, table: Table) -> Any:
         return self._held[table.name].frame
 
@@ -189,7 +196,7 @@ class SparkEngine(SqlEngine):
         if self.is_connect and any(held.checkpoints for held in self._inputs(reads)):
             return self.checkpoint(frame, reads)
         cached = frame.where(f"'{Table()}' IS NOT NULL").persist()
-        table = self.name(cached if self.is_connect else _cached_rows(cached), reads)
+        table = self.name(cached if self.is_connect else cached_rows(cached), reads)
         held = self._held[table.name]
         table.needs, held.depth, held.cached = held.checkpoints, 0, cached
         return self._count(table)
@@ -311,41 +318,5 @@ class SparkEngine(SqlEngine):
                 held.cached.unpersist()
 
 
-def _cached_rows(frame: Any) -> Any:
-    """A persisted DataFrame whose plan is its cache alone."""
-    spark = frame.sparkSession
-    package = spark._jvm.org.apache.spark.sql
-    package = package if spark.version.startswith("3.") else package.classic
-    datasets = getattr(getattr(package, "Dataset$"), "MODULE$")
-    plan = frame._jdf.toDF().queryExecution().withCachedData()
-    return DataFrame(datasets.ofRows(spark._jsparkSession, plan), spark)
-
-
 def _rows_in(folder: Path) -> int:
     return sum(pyarrow.parquet.read_metadata(part).num_rows for part in folder.glob("part-*"))
-
-
-def location(path: StrPath) -> str:
-    """A local path is made absolute, so that a cluster does not look for it in HDFS."""
-    if is_url(path):
-        return os.fspath(path)
-    local = Path(path).expanduser().absolute()
-    return f"file://{local.parent.resolve() / local.name}"
-
-
-def literal_path(path: str) -> str:
-    """Spark reads every path as a glob."""
-    return re.sub(r"[\\*?\[\]{}]", r"\\\g<0>", path)
-
-
-def to_frame(rows: pa.Table, spark: Any = None) -> Any:
-    spark = spark or SparkSession.getActiveSession()
-    if spark is None:
-        raise InputError("There is no active SparkSession. Give one: to_spark(spark).")
-    signed = {pa.uint8(): pa.int16(), pa.uint16(): pa.int32(), pa.uint32(): pa.int64()}
-    signed |= {pa.uint64(): pa.decimal128(20, 0), pa.large_string(): pa.string()}
-    rows = rows.cast(pa.schema(f.with_type(signed.get(f.type, f.type)) for f in rows.schema))
-    if spark.version.startswith("3.") or not len(rows):
-        values = list(zip(*rows.to_pydict().values(), strict=True))
-        return spark.createDataFrame(values, from_arrow_schema(rows.schema))
-    return spark.createDataFrame(rows)

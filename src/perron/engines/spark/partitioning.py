@@ -12,8 +12,6 @@ On a grid of R x C partitions, a vertex's arcs lie in at most R + C - 1 of them.
 import math
 from typing import Any
 
-from pyspark.sql import functions
-
 from perron.engines.spark.engine import SparkEngine
 
 _KEYS = {
@@ -31,8 +29,8 @@ def partitioned(engine: SparkEngine, arcs: Any, strategy: str) -> Any:
     if strategy == "grid":
         rows, columns = grid_shape(count)
         cell = f"PMOD(HASH(src), {rows}) * {columns} + PMOD(HASH(dst, 1), {columns})"
-        return arcs.repartition(count, functions.expr(exact_key(engine, cell, count)))
-    return arcs.repartition(count, *map(functions.expr, _KEYS[strategy]))
+        return arcs.repartition(count, engine.expr(exact_key(engine, cell, count)))
+    return arcs.repartition(count, *map(engine.expr, _KEYS[strategy]))
 
 
 def grid_shape(count: int) -> tuple[int, int]:

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from perron.engines.spark.engine import location
 from perron.engines.spark.failures import explained
+from perron.engines.spark.paths import location
 from perron.engines.storage import Storage
 from perron.model.errors import InputError, PerronError
 from perron.model.files import StrPath, is_url, overwrites

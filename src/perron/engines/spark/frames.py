@@ -1,0 +1,32 @@
+"""Ways to make a DataFrame that differ between Spark 3.5 and 4."""
+
+from typing import Any
+
+import pyarrow as pa
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql.pandas.types import from_arrow_schema
+
+from perron.model.errors import InputError
+
+
+def to_frame(rows: pa.Table, spark: Any = None) -> Any:
+    spark = spark or SparkSession.getActiveSession()
+    if spark is None:
+        raise InputError("There is no active SparkSession. Give one: to_spark(spark).")
+    signed = {pa.uint8(): pa.int16(), pa.uint16(): pa.int32(), pa.uint32(): pa.int64()}
+    signed |= {pa.uint64(): pa.decimal128(20, 0), pa.large_string(): pa.string()}
+    rows = rows.cast(pa.schema(f.with_type(signed.get(f.type, f.type)) for f in rows.schema))
+    if spark.version.startswith("3.") or not len(rows):
+        values = list(zip(*rows.to_pydict().values(), strict=True))
+        return spark.createDataFrame(values, from_arrow_schema(rows.schema))
+    return spark.createDataFrame(rows)
+
+
+def cached_rows(frame: Any) -> Any:
+    """A persisted DataFrame whose plan is its cache alone."""
+    spark = frame.sparkSession
+    package = spark._jvm.org.apache.spark.sql
+    package = package if spark.version.startswith("3.") else package.classic
+    datasets = getattr(getattr(package, "Dataset$"), "MODULE$")
+    plan = frame._jdf.toDF().queryExecution().withCachedData()
+    return DataFrame(datasets.ofRows(spark._jsparkSession, plan), spark)
