@@ -5,6 +5,7 @@ import random
 import subprocess
 import sys
 
+import pyarrow as pa
 import pytest
 from pyspark import cloudpickle
 
@@ -29,19 +30,42 @@ def test_case(spark, write, case):
 
 
 @pytest.mark.parametrize("pack", [bytes, lambda data: bz2.compress(data, 1)], ids=["txt", "bz2"])
-def test_line_numbers_are_exact_across_splits(spark, write, request, pack):
+def test_line_numbers_are_exact_across_splits(spark, write, request, monkeypatch, pack):
+    monkeypatch.setattr("perron.readers.spark_files.LEAST_SHARE_BYTES", 1000)
     rng = random.Random(1)
     lines = ["# links", "", *(f"{rng.random():.12f}\t{rng.random():.12f}" for _ in range(20_000))]
     lines[17_344] = "alone"
     path = write(f"edges.{request.node.callspec.id}", pack("\r\n".join(lines).encode()))
     splits = {"spark.sql.files.maxPartitionBytes": str(path.stat().st_size // 4)}
     with pytest.raises(perron.InputError, match=r"line 17345: the row is short"):
-        perron.read(path, spark=spark, conf=splits)
+        perron.read(path, spark=spark, conf=splits, partitions=7)
 
 
 def test_a_line_break_in_quotes_is_refused_by_name(spark, write):
     with pytest.raises(perron.InputError, match="line 3: a quoted cell holds a line break"):
         perron.read(write("e.csv", 'src,dst\na,b\n"c\nd",e\n'), spark=spark, skip_bad_rows=True)
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_any_number_of_shares_reads_each_line_once(write, ending):
+    lines = [[f"{n},{n * n}" for n in numbers] for numbers in (range(12), range(12, 20))]
+    paths = [write(f"{at}.csv", ending.join(part) + ending * at) for at, part in enumerate(lines)]
+    sizes = {str(path): path.stat().st_size for path in paths}
+    reader = pair_reader(*sizes)
+    for shares in range(1, sum(sizes.values()) + 2, 3):
+        batches = reader.read_shares(sizes, shares, iter([pa.record_batch({"id": range(shares)})]))
+        rows = pa.Table.from_batches(batches).to_pylist()
+        assert [(row["c0"], row["c1"]) for row in rows if not row["tally"]] == [
+            (n, n * n) for n in range(20)
+        ]
+
+
+def pair_reader(*names):
+    parser = DelimitedParser(",", 2, Picks({"src": 0, "dst": 1}, {}, {}))
+    columns = {"src": None, "dst": None}
+    return SplitReader(
+        {name: FileTask(name, parser, 0) for name in names}, columns, list(columns), None
+    )
 
 
 WITHOUT_PERRON = """
@@ -55,9 +79,7 @@ for lines in ([b"1,2\\n", b"3,4\\n"], [b'"a", b\\n']):
 
 
 def test_executors_need_not_have_perron():
-    parser = DelimitedParser(",", 2, Picks({"src": 0, "dst": 1}, {}, {}))
-    columns = {"src": None, "dst": None}
-    reader = SplitReader({"e": FileTask("e", parser, 0)}, columns, list(columns), None)
+    reader = pair_reader("e")
     packed = cloudpickle.dumps(self_contained(reader.read_lines))
     done = subprocess.run([sys.executable, "-c", WITHOUT_PERRON], input=packed, capture_output=True)
     assert done.stdout.decode().splitlines() == [

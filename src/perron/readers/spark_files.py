@@ -4,7 +4,7 @@ import tempfile
 from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import partial, reduce
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote
@@ -25,6 +25,7 @@ from perron.readers.spark_text import FileTask, SplitReader, file_key, parse_rep
 from perron.readers.staging import typed_view
 from perron.readers.text import TextInput
 
+LEAST_SHARE_BYTES = 4 << 20  # of the text that one task reads
 _COMPRESSED_HEAD = 1 << 20  # holds a whole bzip2 block
 
 
@@ -83,6 +84,7 @@ def stage_text(source: TextInput, db: Scope, engine: SparkEngine) -> Table:
         tasks[key] = FileTask(file.name, parser, layout.head.lines)
     reader = SplitReader(tasks, source.columns, source.ids, source.encoding)
     files = [file for file, _ in source.parts]
+    engine.size_for(source.expected_rows())
     staged = db.own(engine.cache(_parsed(files, reader, engine)))
 
     reports = db.rows(f"SELECT tally FROM {staged} WHERE tally IS NOT NULL")
@@ -101,9 +103,18 @@ def stage_text(source: TextInput, db: Scope, engine: SparkEngine) -> Table:
 
 def _parsed(files: Sequence[Source], reader: SplitReader, engine: SparkEngine) -> Any:
     schema, read = from_arrow_schema(reader.schema), engine.spark.read
-    by_lines = [file for file in files if not reader.encoding and _spark_decompresses(file)]
-    whole = [file for file in files if file not in by_lines]
-    frames = []
+    sizes, by_lines, whole, frames = {}, [], [], []
+    for key, file in zip(reader.files, files, strict=True):
+        if reader.encoding or not _spark_decompresses(file):
+            whole.append(file)
+        elif isinstance(file, LocalFile) and not file.compression:
+            sizes[key] = file.path.stat().st_size
+        else:
+            by_lines.append(file)
+    if sizes:
+        shares = min(engine.partitions, -(-sum(sizes.values()) // LEAST_SHARE_BYTES))
+        read_shares = self_contained(partial(reader.read_shares, sizes, shares))
+        frames.append(engine.spark.range(0, shares, 1, shares).mapInArrow(read_shares, schema))
     if by_lines:
         columns = ["CAST(CONCAT(value, CHAR(10)) AS BINARY)", "_metadata.file_block_start"]
         columns += ["_metadata.file_path"] * (len(files) > 1)

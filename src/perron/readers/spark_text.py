@@ -17,7 +17,7 @@ import pyarrow.compute as pc
 from perron.model.arrays import text_buffers
 from perron.readers.batch import Columns, Parser, Sighting, Tally, staged_rows, staged_schema
 from perron.readers.cells import after_lines
-from perron.readers.sources import LocalFile
+from perron.readers.sources import CHUNK_BYTES, LocalFile
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,23 @@ class SplitReader:
         runs = (run for batch in batches for run in self._runs(batch))
         for (key, start), chunks in itertools.groupby(runs, key=lambda run: run[0]):
             yield from self._read_split(key, start, (chunk for _, chunk in chunks))
+
+    def read_shares(
+        self, sizes: dict[str, int], shares: int, batches: Iterator[pa.RecordBatch]
+    ) -> Iterator[pa.RecordBatch]:
+        """From numbers of equal shares of plain local files, whose lines then skip the JVM."""
+        total = sum(sizes.values())
+        for share in (number for batch in batches for number in batch["id"].to_pylist()):
+            start, end = total * share // shares, total * (share + 1) // shares
+            for key, size in sizes.items():
+                if (first := max(start, 0)) < (last := min(end, size)):
+                    with pa.memory_map(key) as file:
+                        text = memoryview(file.read_buffer()).cast("B")
+                        places = [*range(first, last, CHUNK_BYTES), last]
+                        cuts = [_next_line(text, place) for place in places]
+                        chunks = (text[a:b] for a, b in itertools.pairwise(cuts))
+                        yield from self._read_split(key, first, chunks)
+                start, end = start - size, end - size
 
     def read_files(self, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         """From rows of (URL, content), for files that Spark cannot decompress or decode."""
@@ -77,10 +94,15 @@ class SplitReader:
                     yield pa.record_batch([*rows.columns, pa.nulls(len(rows), pa.string())], schema)
         if to_skip:
             tally.fatal = Sighting(
-                0, "Spark split the file inside its head. Raise spark.sql.files.maxPartitionBytes"
+                0, "its head is longer than a task's share. Remove the head, or lower --partitions"
             )
         report = json.dumps([key, start, vars(tally)])  # Spark 3.5's pickler breaks asdict
         yield pa.RecordBatch.from_pylist([{"tally": report}], schema)
+
+
+def _next_line(text: memoryview, place: int) -> int:
+    """Where the first line at or after `place` begins."""
+    return place and len(text) - len(after_lines(text[place - 1 :], 1)[0])
 
 
 def file_key(url: str) -> str:

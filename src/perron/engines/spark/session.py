@@ -19,6 +19,8 @@ from perron.model.text import quoted
 
 _LEAST_JAVA = 17
 _MASTER = r"local(\[(\*|[1-9]\d*)(, *\d+)?\])?|local-cluster\[.+\]|yarn|(spark|k8s|sc)://.+"
+# Batch work wants throughput, and a growing heap far fewer page faults.
+_JVM_OPTIONS = "-XX:+UseParallelGC" + " -XX:+UseTransparentHugePages" * (sys.platform == "linux")
 _DRIVER_SHARE = 0.5  # of free memory; Python workers and the page cache need the rest
 
 
@@ -107,7 +109,7 @@ def _start(master: str | None, settings: Settings) -> Any:
         conf |= {
             "spark.driver.host": "127.0.0.1",
             "spark.driver.bindAddress": "127.0.0.1",
-            "spark.driver.extraJavaOptions": "-XX:+UseParallelGC",  # batch work wants throughput
+            "spark.driver.extraJavaOptions": _JVM_OPTIONS,
             "spark.ui.enabled": "false",
         }
     if settings.temp_dir:
