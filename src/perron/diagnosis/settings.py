@@ -53,6 +53,11 @@ def _looks_secret(name: str) -> bool:
     return _SECRET_NAME.search(name) is not None
 
 
+@lru_cache(maxsize=256)  # every job repeats the application's settings
+def _secrets_in(text: str) -> tuple[str, ...]:
+    return tuple(one[one.lastindex or 0].strip("'\"") for one in _SECRET_IN_TEXT.finditer(text))
+
+
 def _masked(found: re.Match[str]) -> str:
     return found.string[found.start() : found.start(found.lastindex or 0)] + MASK
 
@@ -70,8 +75,7 @@ class Settings:
                 # Line by line, since an error is shown by one of its lines.
                 self._keep_secret(str(value).splitlines())
             elif name.endswith(("Options", "url", "URL", "uri", "URI")):
-                found = _SECRET_IN_TEXT.finditer(str(value))
-                self._keep_secret(one[one.lastindex or 0].strip("'\"") for one in found)
+                self._keep_secret(_secrets_in(str(value)))
 
     def _keep_secret(self, values: Iterable[str]) -> None:
         self._secrets.update(value for value in values if not _NO_SECRET.fullmatch(value))
