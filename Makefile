@@ -36,7 +36,7 @@ $(CORE): pyproject.toml constraints.txt
 
 $(INSTALLED): $(CORE)
 	$(BIN)/$(PIP) 'pip>=25.1'
-	$(BIN)/$(PIP) -c constraints.txt -e '.[spark,networkx]' --group test --group lint
+	$(BIN)/$(PIP) -c constraints.txt -e '.[spark,networkx,wikipedia]' --group test --group lint
 	touch $@
 
 # Spark 3.5 cannot share an environment with Spark 4.

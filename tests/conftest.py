@@ -19,6 +19,10 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
+# Test jobs are tiny: Java's optimising compiler costs them more than it saves.
+os.environ["SPARK_SUBMIT_OPTS"] = (
+    "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=512m -XX:+UseParallelGC"
+)
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 
 NEEDS = {

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from perron.diagnosis import Diagnosis, diagnose
     from perron.graph.graph import Graph, read
     from perron.jobs.experiment import experiment
-    from perron.jobs.generate import generate_graph
+    from perron.jobs.generate.graph import generate_graph
     from perron.run.result import Result
 
 _HOMES = {
@@ -38,7 +38,7 @@ _HOMES = {
     "diagnose": "diagnosis",
     "distances": "algorithms.distances",
     "experiment": "jobs.experiment",
-    "generate_graph": "jobs.generate",
+    "generate_graph": "jobs.generate.graph",
     "info": "algorithms.info",
     "pagerank": "algorithms.pagerank",
     "personalized_pagerank": "algorithms.personalized",

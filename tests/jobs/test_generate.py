@@ -7,8 +7,8 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from perron import InputError
-from perron.jobs.generate import generate_graph, graph, output
+from perron import InputError, generate_graph
+from perron.jobs.generate import graph, output
 from perron.jobs.generate.rmat import draw_edges, scramble
 
 SEVERAL_CHUNKS = 270_001

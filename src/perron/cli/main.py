@@ -1,9 +1,7 @@
 """The entry point: gathers the commands, and turns failures into messages and exit statuses."""
 
 import gc
-import importlib
 import os
-import pkgutil
 import signal
 import sys
 import traceback
@@ -52,8 +50,7 @@ def build_app() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
     app.callback()(_root)
-    for module in pkgutil.iter_modules(commands.__path__):
-        importlib.import_module(f"{commands.__name__}.{module.name}").register(app)
+    commands.register_all(commands.__name__, app)
     return app
 
 

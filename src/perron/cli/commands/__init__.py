@@ -1,1 +1,17 @@
-"""One module for each command or family of commands; each has a `register(app)`."""
+"""One module for each command, with `register(app)`. A package is a group of commands."""
+
+import importlib
+import pkgutil
+
+import typer
+
+
+def register_all(package: str, app: typer.Typer) -> None:
+    for module in pkgutil.iter_modules(importlib.import_module(package).__path__):
+        importlib.import_module(f"{package}.{module.name}").register(app)
+
+
+def register_group(package: str, app: typer.Typer, help: str) -> None:
+    group = typer.Typer(help=help, no_args_is_help=True, rich_markup_mode=None)
+    register_all(package, group)
+    app.add_typer(group, name=package.rpartition(".")[2])

@@ -15,9 +15,7 @@ from perron.model.errors import InputError
 
 
 def register(app: typer.Typer) -> None:
-    build = typer.Typer(help="Turn raw data into a graph folder.", no_args_is_help=True)
-    build.command()(edges)
-    app.add_typer(build, name="build")
+    app.command()(edges)
 
 
 @with_shared_options

@@ -1,5 +1,3 @@
-"""perron generate"""
-
 from enum import StrEnum
 from typing import Annotated
 
@@ -18,15 +16,6 @@ class Ids(StrEnum):
     PLAIN = "plain"
     SPARSE = "sparse"
     TEXT = "text"
-
-
-def generate() -> None:
-    """Write seeded synthetic input of a chosen size.
-
-    \b
-    Example:
-      perron generate graph -o edges.txt
-    """
 
 
 def graph(
@@ -65,7 +54,7 @@ def graph(
       perron generate graph --scale 23 --edges 69000000 --order shuffled -o big.txt
       perron generate graph --ids text --weights --seed 7 -o edges.csv.gz
     """
-    from perron.jobs.generate import generate_graph
+    from perron.jobs.generate.graph import generate_graph
 
     with progress_bar():
         written = generate_graph(
@@ -81,7 +70,4 @@ def graph(
 
 
 def register(app: typer.Typer) -> None:
-    group = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
-    group.callback()(generate)
-    group.command()(graph)
-    app.add_typer(group, name="generate")
+    app.command()(graph)
