@@ -1,18 +1,20 @@
 """The course of a graph command: check the outputs, load, run, show."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, cast
 
 from perron.cli.console import note, progress_bar
 from perron.cli.options import (
+    ClusterOptions,
     EngineOptions,
     GraphCommand,
     InputOptions,
     OutputOptions,
     RecordOptions,
+    RowOptions,
 )
 from perron.graph.graph import FileOptions, Graph
 from perron.model.errors import InputError
@@ -34,15 +36,7 @@ def run_algorithm(command: GraphCommand, algorithm: Callable[[Graph], Result]) -
 def compute(command: GraphCommand, algorithm: Callable[[Graph], Result]) -> Result:
     """Run, and write every file that was asked for."""
     output = command.output
-    if output.output:
-        is_parts = (
-            writers.suffix_of(output.output) == ".parquet" and command.engine.engine == "spark"
-        )
-        if not is_parts and (is_url(output.output) or Path(output.output).is_dir()):
-            raise InputError(
-                f"{output.output} is a folder or a URL, which only Spark's Parquet output can be. "
-                "Give a local file."
-            )
+    check_result_path(output.output, command.engine.engine)
     check_outputs(command.reading, output.output, command.records.record, command.records.report)
     graph = load(command.reading, command.engine)
     graph._keeps_checkpoint = True
@@ -50,18 +44,43 @@ def compute(command: GraphCommand, algorithm: Callable[[Graph], Result]) -> Resu
         match_name(name, graph._data.vertex_attributes, "--show", "vertex attribute")
     with progress_bar():
         result = algorithm(graph)
-        selected = result._select(output.top, output.by, output.show or ())
-        if output.output:
-            selected.write(output.output)
-            note(f"Wrote {counted(len(selected), 'row')} to {output.output}.")
-    write_records(result.record, command.records)
+    selected = save(result, output, command.records)
     remove_checkpoint(graph)
     return selected
 
 
-def check_outputs(reading: InputOptions, *outputs: StrPath | None) -> None:
+def deliver(
+    result: Result, output: RowOptions, records: RecordOptions, table_rows: int = TABLE_ROWS
+) -> None:
+    """Write every file that was asked for, and print the result."""
+    show_result(save(result, output, records), output, table_rows)
+
+
+def save(result: Result, output: RowOptions, records: RecordOptions) -> Result:
+    by, show = (output.by, output.show) if isinstance(output, OutputOptions) else (None, None)
+    selected = result._select(output.top, by, show or ())
+    if output.output:
+        selected.write(output.output)
+        note(f"Wrote {counted(len(selected), 'row')} to {output.output}.")
+    write_records(result.record, records)
+    return selected
+
+
+def check_result_path(path: str | None, engine: str) -> None:
+    if path:
+        is_parts = writers.suffix_of(path) == ".parquet" and engine == "spark"
+        if not is_parts and (is_url(path) or Path(path).is_dir()):
+            raise InputError(
+                f"{path} is a folder or a URL, which only Spark's Parquet output can be. "
+                "Give a local file."
+            )
+
+
+def check_outputs(reading: InputOptions | Sequence[str], *outputs: StrPath | None) -> None:
     """Refuse, before any work, what would be refused after it."""
-    patterns = [*reading.inputs, *filter(None, [reading.vertices])]
+    patterns = reading
+    if isinstance(patterns, InputOptions):
+        patterns = [*patterns.inputs, *filter(None, [patterns.vertices])]
     inputs = [file for pattern in patterns if not is_url(pattern) for file in expand(pattern)]
     inputs += [Path("/dev/stdin")] * ("-" in patterns)
     targets = [output for output in outputs if output]
@@ -73,7 +92,7 @@ def check_outputs(reading: InputOptions, *outputs: StrPath | None) -> None:
 
 def load(reading: InputOptions, engine: EngineOptions, attributes: bool = False) -> Graph:
     """Read the graph, and print the load summary. Edge attributes are read only if asked for."""
-    options: dict[str, Any] = asdict(reading) | asdict(engine) | {"conf": parse_conf(engine.conf)}
+    options: dict[str, Any] = asdict(reading) | keywords(engine)
     inputs, vertices = options.pop("inputs"), options.pop("vertices")
     if engine.engine == "native":
         _keep_arrow_from_importing_pandas()
@@ -84,6 +103,11 @@ def load(reading: InputOptions, engine: EngineOptions, attributes: bool = False)
         name = graph._unused_weight
         note(f"The column {quoted(name)} is not used. To weight the edges, give --weight {name}.")
     return graph
+
+
+def keywords(cluster: ClusterOptions) -> dict[str, Any]:
+    """The options as the Python functions take them."""
+    return asdict(cluster) | {"conf": parse_conf(cluster.conf)}
 
 
 def parse_conf(settings: list[str] | None) -> dict[str, str]:
@@ -139,7 +163,7 @@ def write_records(record: RunRecord, options: RecordOptions) -> None:
         write_report([record], options.report)
 
 
-def show_result(result: Result, output: OutputOptions) -> None:
+def show_result(result: Result, output: RowOptions, table_rows: int = TABLE_ROWS) -> None:
     is_table = output.format == "table"
     for sentence in result.record["summary"]:
         print(sentence) if is_table else note(sentence)
@@ -148,7 +172,7 @@ def show_result(result: Result, output: OutputOptions) -> None:
     elif output.format == "json":
         writers.write_json(result._read_for_text(as_json=True), sys.stdout)
     else:
-        rows = result.top(TABLE_ROWS if output.top is None or output.output else output.top)
+        rows = result.top(table_rows if output.top is None or output.output else output.top)
         rows = rows.slice(0, len(result))
         gap = [""] if result.record["summary"] else []
         print("\n".join(gap + table_lines(rows.column_names, rows.to_pylist())))

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, is_dataclass
 from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -17,8 +17,33 @@ def option(*names: str, help: str, metavar: str | None = None, **more: Any) -> A
     return typer.Option(*names, help=help, metavar=metavar, **more)
 
 
+@dataclass(frozen=True, kw_only=True)
+class LayoutOptions:
+    input_format: Annotated[InputFormat | None, option(help="Default: by name and content.")] = None
+    delimiter: Annotated[
+        str | None,
+        option(
+            metavar="TEXT", help="Such as ';', tab or space. Default: found from the first rows."
+        ),
+    ] = None
+    header: Annotated[
+        bool | None, option("--header/--no-header", help="Whether the first row names the columns.")
+    ] = None
+    skip_rows: Annotated[
+        int, option(metavar="N", help="Lines to pass over at the top of each file.")
+    ] = 0
+    comment: Annotated[
+        str | None,
+        option(metavar="CHARS|none", help="What starts a comment line. Default: # and %."),
+    ] = None
+    encoding: Annotated[str, option(metavar="NAME", help="Such as cp1252 or utf-16.")] = "utf-8"
+    skip_bad_rows: Annotated[
+        bool, option("--skip-bad-rows", help="Count and skip rows that would stop the run.")
+    ] = False
+
+
 @dataclass(frozen=True)
-class InputOptions:
+class InputOptions(LayoutOptions):
     inputs: Annotated[
         list[str],
         typer.Argument(
@@ -48,34 +73,10 @@ class InputOptions:
     dedupe: Annotated[bool, option("--dedupe", help="Merge repeated edges, summing weights.")] = (
         False
     )
-    input_format: Annotated[InputFormat | None, option(help="Default: by name and content.")] = None
-    delimiter: Annotated[
-        str | None,
-        option(
-            metavar="TEXT", help="Such as ';', tab or space. Default: found from the first rows."
-        ),
-    ] = None
-    header: Annotated[
-        bool | None, option("--header/--no-header", help="Whether the first row names the columns.")
-    ] = None
-    skip_rows: Annotated[
-        int, option(metavar="N", help="Lines to pass over at the top of each file.")
-    ] = 0
-    comment: Annotated[
-        str | None,
-        option(metavar="CHARS|none", help="What starts a comment line. Default: # and %."),
-    ] = None
-    encoding: Annotated[str, option(metavar="NAME", help="Such as cp1252 or utf-16.")] = "utf-8"
-    skip_bad_rows: Annotated[
-        bool, option("--skip-bad-rows", help="Count and skip rows that would stop the run.")
-    ] = False
 
 
-@dataclass(frozen=True)
-class EngineOptions:
-    engine: Annotated[
-        EngineName, option(help="native: in memory. duckdb: spills to disk. spark: a cluster.")
-    ] = "native"
+@dataclass(frozen=True, kw_only=True)
+class ClusterOptions:
     threads: Annotated[int | None, option(metavar="N", help="Default: every core.")] = None
     memory_limit: Annotated[str | None, option(metavar="SIZE", help="Such as 512MB or 8GB.")] = None
     temp_dir: Annotated[Path | None, option(metavar="DIR", help="Where to spill.")] = None
@@ -86,25 +87,28 @@ class EngineOptions:
     conf: Annotated[
         list[str] | None, option(metavar="K=V", help="A Spark setting. Repeatable.")
     ] = None
-    partitioning: Annotated[PartitioningName, option(help="How Spark lays out the edges.")] = "auto"
     partitions: Annotated[
         int | None, option(metavar="N", help="Spark partitions. Default: by size and cores.")
     ] = None
+
+
+@dataclass(frozen=True)
+class EngineOptions(ClusterOptions):
+    engine: Annotated[
+        EngineName, option(help="native: in memory. duckdb: spills to disk. spark: a cluster.")
+    ] = "native"
+    partitioning: Annotated[PartitioningName, option(help="How Spark lays out the edges.")] = "auto"
     checkpoint_dir: Annotated[
         str | None, option(metavar="DIR", help="Save the run's state here now and then.")
     ] = None
     resume: Annotated[bool, option("--resume", help="Continue from --checkpoint-dir.")] = False
 
 
-@dataclass(frozen=True)
-class OutputOptions:
+@dataclass(frozen=True, kw_only=True)
+class RowOptions:
     top: Annotated[
         int | None,
         option(metavar="K", min=0, help="Rows to give. Default: 20 in a table, else all."),
-    ] = None
-    by: Annotated[str | None, option(metavar="COL", help="Order by this column.")] = None
-    show: Annotated[
-        list[str] | None, option(metavar="ATTR", help="Add a vertex attribute. Repeatable.")
     ] = None
     format: Annotated[Literal["table", "csv", "json"], option(help="Of standard output.")] = "table"
     output: Annotated[
@@ -112,6 +116,14 @@ class OutputOptions:
         option(
             "-o", "--output", metavar="PATH", help="Write .csv, .tsv, .jsonl, .parquet or .xlsx."
         ),
+    ] = None
+
+
+@dataclass(frozen=True)
+class OutputOptions(RowOptions):
+    by: Annotated[str | None, option(metavar="COL", help="Order by this column.")] = None
+    show: Annotated[
+        list[str] | None, option(metavar="ATTR", help="Add a vertex attribute. Repeatable.")
     ] = None
 
 
@@ -133,23 +145,20 @@ class GraphCommand:
     engine: EngineOptions
 
 
-_GROUPS = (InputOptions, EngineOptions, OutputOptions, RecordOptions, GraphCommand)
-
-
 def with_shared_options(command: Callable[..., None]) -> Callable[..., None]:
     """Let a command take a whole group of options as one argument, as Typer alone cannot."""
 
     def flatten(target: Callable[..., Any]) -> list[inspect.Parameter]:
         parameters = inspect.signature(target).parameters.values()
-        own = [p.replace(kind=p.KEYWORD_ONLY) for p in parameters if p.annotation not in _GROUPS]
+        own = [p.replace(kind=p.KEYWORD_ONLY) for p in parameters if not is_dataclass(p.annotation)]
         return own + [
-            q for p in parameters if p.annotation in _GROUPS for q in flatten(p.annotation)
+            q for p in parameters if is_dataclass(p.annotation) for q in flatten(p.annotation)
         ]
 
     def call(target: Callable[..., Any], values: dict[str, Any]) -> Any:
         return target(
             **{
-                name: call(p.annotation, values) if p.annotation in _GROUPS else values[name]
+                name: call(p.annotation, values) if is_dataclass(p.annotation) else values[name]
                 for name, p in inspect.signature(target).parameters.items()
             }
         )

@@ -11,6 +11,7 @@ from perron.model.errors import InputError
 from perron.model.files import StrPath, replacing
 
 RECORD_VERSION = 1
+TOP_ROWS = 100  # that a record keeps
 
 Stop = Literal[
     "converged", "iterations", "max_iterations", "oscillating", "no_messages", "condition", "done"
@@ -52,10 +53,10 @@ class DegreeBin(TypedDict):
 
 class GraphFacts(TypedDict):
     inputs: list[str]
-    vertices: int
-    edges: int
-    directed: bool
-    weighted: bool
+    vertices: int | None  # these four are None for a job with no graph, such as a query
+    edges: int | None
+    directed: bool | None
+    weighted: bool | None
     loading: dict[str, int]  # the lines, how many were of each kind, and the edges merged
     degree_distribution: list[DegreeBin] | None
 

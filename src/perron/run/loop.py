@@ -12,7 +12,7 @@ from perron.graph.base import GraphData
 from perron.graph.graph import Graph, data_of
 from perron.graph.tables import TableGraph
 from perron.model import progress
-from perron.model.record import Iteration, Metrics, Phase, RunRecord, Stop, unmeasured
+from perron.model.record import TOP_ROWS, Iteration, Metrics, Phase, RunRecord, Stop, unmeasured
 from perron.run.checkpoints import Checkpoints, remove_checkpoint
 from perron.run.records import new_record
 from perron.run.result import Result
@@ -22,7 +22,6 @@ from perron.run.steps import Algorithm, Round, Rounds, State
 if TYPE_CHECKING:
     from perron.graph.arrays import ArrayGraph
 
-TOP_ROWS = 100  # kept in the record
 _PLANNED_ROUND = 2  # the first round may differ from those that follow
 
 

@@ -3,7 +3,7 @@
 import html
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, cast
 
 import pyarrow as pa
 
@@ -27,15 +27,15 @@ class Selection:
 
 
 class Result:
-    """A table with the column `id` and the algorithm's own, best rows first.
+    """A table, best rows first. An algorithm's has the column `id`, and then its own.
 
-    The rows stay on the graph's engine until they are asked for, and are freed with the result.
+    The rows stay on the engine until they are asked for, and are freed with the result.
     `record` is the run record, as plain JSON data.
     """
 
     def __init__(self, graph: Graph, rows: Rows, order: Order, record: RunRecord) -> None:
         self._graph, self._rows, self._selection = graph, rows, Selection(order)
-        self.record = record
+        self._backend, self._files, self.record = graph._backend, graph._files, record
 
     def __len__(self) -> int:
         limit = self._selection.limit
@@ -66,21 +66,21 @@ class Result:
         from perron.engines.spark.engine import SparkEngine
         from perron.engines.spark.frames import to_frame
 
-        if isinstance(self._rows, TableRows) and isinstance(self._rows.db.engine, SparkEngine):
-            return self._rows.db.engine.hand_over(self._sql())
+        if self.record["engine"] == "spark":
+            return cast(SparkEngine, self._backend.sql).hand_over(self._sql())
         return to_frame(self.to_arrow(), spark)
 
     def write(self, path: StrPath) -> None:
         """Write .csv, .tsv, .jsonl, .parquet or .xlsx, whole or not at all."""
         suffix = writers.suffix_of(path)
-        self._graph._backend.storage.check_target(path, self._graph._files)
+        self._backend.storage.check_target(path, self._files)
         if suffix == ".xlsx" and len(self) > writers.SHEET_ROWS:
             raise InputError(
                 f"{len(self):,} rows do not fit a worksheet's {writers.SHEET_ROWS:,}. "
                 "Give --top, or write .csv or .parquet."
             )
         if suffix == ".parquet" and self.record["engine"] == "spark":
-            self._graph._backend.write_parts(self._sql(), str(path))
+            self._backend.write_parts(self._sql(), str(path))
         elif suffix == ".parquet":
             writers.write_file(self._read(), path)
         else:
@@ -90,15 +90,14 @@ class Result:
         """Write the run as one HTML page that works offline."""
         from perron.reports.runs import write_report
 
-        check_target(path, self._graph._files)
+        check_target(path, self._files)
         write_report([self.record], path)
 
     def _select(
         self, limit: int | None, by: str | None = None, show: Sequence[str] = ()
     ) -> "Result":
         """The same result, cut, reordered or widened."""
-        if limit is not None and limit < 0:
-            raise InputError(f"--top cannot be negative, and is {limit}.")
+        check_top(limit)
         rows, order, shown = self._rows, self._selection.order, dict(self._selection.show)
         for given in [show] if isinstance(show, str) else show:
             attribute = match_name(
@@ -132,9 +131,12 @@ class Result:
         ends = data.ids_of([0, data.vertex_count - 1])
         return any(abs(end) > writers.EXACT_IN_JSON for end in ends)
 
+    def _column_names(self) -> list[str]:
+        return ["id", *self._rows.columns]
+
     def _first_rows(self) -> tuple[list[str], list[dict[str, Any]], str]:
         rows = self.record["top"][:_ROWS_SHOWN]
-        return ["id", *self._rows.columns], rows, f"{len(rows)} of {counted(len(self), 'row')}"
+        return self._column_names(), rows, f"{len(rows)} of {counted(len(self), 'row')}"
 
     def __repr__(self) -> str:
         names, rows, count = self._first_rows()
@@ -149,6 +151,11 @@ class Result:
         )
         summary = html.escape(" ".join(self.record["summary"]))
         return f"<p>{summary}</p><table><tr>{head}</tr>{body}</table><p>{count}</p>"
+
+
+def check_top(limit: int | None) -> None:
+    if limit is not None and limit < 0:
+        raise InputError(f"--top cannot be negative, and is {limit}.")
 
 
 def match_name(given: str, names: Sequence[str], option: str, kind: str) -> str:
