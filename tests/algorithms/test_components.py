@@ -97,11 +97,20 @@ def test_a_label_does_not_depend_on_other_components(embedded):
 
 
 @pytest.mark.spark
-@pytest.mark.parametrize("partitions", [1, 5])
-def test_a_label_does_not_depend_on_the_partitions(spark, partitions):
+@pytest.mark.parametrize(("partitions", "partitioning"), [(1, "auto"), (5, "auto"), (3, "none")])
+def test_a_label_does_not_depend_on_the_partitions(spark, partitions, partitioning):
     edges = {"src": ["x", "c"], "dst": ["y", "b"]}
-    graph = perron.Graph(edges, engine="spark", partitions=partitions)
+    graph = perron.Graph(edges, engine="spark", partitions=partitions, partitioning=partitioning)
     assert labels(graph) == {"b": "b", "c": "b", "x": "x", "y": "x"}
+
+
+@pytest.mark.spark
+def test_spark_contracts_a_graph_whose_forests_are_too_large(spark, monkeypatch):
+    monkeypatch.setattr("perron.graph.blocks.COLLECTED_BYTES", 0)
+    sample = untidy_graph()
+    result = components(sample.graph(spark=spark))
+    assert column(result, "component") == expected(sample, False)
+    assert result.record["iterations"][-1]["details"] == {"edges_left": 0}
 
 
 def test_contraction_takes_logarithmic_rounds_on_a_path():

@@ -46,8 +46,8 @@ def test_one_untidy_graph_on_every_engine(engine):
 
 
 @pytest.mark.spark
-def test_spark_joins_a_graph_that_is_too_large_to_broadcast(spark, monkeypatch):
-    monkeypatch.setattr("perron.algorithms.triangles.blocks.BROADCAST_BYTES", 100)
+def test_spark_joins_a_graph_that_is_too_large_to_copy(spark, monkeypatch):
+    monkeypatch.setattr("perron.algorithms.triangles.blocks.COPY_BYTES", 100)
     monkeypatch.setattr(sql, "SLICE_EDGES", 100)
     sample = untidy_graph()
     result = triangles(sample.graph(spark=spark), directed_clustering=True)
@@ -60,7 +60,8 @@ def test_spark_joins_a_graph_that_is_too_large_to_broadcast(spark, monkeypatch):
 def test_executors_share_the_rows(spark):
     sample = skewed(30_000, 280_000)
     result = triangles(sample.graph(spark=spark))
-    assert min(result.record["partitioning"]["edges_per_partition"]) > 100_000
+    step = result.record["iterations"][0]
+    assert step["collected_bytes"] < 100_000 < step["shuffle_read_bytes"]  # not through the driver
     assert result.to_arrow().equals(triangles(sample.graph()).to_arrow())
 
 

@@ -5,9 +5,8 @@ import re
 import pytest
 
 import perron
-from perron.algorithms.pagerank import blocks
 from perron.engines.spark import engine as spark_engine
-from perron.graph import placement
+from perron.graph import blocks, placement
 from tests.algorithms.exact import exact_ranks
 from tests.graphs import Sample, column, untidy_graph
 

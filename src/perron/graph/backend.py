@@ -90,10 +90,11 @@ class Backend:
             from perron.graph.load_arrays import load_arrays
 
             return load_arrays(recipe, self.threads, self.memory_limit or machine.free_memory())
-        from perron.graph.load_tables import load_tables
+        from perron.graph.load_tables import load_tables, number_inputs
         from perron.readers.staging import stage
 
-        return load_tables(recipe, self.sql, partial(stage, threads=self.threads))
+        number = partial(number_inputs, recipe, partial(stage, threads=self.threads))
+        return load_tables(recipe, self.sql, number)
 
 
 def is_spark_frame(frame: Any) -> bool:

@@ -7,22 +7,29 @@ cannot fill a partition.
 """
 
 import itertools
+from collections import Counter
 from collections.abc import Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, cast
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyspark import TaskContext
 
 from perron.engines.native.threads import Threads
 from perron.engines.spark.engine import SparkEngine
 from perron.engines.spark.partitioning import exact_keys, lookup
+from perron.engines.spark.shipping import chained
 from perron.engines.sql import Scope, Table
+from perron.graph.placement import evenly, placement_of
+from perron.graph.tables import TableGraph
 from perron.graph.tiles import Tiles, build_tiles, grid
-from perron.model.arrays import Array, to_numpy
+from perron.model.arrays import Array, gathered, to_numpy
 
+COLLECTED_BYTES = 512 << 20  # a round may bring to the driver: half of Spark's default limit
 _PIECE_ARCS = 1 << 22  # in one row
 _SCHEMA = (
     "key long, source int, target int, count long, touched long, "
@@ -39,34 +46,48 @@ class Blocks:
     copies: int  # of vertices, over all partitions
 
 
-def build_blocks(db: Scope, engine: SparkEngine, arcs: Table, vertices: int, side: int) -> Blocks:
-    segment = max(1, -(-vertices // side))
-    keys: list[int] = []
-    if side == 1:
-        frame = _evenly(engine, engine.frame(arcs))
-    else:
-        frame, keys = _by_cell(db, engine, arcs, segment, side)
-    pieces = frame.mapInArrow(partial(_pack, segment, keys), _SCHEMA)
-    if keys:  # Spark cannot know that the rows are still where their key puts them
-        pieces = pieces.repartition(len(keys), "key")
-    table = db.own(engine.cache(pieces, str(arcs)))
-    parts = db.rows(
-        f"SELECT SUM(count) AS n, SUM(touched) AS touched FROM {table} GROUP BY key ORDER BY key"
-    )
-    return Blocks(table, side, segment, [p["n"] for p in parts], sum(p["touched"] for p in parts))
+def fits_driver(engine: SparkEngine, vector_bytes: int) -> bool:
+    """Whether every partition may be sent a vector, and send one back."""
+    is_sendable = vector_bytes <= engine.sendable_bytes
+    return is_sendable and vector_bytes * engine.partitions <= COLLECTED_BYTES
 
 
-def _evenly(engine: SparkEngine, frame: Any) -> Any:
-    """Join whole partitions if that is even enough; otherwise deal the rows out."""
-    sizes = engine.collect(frame.selectExpr("SPARK_PARTITION_ID() AS p").groupBy("p").count())
-    counts, wanted = sizes["count"].to_pylist(), engine.partitions
-    if (
-        len(counts) >= wanted
-        and max(counts) * wanted <= 1.25 * sum(counts)
-        and len(counts) % wanted == 0
-    ):
-        return frame.coalesce(wanted)
-    return frame.repartition(wanted)
+def build_blocks(db: Scope, graph: TableGraph, arcs: Table, side: int) -> Blocks:
+    placement = placement_of(graph)
+    engine, segment = placement.engine, max(1, -(-graph.vertex_count // side))
+    pack = partial(_pack, segment, [])
+    with ExitStack() as planning:
+        if side > 1:
+            frame, keys = _by_cell(db, engine, arcs, segment, side)
+            # Spark cannot know that the rows are still where their key puts them.
+            rows = frame.mapInArrow(partial(_pack, segment, keys), _SCHEMA)
+            rows = rows.repartition(len(keys), "key")
+        elif graph.weight:
+            rows = evenly(engine, engine.frame(arcs)).mapInArrow(pack, _SCHEMA)
+        else:
+            pack_arcs = chained(partial(_arcs, graph.directed), pack)
+            rows = planning.enter_context(placement.map_edges(pack_arcs, _SCHEMA))
+        table = db.own(engine.cache(rows, str(arcs), rows=-1))
+        parts = db.rows(f"SELECT key, count, touched FROM {table}")
+    sizes: Counter[int] = Counter()
+    for part in parts:
+        sizes[part["key"]] += part["count"]
+    copies = sum(part["touched"] for part in parts)
+    return Blocks(table, side, segment, [sizes[key] for key in sorted(sizes)], copies)
+
+
+def ends(batches: Iterator[pa.RecordBatch]) -> Iterator[tuple[Array, Array]]:
+    """The first two columns, as kernels take them."""
+    for edges in gathered(batches, _PIECE_ARCS):
+        yield to_numpy(edges[0]).astype(np.int32), to_numpy(edges[1]).astype(np.int32)
+
+
+def _arcs(directed: bool, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    for edges in batches:
+        yield pa.record_batch(edges.columns[:2], ["src", "dst"])
+        if not directed:
+            back = pa.record_batch([edges[1], edges[0]], ["src", "dst"])
+            yield back.filter(pc.not_equal(*back.columns))
 
 
 def _by_cell(
@@ -89,7 +110,7 @@ def _pack(
 ) -> Iterator[pa.RecordBatch]:
     partition = cast(TaskContext, TaskContext.get()).partitionId()
     seen, counted = np.zeros((2, segment), bool), 0
-    for arcs in _gathered(batches):
+    for arcs in gathered(batches, _PIECE_ARCS):
         src, dst = to_numpy(arcs["src"]), to_numpy(arcs["dst"])
         source, target = int(src[0]) // segment, int(dst[0]) // segment
         src, dst = (
@@ -112,17 +133,6 @@ def _pack(
                 "weights": cell_of(tiles.weights),
             }
         )
-
-
-def _gathered(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.Table]:
-    waiting: list[pa.RecordBatch] = []
-    for batch in batches:
-        waiting.append(batch)
-        if sum(map(len, waiting)) >= _PIECE_ARCS:
-            yield pa.Table.from_batches(waiting)
-            waiting = []
-    if sum(map(len, waiting)):
-        yield pa.Table.from_batches(waiting)
 
 
 def cell_of(values: Array) -> pa.Array:

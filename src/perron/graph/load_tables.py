@@ -1,6 +1,7 @@
 """Clean and number a graph inside a SQL engine."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import pyarrow as pa
 
@@ -9,28 +10,39 @@ from perron.graph.recipe import Recipe
 from perron.graph.tables import NUMBER, TableGraph
 from perron.readers.inputs import Input, check_integers_fit, common_id_type
 
-_REACHING, _LEAVING = "__reaching", "__leaving"
+REACHING, LEAVING = "__reaching", "__leaving"
+
+
+class Numbered(NamedTuple):
+    vertices: Table  # NUMBER, id, REACHING, LEAVING and attributes
+    edges: Table
+
+
+def number_inputs(recipe: Recipe, stage: Callable[[Input, Scope], Table], db: Scope) -> Numbered:
+    edges = stage(recipe.edges, db)
+    return number_rows(recipe, db, edges, stage(recipe.vertices, db) if recipe.vertices else None)
+
+
+def number_rows(recipe: Recipe, db: Scope, edges: Table, listed: Table | None) -> Numbered:
+    edges, listed = _with_one_id_type(db, edges, listed)
+    counted = _number_vertices(recipe, db, edges, listed)
+    return Numbered(counted, _number_edges(recipe, db, edges, counted))
 
 
 def load_tables(
-    recipe: Recipe, engine: SqlEngine, stage: Callable[[Input, Scope], Table]
+    recipe: Recipe, engine: SqlEngine, number: Callable[[Scope], Numbered]
 ) -> tuple[TableGraph, int]:
     """The graph, and its number of edges before any were merged."""
     db = Scope(engine)
     try:
-        edges = stage(recipe.edges, db)
-        listed = stage(recipe.vertices, db) if recipe.vertices else None
-        edges, listed = _with_one_id_type(db, edges, listed)
-        counted = _number_vertices(recipe, db, edges, listed)
+        counted, edge_table = number(db)
         vertex_table = _without_counts(db, counted)
-        edge_table = _number_edges(recipe, db, edges, vertex_table)
         given = edge_table.rows
-        merges = recipe.dedupe or recipe.merges_mirrors
-        if merges:
+        if recipe.merges:
             edge_table = _merge(recipe, db, edge_table)
         db.keep_only([vertex_table, edge_table])
         graph = TableGraph(db, vertex_table, edge_table, recipe.directed, recipe.edges.weight)
-        if not merges:
+        if not recipe.merges:
             graph.degrees = _degrees(db, counted, recipe.directed)
     except BaseException:
         db.close()
@@ -87,7 +99,7 @@ def _number_vertices(recipe: Recipe, db: Scope, edges: Table, listed: Table | No
             raise recipe.repeated_vertex(repeated)
         parts.append(f"SELECT id, 0, 0 FROM {listed}")
     ids = f"""
-        SELECT id, MAX(i) AS {_REACHING}, MAX(o) AS {_LEAVING}
+        SELECT id, MAX(i) AS {REACHING}, MAX(o) AS {LEAVING}
         FROM ({" UNION ALL ".join(parts)}) GROUP BY id
     """
     if listed:
@@ -96,15 +108,15 @@ def _number_vertices(recipe: Recipe, db: Scope, edges: Table, listed: Table | No
 
 
 def _without_counts(db: Scope, counted: Table) -> Table:
-    names = [name for name in db.engine.schema(counted).names if name not in (_REACHING, _LEAVING)]
+    names = [name for name in db.engine.schema(counted).names if name not in (REACHING, LEAVING)]
     table = db.view(f"SELECT {', '.join(map(db.dialect.quote, names))} FROM {counted}")
     table.rows = counted.rows
     return table
 
 
 def _degrees(db: Scope, counted: Table, directed: bool) -> Table:
-    both = f"{_REACHING} + {_LEAVING}"
-    incoming, outgoing = (_REACHING, _LEAVING) if directed else (both, both)
+    both = f"{REACHING} + {LEAVING}"
+    incoming, outgoing = (REACHING, LEAVING) if directed else (both, both)
     table = db.view(f"""
         SELECT {NUMBER} AS v, {incoming} AS in_degree, {outgoing} AS out_degree, {both} AS degree
         FROM {counted}

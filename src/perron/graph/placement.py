@@ -1,11 +1,14 @@
 """Where a graph's arcs lie on a Spark cluster: the choice, and how even it came out."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
+from typing import Any, NamedTuple
 
 from perron.engines.spark import engine as spark_engine
 from perron.engines.spark.engine import SparkEngine
 from perron.engines.spark.partitioning import partitioned
-from perron.engines.spark.shipping import kernel_obstacle
+from perron.engines.spark.shipping import BatchFunction, chained, kernel_obstacle
 from perron.engines.sql import Table
 from perron.graph.tables import Placement, TableGraph
 from perron.model.errors import InputError
@@ -15,18 +18,29 @@ _HEAVY_SHARE = 0.5  # of an even partition's arcs
 _HEAVY_LISTED = 10
 
 
+class Pieces(NamedTuple):
+    """The edges as they were parsed; see `load_pieces`."""
+
+    frame: Any
+    numbered: BatchFunction  # unpacks the frame's rows
+    sizes: list[int]  # edges in each partition
+
+
 class SparkPlacement(Placement):
     """Nothing is moved or measured until a run asks for it."""
 
     def __init__(self, graph: TableGraph, engine: SparkEngine, requested: str) -> None:
         super().__init__(graph)
         self.engine, self.requested = engine, requested
+        self.pieces: Pieces | None = None
         self._record: Partitioning | None = None
 
     def begin(self, has_block_steps: bool) -> bool:
         self._record = None
         if self.requested == "blocks" and not has_block_steps:
-            raise InputError("--partitioning blocks is for PageRank and triangles. Choose another.")
+            raise InputError(
+                "--partitioning blocks is for PageRank, triangles and weak components. Choose another."
+            )
         if self.requested not in ("auto", "blocks") or not has_block_steps:
             return False
         if self._obstacle and self.requested == "blocks":
@@ -87,6 +101,21 @@ class SparkPlacement(Placement):
             counts[row["part"]] = row["n"]
         return table, self._describe(strategy, reason, counts, copies)
 
+    @contextmanager
+    def map_edges(self, function: BatchFunction, schema: str) -> Iterator[Any]:
+        """A DataFrame, to be run inside this block, of a function's rows.
+
+        The function gets an even share of the edges, whose first two columns are their ends.
+        """
+        engine, pieces = self.engine, self.pieces
+        if pieces and _is_even(pieces.sizes, engine.partitions):
+            frame = pieces.frame.coalesce(engine.partitions)
+            with engine.row_by_row():
+                yield frame.mapInArrow(chained(pieces.numbered, function), schema)
+        else:
+            edges = engine.frame(self.graph.edge_table).select("src", "dst")
+            yield evenly(engine, edges).mapInArrow(function, schema)
+
     def report_blocks(self, reason: str, counts: list[int], copies: int) -> None:
         lead = (
             "The executors can run the compiled kernel"
@@ -121,3 +150,20 @@ class SparkPlacement(Placement):
         return [
             HeavyVertex(id=name, edges=row["edges"]) for name, row in zip(ids, rows, strict=True)
         ]
+
+
+def placement_of(graph: TableGraph) -> SparkPlacement:
+    """For block steps, which run only on Spark."""
+    assert isinstance(graph.placement, SparkPlacement)
+    return graph.placement
+
+
+def evenly(engine: SparkEngine, frame: Any) -> Any:
+    """Join whole partitions if that is even enough; otherwise deal the rows out."""
+    sizes = engine.collect(frame.selectExpr("SPARK_PARTITION_ID() AS p").groupBy("p").count())
+    is_even = _is_even(sizes["count"].to_pylist(), engine.partitions)
+    return (frame.coalesce if is_even else frame.repartition)(engine.partitions)
+
+
+def _is_even(sizes: list[int], wanted: int) -> bool:
+    return bool(sizes) and len(sizes) % wanted == 0 and max(sizes) * wanted <= 1.25 * sum(sizes)

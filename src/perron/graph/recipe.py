@@ -19,6 +19,10 @@ class Recipe:
     def merges_mirrors(self) -> bool:
         return self.edges.lists_both_ways and not self.directed
 
+    @property
+    def merges(self) -> bool:
+        return self.dedupe or self.merges_mirrors
+
     def repeated_vertex(self, vertex: Any) -> InputError:
         assert self.vertices is not None
         return InputError(

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from contextlib import ExitStack
-from typing import Any
+from functools import partial
+from typing import Any, TypeGuard
 
 from perron.engines.meter import Meter
 from perron.engines.settings import Settings
@@ -14,7 +15,8 @@ from perron.engines.spark.storage import HadoopStorage
 from perron.engines.sql import Scope, SqlEngine, Table
 from perron.graph.backend import Backend, is_spark_frame
 from perron.graph.base import GraphData
-from perron.graph.load_tables import load_tables
+from perron.graph.load_pieces import PieceLoader
+from perron.graph.load_tables import load_tables, number_inputs
 from perron.graph.placement import SparkPlacement
 from perron.graph.recipe import Recipe
 from perron.model.errors import InputError
@@ -82,16 +84,25 @@ class SparkBackend(Backend):
         return super().open_frame(frame, name, wanted, options)
 
     def load(self, recipe: Recipe) -> tuple[GraphData, int]:
-        graph, given = load_tables(recipe, self._engine, self._stage)
-        graph.placement = SparkPlacement(graph, self._engine, self.settings.partitioning)
+        engine, loader = self._engine, None
+        if _executors_read(recipe.edges) and PieceLoader.suits(recipe):
+            loader = PieceLoader(recipe, recipe.edges, engine)
+        number = loader.number if loader else partial(number_inputs, recipe, self._stage)
+        graph, given = load_tables(recipe, engine, number)
+        graph.placement = SparkPlacement(graph, engine, self.settings.partitioning)
+        graph.placement.pieces = loader.pieces if loader else None
         return graph, given
 
     def _stage(self, source: Input, db: Scope) -> Table:
         if isinstance(source, FrameInput):
             return source.stage(db, self._engine)
-        if isinstance(source, TextInput) and not any(_is_copy(file) for file, _ in source.parts):
+        if _executors_read(source):
             return stage_text(source, db, self._engine)
         return stage_in_one_piece(source, db, self.threads)
+
+
+def _executors_read(source: Input) -> TypeGuard[TextInput]:
+    return isinstance(source, TextInput) and not any(_is_copy(file) for file, _ in source.parts)
 
 
 def _is_copy(file: Source) -> bool:

@@ -1,5 +1,6 @@
 """Array types, and Arrow buffers seen as NumPy arrays."""
 
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -30,3 +31,15 @@ def text_buffers(text: pa.Array) -> tuple[Array, Array]:
     width = np.int64 if text.type == pa.large_string() else np.int32
     bounds = np.frombuffer(offsets, width)[text.offset : text.offset + len(text) + 1]
     return bounds, np.frombuffer(data or b"", np.uint8)
+
+
+def gathered(batches: Iterable[pa.RecordBatch], rows: int) -> Iterator[pa.Table]:
+    """Small batches as tables of at least so many rows, but for the last. None is empty."""
+    waiting: list[pa.RecordBatch] = []
+    for batch in batches:
+        waiting.append(batch)
+        if sum(map(len, waiting)) >= rows:
+            yield pa.Table.from_batches(waiting)
+            waiting = []
+    if sum(map(len, waiting)):
+        yield pa.Table.from_batches(waiting)

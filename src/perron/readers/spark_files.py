@@ -1,7 +1,7 @@
 """Files that Spark's executors read. The driver sees only the head of each."""
 
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import partial, reduce
@@ -14,12 +14,13 @@ from pyspark.sql.pandas.types import from_arrow_schema
 
 from perron.engines.spark.engine import SparkEngine
 from perron.engines.spark.paths import literal_path, location
-from perron.engines.spark.shipping import self_contained
+from perron.engines.spark.shipping import BatchFunction, chained, self_contained
 from perron.engines.spark.storage import HadoopStorage
 from perron.engines.sql import Scope, Table
 from perron.engines.storage import Storage
 from perron.model.errors import InputError
 from perron.readers.delimited import DelimitedParser
+from perron.readers.sample import Layout
 from perron.readers.sources import COMPRESSION_SUFFIXES, LocalFile, Source, is_data_name
 from perron.readers.spark_text import FileTask, SplitReader, file_key, parse_report
 from perron.readers.staging import typed_view
@@ -73,37 +74,60 @@ def url_of(source: Source) -> str:
 
 
 def stage_text(source: TextInput, db: Scope, engine: SparkEngine) -> Table:
-    keys = [file_key(quote(url_of(file), safe="/:@")) for file, _ in source.parts]
-    if len(set(keys)) < len(keys):
-        raise InputError("Spark reads a file only once. Name each input once.")
+    staged = db.own(engine.cache(parse_text(source, engine)))
+    reports = db.rows(f"SELECT tally FROM {staged} WHERE tally IS NOT NULL")
+    settle_tallies(source, [row["tally"] for row in reports])
+    engine.size_for(staged.rows)
+    return typed_view(source, db, db.view(f"SELECT * FROM {staged} WHERE tally IS NULL"))
+
+
+def parse_text(
+    source: TextInput,
+    engine: SparkEngine,
+    then: BatchFunction | None = None,
+    schema: pa.Schema | None = None,
+) -> Any:
+    """A DataFrame of staged rows and tallies; or of what `then` makes of them, in `schema`."""
     tasks = {}
-    for key, (file, layout) in zip(keys, source.parts, strict=True):
+    for key, (file, layout) in _by_key(source).items():
         parser = layout.parser
         if isinstance(parser, DelimitedParser):
             parser = replace(parser, split_by_lines=True)
         tasks[key] = FileTask(file.name, parser, layout.head.lines)
     reader = SplitReader(tasks, source.columns, source.ids, source.encoding)
-    files = [file for file, _ in source.parts]
     engine.size_for(source.expected_rows())
-    staged = db.own(engine.cache(_parsed(files, reader, engine)))
+    frames = (
+        frame.mapInArrow(
+            self_contained(chained(read, then) if then else read),
+            from_arrow_schema(schema or reader.schema),
+        )
+        for frame, read in _routes([file for file, _ in source.parts], reader, engine)
+    )
+    return reduce(lambda left, right: left.union(right), frames)
 
-    reports = db.rows(f"SELECT tally FROM {staged} WHERE tally IS NOT NULL")
-    tallies = {
-        key: deepcopy(layout.head) for key, (_, layout) in zip(keys, source.parts, strict=True)
-    }
-    for key, _, tally in sorted(
-        (parse_report(row["tally"]) for row in reports), key=lambda r: r[:2]
-    ):
+
+def settle_tallies(source: TextInput, reports: list[str]) -> None:
+    """Add up the splits' tallies, and raise the first fault in them."""
+    parts = _by_key(source)
+    tallies = {key: deepcopy(layout.head) for key, (_, layout) in parts.items()}
+    for key, _, tally in sorted(map(parse_report, reports), key=lambda report: report[:2]):
         tallies[key].extend(tally)
-    for key, (file, layout) in zip(keys, source.parts, strict=True):
+    for key, (file, layout) in parts.items():
         source.close_file(file.name, layout, tallies[key])
-    engine.size_for(staged.rows)
-    return typed_view(source, db, db.view(f"SELECT * FROM {staged} WHERE tally IS NULL"))
 
 
-def _parsed(files: Sequence[Source], reader: SplitReader, engine: SparkEngine) -> Any:
-    schema, read = from_arrow_schema(reader.schema), engine.spark.read
-    sizes, by_lines, whole, frames = {}, [], [], []
+def _by_key(source: TextInput) -> dict[str, tuple[Source, Layout]]:
+    parts = {file_key(quote(url_of(part[0]), safe="/:@")): part for part in source.parts}
+    if len(parts) < len(source.parts):
+        raise InputError("Spark reads a file only once. Name each input once.")
+    return parts
+
+
+def _routes(
+    files: Sequence[Source], reader: SplitReader, engine: SparkEngine
+) -> Iterator[tuple[Any, BatchFunction]]:
+    """For each way that files are read: what Spark gives the tasks, and how they parse it."""
+    read, sizes, by_lines, whole = engine.spark.read, {}, [], []
     for key, file in zip(reader.files, files, strict=True):
         if reader.encoding or not _spark_decompresses(file):
             whole.append(file)
@@ -113,22 +137,17 @@ def _parsed(files: Sequence[Source], reader: SplitReader, engine: SparkEngine) -
             by_lines.append(file)
     if sizes:
         shares = min(engine.partitions, -(-sum(sizes.values()) // LEAST_SHARE_BYTES))
-        read_shares = self_contained(partial(reader.read_shares, sizes, shares))
-        frames.append(engine.spark.range(0, shares, 1, shares).mapInArrow(read_shares, schema))
+        yield engine.spark.range(0, shares, 1, shares), partial(reader.read_shares, sizes, shares)
     if by_lines:
         columns = ["CAST(CONCAT(value, CHAR(10)) AS BINARY)", "_metadata.file_block_start"]
         columns += ["_metadata.file_path"] * (len(files) > 1)
         lines = read.option("recursiveFileLookup", "true").text(
             [literal_path(url_of(f)) for f in by_lines]
         )
-        frames.append(
-            lines.selectExpr(*columns).mapInArrow(self_contained(reader.read_lines), schema)
-        )
+        yield lines.selectExpr(*columns), reader.read_lines
     if whole:
         contents = read.format("binaryFile").load([literal_path(url_of(file)) for file in whole])
-        rows = contents.selectExpr("_metadata.file_path", "content")
-        frames.append(rows.mapInArrow(self_contained(reader.read_files), schema))
-    return reduce(lambda left, right: left.union(right), frames)
+        yield contents.selectExpr("_metadata.file_path", "content"), reader.read_files
 
 
 def _spark_decompresses(file: Any) -> bool:

@@ -4,7 +4,9 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from perron.algorithms.components import strong_sql, weak_sql
+from perron.engines.sql import Scope
 from perron.graph.graph import Graph, data_of
+from perron.graph.tables import TableGraph
 from perron.model.text import counted
 from perron.run.loop import run
 from perron.run.result import Result
@@ -47,6 +49,7 @@ def components(graph: Graph, *, strong: bool = False) -> Result:
             {"strong": bool(strong)},
             kernel=_strong_kernel if follow_directions else _weak_kernel,
             steps=strong_sql.steps if follow_directions else weak_sql.steps,
+            block_steps=None if follow_directions else _weak_blocks,
             order=Order("component", by_group_size=True),
             vertex_columns=("component",),
             conclude=partial(_conclude, kind),
@@ -76,6 +79,12 @@ def _weak_kernel(graph: "ArrayGraph", state: State | None) -> Rounds:
     from perron.algorithms.components.weak_kernel import steps
 
     return steps(graph)
+
+
+def _weak_blocks(graph: TableGraph, db: Scope, state: State | None) -> Rounds:
+    from perron.algorithms.components.weak_blocks import steps
+
+    return steps(graph, db, state)
 
 
 def _strong_kernel(graph: "ArrayGraph", state: State | None) -> Rounds:

@@ -28,18 +28,18 @@ def steps(graph: ArrayGraph) -> Rounds:
 
     def grow(part: slice) -> Array:
         parents = vertices.copy()
-        _unite(parents, src[part], dst[part])
+        unite(parents, src[part], dst[part])
         return parents
 
     least = max(1 << 18, _EDGES_PER_VERTEX * len(vertices))
     roots, *others = graph.threads.map(grow, graph.threads.slices(len(src), least))
     for forest in others:
-        _unite(roots, vertices, forest)
+        unite(roots, vertices, forest)
     yield Round(lambda: {"component": roots}, stop="done")
 
 
 @kernel
-def _unite(parents: Array, src: Array, dst: Array) -> None:
+def unite(parents: Array, src: Array, dst: Array) -> None:
     """Join the ends of each edge, and leave every vertex pointing at its root."""
     for i in range(len(src)):
         ahead = min(i + _AHEAD, len(src) - 1)

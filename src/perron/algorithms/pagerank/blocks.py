@@ -17,35 +17,30 @@ from perron.algorithms.pagerank.kernel import update
 from perron.algorithms.pagerank.walk import Shape, Sums, Walk
 from perron.engines.dialect import double
 from perron.engines.spark.engine import SparkEngine
+from perron.engines.spark.shipping import spread
 from perron.engines.sql import Scope, Table
-from perron.graph.blocks import Blocks, add_block, array_in, build_blocks, cell_of
-from perron.graph.placement import SparkPlacement
+from perron.graph.blocks import Blocks, add_block, array_in, build_blocks, cell_of, fits_driver
+from perron.graph.placement import placement_of
 from perron.graph.tables import TableGraph
 from perron.model.arrays import to_numpy
 from perron.model.text import size
 from perron.run.steps import Rounds, State
 
-COLLECTED_BYTES = 512 << 20  # a round may bring to the driver: half of Spark's default limit
-CONNECT_BYTES = 32 << 20  # may travel inside a Spark Connect request
 SEGMENT_VERTICES = 1 << 25
 
 
 def steps(walk: Walk, graph: TableGraph, db: Scope, state: State | None) -> Rounds:
-    engine, placement = db.engine, graph.placement
-    assert isinstance(engine, SparkEngine)
-    assert isinstance(placement, SparkPlacement)
+    placement = placement_of(graph)
+    engine = placement.engine
     first = sql.first_ranks(walk, graph, db)
     shape = sql.shape_of(graph, db, first)
     vector = 8 * walk.vertices
-    fits = vector * engine.partitions <= COLLECTED_BYTES and not (
-        engine.is_connect and vector > CONNECT_BYTES
-    )
-    fits = "ranks" in state if state else fits
+    fits = "ranks" in state if state else fits_driver(engine, vector)
     side = (
         1 if fits else max(2, math.isqrt(engine.partitions), -(-walk.vertices // SEGMENT_VERTICES))
     )
     side = state.get("side", side) if state else side
-    blocks = build_blocks(db, engine, _transitions(graph, db, first), walk.vertices, side)
+    blocks = build_blocks(db, graph, _transitions(graph, db, first), side)
     how = (
         "is broadcast"
         if fits
@@ -86,7 +81,7 @@ def _broadcast(
 
     def answer(scale: float) -> str:
         rows = pa.table({"v": np.arange(walk.vertices), "pagerank": ranks * scale})
-        return f"SELECT * FROM {db.load(rows)}"
+        return f"SELECT * FROM {db.own(spread(engine, rows))}"
 
     sums = Sums(*update(ranks, 1.0, 0.0, chosen, divisors, ranks, shares))
     while True:

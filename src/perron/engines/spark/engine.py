@@ -73,6 +73,8 @@ class SparkEngine(SqlEngine):
         self.is_local = bool(re.fullmatch(r"local(\[.*\])?", master_of(spark)))
         self.plans: list[str] | None = None  # a list collects the plans of what is stored
         self.sent_bytes = 0  # by `broadcast`, which no task metric shows
+        # What a function may carry to the executors. Over Connect it travels in the request.
+        self.sendable_bytes = 32 << 20 if self.is_connect else 1 << 30
         self.edges = 0  # of the graph, once known
         self._conf, self._partitions = conf, partitions
         self._held: dict[str, _Held] = {}
@@ -189,7 +191,8 @@ class SparkEngine(SqlEngine):
             frame = self.spark.sql(sql)
             return self.cache(frame.repartition(self.partitions, *by) if by else frame, sql)
 
-    def cache(self, frame: Any, reads: str = "") -> Table:
+    def cache(self, frame: Any, reads: str = "", rows: int | None = None) -> Table:
+        """With `rows` given, nothing runs until the table is read."""
         # Spark finds a cache by comparing plans. It would share one between equal plans, so this
         # filter makes the plan unique. It misses one if a checkpoint in the plan occurs twice in
         # a query, so the view names the cached rows themselves, which Connect cannot do.
@@ -199,7 +202,10 @@ class SparkEngine(SqlEngine):
         table = self.name(cached if self.is_connect else cached_rows(cached), reads)
         held = self._held[table.name]
         table.needs, held.depth, held.cached = held.checkpoints, 0, cached
-        return self._count(table)
+        if rows is None:
+            return self._count(table)
+        table.rows = rows
+        return table
 
     def _count(self, table: Table) -> Table:
         held = self._held[table.name]

@@ -6,11 +6,14 @@ from typing import Any
 
 import pyarrow as pa
 from pyspark import cloudpickle
+from pyspark.sql.pandas.types import from_arrow_schema
 
 from perron.engines.spark.engine import SparkEngine
+from perron.engines.sql import Table
 from perron.model.version import __version__
 
 BatchFunction = Callable[[Iterator[pa.RecordBatch]], Iterator[pa.RecordBatch]]
+_LOCAL_ROWS = 10_000
 _BY_VALUE = ("perron.model.", "perron.readers.", __name__)
 
 
@@ -31,6 +34,29 @@ def self_contained(function: Callable[..., Any]) -> Callable[..., Any]:
         return pickle.loads(packed)(*arguments)
 
     return unpacked
+
+
+def chained(first: BatchFunction, second: BatchFunction) -> BatchFunction:
+    """Two steps in one Python worker, so that the rows between them skip the JVM."""
+    return lambda batches: second(first(batches))
+
+
+def spread(engine: SparkEngine, rows: pa.Table) -> Table:
+    """Like `load`, but quick for millions of rows, which Spark would convert on the driver."""
+    if len(rows) <= _LOCAL_ROWS or rows.nbytes > engine.sendable_bytes:
+        return engine.load(rows)
+    parts = engine.cores
+    length = -(-len(rows) // parts)
+
+    def shares(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        for part in (number for batch in batches for number in batch["id"].to_pylist()):
+            yield from rows.slice(part * length, length).to_batches()
+
+    with engine.working():
+        engine.sent_bytes += rows.nbytes
+        tasks = engine.spark.range(0, parts, 1, parts)
+        frame = tasks.mapInArrow(self_contained(shares), from_arrow_schema(rows.schema))
+        return engine.cache(frame, rows=len(rows))
 
 
 def kernel_obstacle(engine: SparkEngine) -> str | None:
