@@ -31,8 +31,14 @@ class Source(Protocol):
     @property
     def name(self) -> str: ...
 
+    @property
+    def compression(self) -> str | None: ...
+
     def head(self, length: int, encoding: str | None) -> bytes:
         """At least the first `length` bytes, if there are so many, in UTF-8."""
+
+    def tail(self, length: int) -> bytes:
+        """The last bytes, as they are stored."""
 
 
 @dataclass(frozen=True)
@@ -74,6 +80,11 @@ class LocalFile:
         with self.open(encoding) as (stream, _):
             return bytes(stream.read(length))
 
+    def tail(self, length: int) -> bytes:
+        with self.path.open("rb") as file:
+            file.seek(max(self.path.stat().st_size - length, 0))
+            return file.read()
+
     def chunks(self, encoding: str | None) -> Iterator[tuple[memoryview, int]]:
         """Runs of whole lines, each with how far into the file it ends."""
         with self.open(encoding) as (stream, file):
@@ -93,6 +104,13 @@ class LocalFile:
                     yield buffer[:end], file.tell()
             if unfinished:
                 yield memoryview(unfinished), file.tell()
+
+
+def check_bzip2_end(file: Source) -> None:
+    """A stream ends with a 48-bit mark, a 32-bit checksum and up to 7 bits of padding."""
+    tail = int.from_bytes(file.tail(11))
+    if not any(tail >> (32 + padding) & (2**48 - 1) == 0x177245385090 for padding in range(8)):
+        raise InputError(f"{file.name} is cut off or damaged. Copy or download it again.")
 
 
 def line_too_long(name: str) -> InputError:

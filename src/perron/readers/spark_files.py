@@ -21,7 +21,13 @@ from perron.engines.storage import Storage
 from perron.model.errors import InputError
 from perron.readers.delimited import DelimitedParser
 from perron.readers.sample import Layout
-from perron.readers.sources import COMPRESSION_SUFFIXES, LocalFile, Source, is_data_name
+from perron.readers.sources import (
+    COMPRESSION_SUFFIXES,
+    LocalFile,
+    Source,
+    check_bzip2_end,
+    is_data_name,
+)
 from perron.readers.spark_text import FileTask, SplitReader, file_key, parse_report
 from perron.readers.staging import typed_view
 from perron.readers.text import TextInput
@@ -45,6 +51,9 @@ class RemoteFile:
             copy.write(self.storage.read(self.name, stored) or b"")
             copy.flush()
             return LocalFile(self.name, Path(copy.name)).head(length, encoding)
+
+    def tail(self, length: int) -> bytes:
+        return self.storage.tail(self.name, length)
 
 
 def remote_files(url: str, engine: SparkEngine, storage: Storage) -> list[RemoteFile]:
@@ -129,7 +138,7 @@ def _routes(
     """For each way that files are read: what Spark gives the tasks, and how they parse it."""
     read, sizes, by_lines, whole = engine.spark.read, {}, [], []
     for key, file in zip(reader.files, files, strict=True):
-        if reader.encoding or not _spark_decompresses(file):
+        if reader.encoding or not spark_decompresses(file):
             whole.append(file)
         elif isinstance(file, LocalFile) and not file.compression:
             sizes[key] = file.path.stat().st_size
@@ -150,19 +159,10 @@ def _routes(
         yield contents.selectExpr("_metadata.file_path", "content"), reader.read_files
 
 
-def _spark_decompresses(file: Any) -> bool:
+def spark_decompresses(file: Source) -> bool:
     """Spark goes by the suffix. It takes a cut-off bzip2 file for a whole one, so check the end."""
     by_suffix = {".gz": "gzip", ".bz2": "bz2"}.get(Path(file.name).suffix)
-    if file.compression == "bz2" and isinstance(file, LocalFile):
-        _check_bzip2_end(file)
+    if file.compression == "bz2":
+        check_bzip2_end(file)
     named = Path(file.name).suffix in COMPRESSION_SUFFIXES
     return bool(file.compression == by_suffix and (by_suffix or not named))
-
-
-def _check_bzip2_end(file: LocalFile) -> None:
-    """A stream ends with a 48-bit mark, a 32-bit checksum and up to 7 bits of padding."""
-    with pa.OSFile(str(file.path)) as stored:
-        stored.seek(max(stored.size() - 11, 0))
-        tail = int.from_bytes(stored.read())
-    if not any(tail >> (32 + padding) & (2**48 - 1) == 0x177245385090 for padding in range(8)):
-        raise InputError(f"{file.name} is cut off or damaged. Copy or download it again.")

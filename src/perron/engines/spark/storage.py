@@ -48,6 +48,15 @@ class HadoopStorage(Storage):
             finally:
                 stream.close()
 
+    def tail(self, url: str, length: int) -> bytes:
+        with self._open(url) as (files, place):
+            stream = files.open(place)
+            try:
+                stream.seek(max(files.getFileStatus(place).getLen() - length, 0))
+                return bytes(stream.readNBytes(length))
+            finally:
+                stream.close()
+
     def write(self, path: str, content: bytes) -> None:
         if not is_url(path):
             return super().write(path, content)
