@@ -22,7 +22,7 @@ def steps(graph: ArrayGraph) -> Rounds:
     offsets, neighbours, _ = graph.view(simple)
     core = np.diff(offsets).astype(np.int32)
     yield Round(lambda: {"core": core})
-    _peel(offsets, neighbours, core, np.arange(len(core), dtype=np.int32))
+    peel(offsets, neighbours, core, np.arange(len(core), dtype=np.int32))
     depth = int(core.max(initial=0))
     details = {"deepest_core": depth, "deepest_core_vertices": int(np.sum(core == depth))}
     yield Round(lambda: {"core": core}, details=details, stop="done")
@@ -36,12 +36,12 @@ def peel_remainder(src: Array, dst: Array) -> tuple[Array, Array]:
     arcs = Arcs(rows.astype(np.int32), places.astype(np.int32), None)
     offsets, neighbours, _ = one_way(arcs, len(vertices) + 1, Threads(1))
     core = np.diff(offsets).astype(np.int32)
-    _peel(offsets, neighbours, core, np.arange(len(vertices), dtype=np.int32))
+    peel(offsets, neighbours, core, np.arange(len(vertices), dtype=np.int32))
     return vertices, core[:-1].astype(np.int64)
 
 
 @kernel
-def _peel(offsets: Array, neighbours: Array, degrees: Array, waiting: Array) -> None:
+def peel(offsets: Array, neighbours: Array, degrees: Array, waiting: Array) -> None:
     """Lower the degrees of the `waiting` vertices to their core numbers."""
     queue = np.empty(len(waiting) + 1, np.int32)
     level = 0
