@@ -39,17 +39,24 @@ def read_document(
     ids = _column(list(graph))
     if kind == "graphml" and (numbers := as_integers(ids)) is not None:
         ids = numbers
+    edge_table, vertex_table = tables_of(graph, ids, graph.graph.get("edge_default", {}))
+    edge_input = TypedInput([table_part(edge_table, file.name)], wanted, options)
+    edge_input.directed = graph.is_directed()
+    return edge_input, TypedInput([table_part(vertex_table, file.name)], VERTEX_COLUMNS, options)
+
+
+def tables_of(graph: Any, ids: pa.Array, defaults: dict[str, Any]) -> tuple[pa.Table, pa.Table]:
+    """A NetworkX graph's edges and vertices, given its nodes' ids and its edges' defaults."""
     place = {node: at for at, node in enumerate(graph)}
     edges = list(graph.edges(data=True))
     ends = {
         name: ids.take(pa.array([place[edge[side]] for edge in edges], pa.int64()))
         for side, name in enumerate(("src", "dst"))
     }
-    edge_table = _table(ends, (data for *_, data in edges), graph.graph.get("edge_default", {}))
-    vertex_table = _table({"id": ids}, graph.nodes.values(), graph.graph.get("node_default", {}))
-    edge_input = TypedInput([table_part(edge_table, file.name)], wanted, options)
-    edge_input.directed = graph.is_directed()
-    return edge_input, TypedInput([table_part(vertex_table, file.name)], VERTEX_COLUMNS, options)
+    return (
+        _table(ends, (data for *_, data in edges), defaults),
+        _table({"id": ids}, graph.nodes.values(), graph.graph.get("node_default", {})),
+    )
 
 
 def _table(
@@ -59,7 +66,8 @@ def _table(
     columns = dict(ids)
     reserved = {*ids, "source", "target", "from", "to", "destination"}
     for key in dict.fromkeys(key for row in rows for key in row):
-        columns[free_name(key, reserved | set(columns))] = _column([row.get(key) for row in rows])
+        name = free_name(str(key), reserved | set(columns))
+        columns[name] = _column([row.get(key) for row in rows])
     return pa.table(columns)
 
 
