@@ -1,0 +1,127 @@
+"""Users' expressions, checked and typed, as SQL that means the same on DuckDB and on Spark.
+
+    syntax -> compiler -> scalars, arrays, casts, aggregates -> spelling
+
+Text is held to the vocabulary of docs/expressions.md. A Spark Column is not: see `columns`.
+"""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, TypeAlias, Union
+
+import pyarrow as pa
+
+from perron.engines.dialect import SPARK
+from perron.engines.expressions import types
+from perron.engines.expressions.names import Name, Names
+from perron.engines.expressions.types import ExpressionError
+from perron.engines.expressions.values import Value, Writer
+from perron.engines.sql import SqlEngine
+from perron.model.errors import InputError
+from perron.model.text import quoted
+
+if TYPE_CHECKING:
+    from pyspark.sql import Column
+
+__all__ = [
+    "Compiled",
+    "Expression",
+    "Name",
+    "Names",
+    "blaming",
+    "compile_aggregate",
+    "compile_expression",
+    "constant",
+]
+
+Expression: TypeAlias = Union[str, "Column"]
+
+
+@dataclass(frozen=True)
+class Compiled:
+    sql: str  # needs no parentheses around it
+    type: pa.DataType
+    reads: frozenset[str] = frozenset()  # the `sql` of each Name that it mentions
+    calls: Mapping[str, str] = field(default_factory=dict)  # see `compile_aggregate`
+
+
+def compile_expression(
+    engine: SqlEngine,
+    expression: Expression,
+    names: Names,
+    *,
+    what: str,
+    expect: pa.DataType | None = None,
+) -> Compiled:
+    """An expression of one row. It runs no job.
+
+    `what`, such as "--where", goes into the InputError. The result is widened to `expect`, or
+    refused if it does not fit.
+    """
+    return _compile(engine, expression, names, what, expect, None)
+
+
+def compile_aggregate(
+    engine: SqlEngine, expression: Expression, names: Names, *, what: str, alias: str
+) -> Compiled:
+    """An expression of a group of rows, in two levels.
+
+    `calls` maps aliases, which start with `alias`, to the aggregate calls that a grouping query
+    is to select. `sql` is for a query around that one.
+    """
+    return _compile(engine, expression, names, what, None, alias)
+
+
+def constant(engine: SqlEngine, value: Any, *, what: str) -> Name:
+    """A Python value, for expressions to mention."""
+    with blaming(what):
+        written = Writer(engine.dialect).constant(value)
+    return Name(written.sql, written.type, constant=True)
+
+
+@contextmanager
+def blaming(what: str) -> Iterator[None]:
+    try:
+        yield
+    except ExpressionError as error:
+        raise InputError(f"{what}: {error}") from error
+    except RecursionError as error:
+        raise InputError(f"{what}: It is too deeply nested. Split it up.") from error
+
+
+def _compile(
+    engine: SqlEngine,
+    expression: Expression,
+    names: Names,
+    what: str,
+    expect: pa.DataType | None,
+    alias: str | None,
+) -> Compiled:
+    writer = Writer(engine.dialect)
+    with blaming(f"{what} {quoted(expression)}" if isinstance(expression, str) else what):
+        if isinstance(expression, str):
+            from perron.engines.expressions.compiler import Compiler
+            from perron.engines.expressions.syntax import parse
+
+            compiler = Compiler(writer, names, alias)
+            value, reads = compiler.value(parse(expression)), compiler.reads
+            calls = {name: sql for sql, name in compiler.calls.items()}
+        else:
+            value, reads = _column(engine, expression, names, alias is not None)
+            calls = {alias: value.sql} if alias else {}
+            value = Value(alias, value.type) if alias else value
+        if expect is not None:
+            value = writer.expect(value, types.plain(expect))
+    return Compiled(value.sql, value.type, frozenset(reads), calls)
+
+
+def _column(engine: SqlEngine, column: Any, names: Names, grouped: bool) -> tuple[Value, set[str]]:
+    kind = type(column)
+    if kind.__name__ != "Column" or not kind.__module__.startswith("pyspark."):
+        raise ExpressionError(f"Expected SQL text or a Spark Column, not {kind.__name__}.")
+    if engine.dialect is not SPARK:
+        raise ExpressionError("A Spark Column needs engine='spark'. Give SQL text instead.")
+    from perron.engines.expressions.columns import compile_column
+
+    return compile_column(engine, column, names, grouped)
