@@ -1,6 +1,7 @@
 """Where DuckDB's SQL and Spark's differ. Portable steps get these parts from here."""
 
 import math
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import pyarrow as pa
@@ -33,6 +34,15 @@ class Dialect:
     def digest(self, columns: str) -> str:
         """An aggregate that tells sets of rows apart, in any order. Its value is the engine's."""
         return f"SUM(CAST({'XXHASH64' if self is SPARK else 'HASH'}({columns}) AS DECIMAL(28, 0)))"
+
+    def struct(self, fields: Mapping[str, str]) -> str:
+        named = [(self.quote(name), value) for name, value in fields.items()]
+        if self is SPARK:
+            return f"STRUCT({', '.join(f'{value} AS {name}' for name, value in named)})"
+        return f"STRUCT_PACK({', '.join(f'{name} := {value}' for name, value in named)})"
+
+    def array(self, items: Iterable[str]) -> str:
+        return f"{'ARRAY' if self is SPARK else 'LIST_VALUE'}({', '.join(items)})"
 
     def divide(self, dividend: str, divisor: str | int) -> str:
         """Integer division."""
