@@ -39,7 +39,7 @@ def line(
         low, high = math.floor(min(powers, default=0)), math.ceil(max(powers, default=0))
         step = 1 + (high - low) // 7
         axis = list(range(low, max(high, low + 1) + step, step))
-    return _draw(
+    return draw(
         pygal.Line,
         title,
         labels,
@@ -60,13 +60,13 @@ def bar(
     *,
     stacked: bool = False,
 ) -> Markup:
-    return _draw(pygal.StackedBar if stacked else pygal.Bar, title, labels, series, unit)
+    return draw(pygal.StackedBar if stacked else pygal.Bar, title, labels, series, unit)
 
 
 def timeline(title: str, spans: Sequence[tuple[str, float, float]]) -> Markup:
     """A bar for each (name, start, end), in seconds, from the top down."""
     rows = spans[::-1]
-    return _draw(
+    return draw(
         pygal.HorizontalStackedBar,
         title,
         [name for name, _, _ in rows],
@@ -82,7 +82,7 @@ def breakdown(title: str, names: Sequence[str], series: Series, unit: Unit) -> M
     """A stacked bar for each name, from the top down, which leaves room for long names."""
     parts = {part: row[::-1] for part, row in series.items()}
     options = _by_row(len(names) + 2)  # the legend takes two rows
-    return _draw(pygal.HorizontalStackedBar, title, names[::-1], parts, unit, **options)
+    return draw(pygal.HorizontalStackedBar, title, names[::-1], parts, unit, **options)
 
 
 def _by_row(rows: int) -> dict[str, Any]:
@@ -92,7 +92,7 @@ def _by_row(rows: int) -> dict[str, Any]:
 def spread(title: str, series: Series, unit: Unit = _number) -> Markup:
     """A box for each series: quartiles, with whiskers to the extremes."""
     measured = {name: [v for v in row if v is not None] for name, row in series.items()}
-    return _draw(pygal.Box, title, [], measured, unit, box_mode="extremes")
+    return draw(pygal.Box, title, [], measured, unit, box_mode="extremes")
 
 
 def _legend_columns(names: list[str]) -> int:
@@ -101,7 +101,7 @@ def _legend_columns(names: list[str]) -> int:
     return max((count for count in range(1, most + 1) if len(names) % count == 0), default=1)
 
 
-def _draw(
+def draw(
     kind: Any,
     title: str,
     labels: Sequence[object],
@@ -124,6 +124,7 @@ def _draw(
         label_font_size=12,
         major_label_font_size=12,
         legend_font_size=12,
+        title_font_size=12,
         opacity=".9",
         stroke_width=2,
         colors=colours,

@@ -79,8 +79,9 @@ def same_work(records: Sequence[RunRecord]) -> bool:
     def work(run: RunRecord) -> tuple[object, ...]:
         facts = run["graph"]
         graph = facts["vertices"], facts["edges"], facts["directed"], facts["weighted"]
+        read = (facts["inputs"], facts["loading"]) if facts["vertices"] is None else None
         rounds = len(run["iterations"]), run["resumed_after"]
-        return run["algorithm"], run["parameters"], graph, rounds
+        return run["algorithm"], run["parameters"], graph, read, rounds
 
     return all(work(run) == work(records[0]) for run in records)
 
@@ -89,7 +90,7 @@ def verdict(records: Sequence[RunRecord]) -> list[str]:
     """Sentences that hold each setup against the first, by RULE."""
     before, *others = setups(records)
     if not same_work(records):
-        return ["No verdict: these runs differ in algorithm, parameters, graph or iterations run."]
+        return ["No verdict: these runs differ in algorithm, parameters, input or iterations run."]
     if not others:
         return [f"Nothing to compare: every run is of one setup, {_timed(before)}."]
     return [_compared(before, after) + _traffic(before, after) for after in others]

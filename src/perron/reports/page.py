@@ -1,6 +1,7 @@
 """One self-contained HTML page from a template that extends base.html."""
 
 from collections.abc import Callable
+from numbers import Number
 from typing import Any
 
 import jinja2
@@ -11,6 +12,10 @@ from perron.model.files import StrPath, replacing
 
 def _measured(show: Callable[[Any], str]) -> Callable[[Any], str]:
     return lambda value: "not measured" if value is None else show(value)
+
+
+def _number_columns(rows: list[dict[str, Any]]) -> set[str]:
+    return {name for row in rows for name, value in row.items() if isinstance(value, Number)}
 
 
 _TEMPLATES = jinja2.Environment(
@@ -25,7 +30,9 @@ _TEMPLATES.filters.update(
     duration=_measured(text.duration),
     count=_measured("{:,}".format),
     cell=text.cell,
+    number_columns=_number_columns,
 )
+_TEMPLATES.tests["long_text"] = lambda v: isinstance(v, str) and (len(v) > 80 or "\n" in v)
 
 
 def write_page(template: str, path: StrPath, /, **values: Any) -> None:

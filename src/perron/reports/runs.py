@@ -10,8 +10,9 @@ from perron.model.errors import InputError
 from perron.model.files import StrPath
 from perron.model.record import RunRecord, read_record
 from perron.model.text import counted, duration, size
-from perron.reports import charts, comparison
+from perron.reports import charts, comparison, findings
 from perron.reports.comparison import TRAFFIC, Setup
+from perron.reports.heat import heat_map
 from perron.reports.page import write_page
 
 
@@ -20,9 +21,11 @@ def read_whole_record(path: StrPath) -> RunRecord:
     import msgspec
 
     try:
-        return msgspec.convert(read_record(path), RunRecord)
+        record = msgspec.convert(read_record(path), RunRecord)
+        msgspec.convert(record["findings"], findings.Drawn)
     except msgspec.ValidationError as error:
         raise InputError(f"{path} is a damaged run record: {error}. Record it again.") from error
+    return record
 
 
 def write_report(records: Sequence[RunRecord], path: StrPath) -> None:
@@ -42,19 +45,27 @@ def write_report(records: Sequence[RunRecord], path: StrPath) -> None:
         rows=comparison.rows(records) if comparable else [],
         figures=_comparison_charts(setups) if comparable else [],
         runs=[(name, run, _run_charts(run)) for name, run in shown],
+        findings=findings,
     )
 
 
 def _title(run: RunRecord) -> str:
     names = [PurePath(name).name or name for name in run["graph"]["inputs"]]
+    if not names and run["graph"]["vertices"] is None:
+        return run["algorithm"]
     more = f" and {len(names) - 3:,} more" if len(names) > 3 else ""
-    return f"{run['algorithm']} on {', '.join(names[:3]) or 'a graph'}{more}"
+    unnamed = "a table" if run["algorithm"].startswith("build ") else "a graph"
+    return f"{run['algorithm']} on {', '.join(names[:3]) or unnamed}{more}"
 
 
 def _finding(run: RunRecord) -> list[str]:
-    vertices = counted(run["graph"]["vertices"], "vertex", "vertices")
-    return run["summary"] or [
-        f"The graph has {vertices} and {counted(run['graph']['edges'], 'edge')}."
+    if run["summary"]:
+        return run["summary"]
+    vertices, edges = run["graph"]["vertices"], run["graph"]["edges"]
+    if vertices is None or edges is None:
+        return [f"The job took {duration(sum(phase['seconds'] for phase in run['phases']))}."]
+    return [
+        f"The graph has {counted(vertices, 'vertex', 'vertices')} and {counted(edges, 'edge')}."
     ]
 
 
@@ -110,7 +121,9 @@ def _run_charts(run: RunRecord) -> list[Markup]:
     times = {"time": [each["seconds"] for each in course]}
     bins = run["graph"]["degree_distribution"] or []
     edges = run["partitioning"]["edges_per_partition"] if run["partitioning"] else []
+    heat = run["findings"].get("heat_map")
     return [
+        heat_map(heat) if heat else Markup(),
         charts.line("Change in each iteration (log scale)", indexes, changes, log=True),
         charts.line("Time of each iteration", indexes, times, duration),
         charts.bar("Bytes moved in each iteration", indexes, traffic, size, stacked=True),
