@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
@@ -29,6 +30,12 @@ _COMPRESSORS: dict[str, Callable[[bytes], bytes]] = {
 }
 
 
+def check_whole(option: str, value: object, least: int, most: int | None = None) -> None:
+    if not isinstance(value, int | np.integer) or value < least or (most and value > most):
+        span = f"to {most:,}" if most else "up"
+        raise InputError(f"{option} must be a whole number from {least} {span}, not {value!r}.")
+
+
 def check_output(path: StrPath) -> None:
     name = Path(path).name.lower()
     if not name.endswith(".parquet") and plain_suffix(name) not in (*_WITH_HEADER, *_BARE):
@@ -40,7 +47,11 @@ def check_output(path: StrPath) -> None:
 
 
 def write_chunks(
-    path: StrPath, chunks: Sequence[Chunk], rows_of: Callable[[Chunk], pa.Table], threads: Threads
+    path: StrPath,
+    chunks: Sequence[Chunk],
+    rows_of: Callable[[Chunk], pa.Table],
+    threads: Threads,
+    bare_delimiter: str = "\t",
 ) -> None:
     """Write the rows of one or more chunks. Text is never quoted, so it may hold no delimiter."""
     suffix = plain_suffix(Path(path).name)
@@ -53,7 +64,8 @@ def write_chunks(
 
     def text(number: int) -> bytes:
         has_header = number == 0 and suffix in _WITH_HEADER
-        lines = _lines(rows_of(chunks[number]), _WITH_HEADER.get(suffix, "\t"), has_header)
+        delimiter = _WITH_HEADER.get(suffix, bare_delimiter)
+        lines = _lines(rows_of(chunks[number]), delimiter, has_header)
         return _COMPRESSORS[codec](lines) if codec else lines
 
     with replacing(path) as draft:
