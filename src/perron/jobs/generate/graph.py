@@ -9,7 +9,7 @@ import pyarrow as pa
 from perron.engines.machine import cores, free_memory
 from perron.engines.native.threads import Threads
 from perron.engines.settings import check_choice
-from perron.jobs.generate.output import check_output, write_chunks
+from perron.jobs.generate.output import check_output, check_whole, write_chunks
 from perron.jobs.generate.rmat import MAX_SCALE, Numbers, draw_edges, scramble
 from perron.model.errors import InputError
 from perron.model.files import StrPath
@@ -56,11 +56,11 @@ def generate_graph(
     """
     check_choice("--order", order, Order)
     check_choice("--ids", ids, Ids)
-    _check_whole("--scale", scale, 1, MAX_SCALE)
-    _check_whole("--seed", seed, 0)
+    check_whole("--scale", scale, 1, MAX_SCALE)
+    check_whole("--seed", seed, 0)
     scale = int(scale)
     edges = EDGES_A_NUMBER << scale if edges is None else edges
-    _check_whole("--edges", edges, 1, 2**63 - 1)
+    check_whole("--edges", edges, 1, 2**63 - 1)
     edges = int(edges)
     check_output(path)
     if (needed := 8 * edges) > (free := free_memory()):
@@ -80,12 +80,6 @@ def generate_graph(
         packed.sort()
     write_chunks(path, chunks, partial(_rows, scale, seed, ids, weights), threads)
     return edges
-
-
-def _check_whole(option: str, value: object, least: int, most: int | None = None) -> None:
-    if not isinstance(value, int | np.integer) or value < least or (most and value > most):
-        span = f"to {most:,}" if most else "up"
-        raise InputError(f"{option} must be a whole number from {least} {span}, not {value!r}.")
 
 
 def _rows(scale: int, seed: int, ids: Ids, weights: bool, packed: Numbers) -> pa.Table:
