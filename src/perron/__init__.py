@@ -24,9 +24,11 @@ if TYPE_CHECKING:
     from perron.graph.graph import Graph, read
     from perron.jobs.experiment import experiment
     from perron.jobs.generate.graph import generate_graph
+    from perron.jobs.generate.points import generate_points
     from perron.run.result import Result
 
 _HOMES = {
+    "generate_points": "jobs.generate.points",
     "Diagnosis": "diagnosis",
     "Graph": "graph.graph",
     "Result": "run.result",
@@ -63,6 +65,7 @@ __all__ = [
     "distances",
     "experiment",
     "generate_graph",
+    "generate_points",
     "info",
     "pagerank",
     "personalized_pagerank",
