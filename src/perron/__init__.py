@@ -25,9 +25,11 @@ if TYPE_CHECKING:
     from perron.jobs.experiment import experiment
     from perron.jobs.generate.graph import generate_graph
     from perron.jobs.generate.points import generate_points
+    from perron.jobs.generate.positions import generate_positions
     from perron.run.result import Result
 
 _HOMES = {
+    "generate_positions": "jobs.generate.positions",
     "generate_points": "jobs.generate.points",
     "Diagnosis": "diagnosis",
     "Graph": "graph.graph",
@@ -66,6 +68,7 @@ __all__ = [
     "experiment",
     "generate_graph",
     "generate_points",
+    "generate_positions",
     "info",
     "pagerank",
     "personalized_pagerank",
