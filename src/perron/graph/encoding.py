@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from perron.engines.native.compiler import kernel
+from perron.engines.native.growing import Growing
 from perron.engines.native.intrinsics import prefetch
 from perron.engines.native.threads import Threads
 from perron.graph.interning import IntegerInterner, TextInterner
@@ -24,36 +25,17 @@ MAX_VERTICES = 2**31 - 1
 _AHEAD = 32
 
 
-class _Codes:
-    """A growing array. Room that is never written costs no memory."""
-
-    def __init__(self, room: int) -> None:
-        self._array, self._length = np.empty(room, np.int32), 0
-
-    def extend(self, codes: Array) -> None:
-        end = self._length + len(codes)
-        if end > len(self._array):
-            old, self._array = self.values, np.empty(2 * end, np.int32)
-            self._array[: len(old)] = old
-        self._array[self._length : end] = codes
-        self._length = end
-
-    @property
-    def values(self) -> Array:
-        return self._array[: self._length]
-
-
 class IdEncoder:
     def __init__(self, expected_rows: int, threads: Threads) -> None:
         self._expected, self._threads = expected_rows, threads
-        self._columns: dict[str, _Codes] = {}
+        self._columns: dict[str, Growing] = {}
         self._types: set[pa.DataType] = set()
         self._interner: IntegerInterner | TextInterner | None = None
         self._largest = -1
 
     def add(self, column: str, ids: pa.Array) -> None:
         if column not in self._columns:
-            self._columns[column] = _Codes(self._expected * 5 // 4 + len(ids))
+            self._columns[column] = Growing(self._expected, np.int32)
         if len(ids):
             self._types.add(ids.type)
             codes = self._encode(ids)

@@ -4,6 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from perron.engines.native.growing import Growing
 from perron.engines.native.threads import Threads
 from perron.graph.arrays import Arcs, ArrayGraph
 from perron.graph.encoding import IdEncoder, check_vertex_count
@@ -28,7 +29,7 @@ def load_arrays(recipe: Recipe, threads: Threads, memory: int) -> tuple[ArrayGra
     def read(source: Input) -> dict[str, pa.ChunkedArray]:
         """Hand the ids to the encoder, and return the attributes."""
         parts: dict[str, list[pa.Array]] = {name: [] for name in source.attributes}
-        rows = 0
+        rows, weights = 0, Growing(source.expected_rows() * bool(source.weight), np.float64)
         for name in source.ids:
             encoder.add(name, pa.array([], pa.int64()))
         for batch in source.batches(threads):
@@ -37,10 +38,15 @@ def load_arrays(recipe: Recipe, threads: Threads, memory: int) -> tuple[ArrayGra
             if batch.lone is not None:
                 encoder.add("lone", batch.lone)
             for name, chunks in parts.items():
+                if name == source.weight and len(batch):
+                    weights.extend(to_numpy(batch.columns[name]))
+                    continue
                 absent = pa.nulls(0 if name in batch.columns else len(batch), _raw(source, name))
                 chunks.append(batch.columns.get(name, absent))
             rows += len(batch)
             _check_memory(recipe, rows, numbered, memory)
+        if source.weight:
+            parts[source.weight] = [pa.array(weights.values)]
         columns = {name: pa.chunked_array(parts[name], _raw(source, name)) for name in parts}
         return {
             name: columns[name] if source.columns[name] else cast_attribute(columns[name], kind)
