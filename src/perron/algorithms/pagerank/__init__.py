@@ -84,7 +84,7 @@ def pagerank(
                 "convention": convention,
                 "personalize": chosen and data.ids_of(chosen),
             },
-            kernel=partial(_kernel, walk),
+            kernel=partial(_kernel, walk, iterations is None),
             steps=partial(sql.steps, walk),
             block_steps=partial(_block_steps, walk),
             order=Order("pagerank"),
@@ -121,10 +121,10 @@ def check_parameters(
             raise InputError(f"{option} must be a whole number from {least} up, not {count}.")
 
 
-def _kernel(walk: Walk, graph: "ArrayGraph", state: State | None) -> Rounds:
+def _kernel(walk: Walk, to_tolerance: bool, graph: "ArrayGraph", state: State | None) -> Rounds:
     from perron.algorithms.pagerank.kernel import steps
 
-    return steps(walk, graph, state)
+    return steps(walk, to_tolerance, graph, state)
 
 
 def _block_steps(walk: Walk, graph: TableGraph, db: Scope, state: State | None) -> Rounds:

@@ -5,47 +5,89 @@ the cache, turns them into new ranks and next round's shares. Blocks depend on t
 their totals are added in order, so the result has the same bits at any thread count.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 
+from perron.algorithms.pagerank.extrapolation import extrapolate
 from perron.algorithms.pagerank.walk import Shape, Sums, Walk, weights_too_large
+from perron.algorithms.pagerank.walk import added as added
 from perron.engines.native.compiler import kernel
 from perron.engines.native.scratch import Scratch
+from perron.engines.native.threads import Done
 from perron.graph.arrays import ArrayGraph
 from perron.graph.tiles import Tiles, build_tiles
 from perron.model.arrays import Array
 from perron.run.steps import Rounds, State
 
+# Extrapolation pays on a graph of this size, once a step leaves this share of the last change.
+_FEWEST_EDGES, _SLOW = 1 << 18, 0.6
 
-def steps(walk: Walk, graph: ArrayGraph, state: State | None) -> Rounds:
-    tiles, divisors = graph.view(transitions)
-    shape = shape_of(graph.degrees.incoming, graph.degrees.outgoing, divisors, bool(graph.weight))
-    chosen = chosen_mask(walk, 0, walk.vertices)
-    ranks = state["ranks"] if state else chosen * walk.start
-    shares, next_shares = np.empty(walk.vertices), np.empty(walk.vertices)
-    blocks = [slice(at, at + (1 << tiles.bits)) for at in range(0, walk.vertices, 1 << tiles.bits)]
 
-    def begin(block: slice) -> Sums:
-        here = ranks[block]
-        return Sums(*update(here, 1.0, 0.0, chosen[block], divisors[block], here, shares[block]))
+def steps(walk: Walk, to_tolerance: bool, graph: ArrayGraph, state: State | None) -> Rounds:
+    sweeps = Sweeps(walk, graph)
+    shape = shape_of(*graph.degrees[:2], sweeps.divisors, bool(graph.weight))
+    first = state["ranks"] if state else sweeps.chosen * walk.start
+    for ranks, sums in _passes(sweeps, first, to_tolerance and graph.edge_count >= _FEWEST_EDGES):
+        yield walk.round(sums, shape, {"ranks": ranks}, partial(_answer, ranks))
 
-    scratch = Scratch(
-        lambda: np.empty(1 << tiles.bits), graph.threads, 1 << tiles.bits, len(tiles.arcs)
-    )
 
-    def advance(block: slice, incoming: Array) -> Sums:
-        incoming.fill(0)
-        tiles.add_column(block.start >> tiles.bits, shares, incoming)
-        jump = walk.jump(sums.sunk)
-        parts = (chosen[block], divisors[block], ranks[block], next_shares[block])
-        return Sums(*update(incoming, walk.damping, jump, *parts))
+def _answer(ranks: Array, scale: float) -> dict[str, Array]:
+    return {"pagerank": ranks if scale == 1 else ranks * scale}
 
-    sums = added(graph.threads.map(begin, blocks))
+
+def _passes(sweeps: "Sweeps", ranks: Array, may_extrapolate: bool) -> Iterator[tuple[Array, Sums]]:
+    """The first ranks, and then those after each pass over the arcs."""
+    sums = sweeps.begin(ranks)
+    yield ranks, sums
     while True:
-        yield walk.round(sums, shape, {"ranks": ranks}, lambda scale: {"pagerank": ranks * scale})
-        sums = added(scratch.map(advance, blocks))
-        shares, next_shares = next_shares, shares
+        last, sums = sums, sweeps.advance(ranks, sums.sunk)
+        yield ranks, sums
+        if may_extrapolate and sums.change > _SLOW * last.change > 0:
+            for reached in extrapolate(sweeps, ranks, sums):
+                yield reached
+            ranks, may_extrapolate = reached[0], False
+            sums = sweeps.begin(ranks)
+
+
+class Sweeps:
+    """Power steps that overwrite the ranks. `shares` holds what each vertex sends along an arc."""
+
+    def __init__(self, walk: Walk, graph: ArrayGraph) -> None:
+        self.walk, self.threads = walk, graph.threads
+        self.tiles, self.divisors = graph.view(transitions)
+        self.chosen = chosen_mask(walk, 0, walk.vertices)
+        self.shares, self.spare = np.empty(walk.vertices), np.empty(walk.vertices)
+        width = 1 << self.tiles.bits
+        self.blocks = [slice(at, at + width) for at in range(0, walk.vertices, width)]
+        self._scratch = Scratch(lambda: np.empty(width), self.threads, width, len(self.tiles.arcs))
+
+    def begin(self, ranks: Array) -> Sums:
+        def share(block: slice) -> Sums:
+            parts = (self.chosen[block], self.divisors[block], ranks[block], self.shares[block])
+            return Sums(*update(ranks[block], 1.0, 0.0, *parts))
+
+        return added(self.threads.map(share, self.blocks))
+
+    def advance(self, ranks: Array, sunk: float) -> Sums:
+        def step(block: slice, incoming: Array) -> Sums:
+            parts = (self.chosen[block], self.divisors[block], ranks[block], self.spare[block])
+            return Sums(*update(incoming, self.walk.damping, self.walk.jump(sunk), *parts))
+
+        sums = added(self.over_arcs(step))
+        self.shares, self.spare = self.spare, self.shares
+        return sums
+
+    def over_arcs(self, work: Callable[[slice, Array], Done]) -> list[Done]:
+        """Give `work` each block, with the sums of the shares that its arcs bring."""
+
+        def task(block: slice, incoming: Array) -> Done:
+            incoming.fill(0)
+            self.tiles.add_column(block.start >> self.tiles.bits, self.shares, incoming)
+            return work(block, incoming)
+
+        return self._scratch.map(task, self.blocks)
 
 
 def transitions(graph: ArrayGraph) -> tuple[Tiles, Array]:
@@ -74,11 +116,6 @@ def chosen_mask(walk: Walk, start: int, end: int) -> Array:
     mask = np.zeros(end - start, np.uint8)
     mask[[vertex - start for vertex in walk.chosen if start <= vertex < end]] = 1
     return mask
-
-
-def added(parts: Iterable[Sums]) -> Sums:
-    change, max_change, sunk, total = zip(Sums(0.0, 0.0, 0.0, 0.0), *parts, strict=True)
-    return Sums(sum(change), max(max_change), sum(sunk), sum(total))
 
 
 @kernel

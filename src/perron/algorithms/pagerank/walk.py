@@ -5,7 +5,7 @@
 The conventions differ in the total rank at the start, and in what becomes of the rank of sinks.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -22,6 +22,11 @@ class Sums(NamedTuple):
     max_change: float
     sunk: float  # the rank that sinks hold
     total: float
+
+
+def added(parts: Iterable[Sums]) -> Sums:
+    change, max_change, sunk, total = zip(Sums(0.0, 0.0, 0.0, 0.0), *parts, strict=True)
+    return Sums(sum(change), max(max_change), sum(sunk), sum(total))
 
 
 class Shape(NamedTuple):
@@ -56,6 +61,11 @@ class Walk:
     def scale(self, total: float) -> float:
         """The factor from the last ranks to the answer."""
         return self.mass / total if self.convention == "graphx" and total else 1.0
+
+    def restoring(self, total: float) -> float:
+        """The factor that brings extrapolated ranks back to a total that the walk can have."""
+        is_off = total > self.mass or (self.convention == "standard" and total > 0)
+        return self.mass / total if is_off else 1.0
 
     def round(
         self, sums: Sums, shape: Shape, state: State, answer: Callable[[float], Answer]

@@ -1,0 +1,120 @@
+"""Runs to a tolerance on the native engine, which extrapolates where power steps are slow."""
+
+import numpy as np
+import pytest
+import scipy.sparse
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import perron
+from perron.algorithms.pagerank import extrapolation, kernel
+from perron.run import checkpoints
+from tests.algorithms.exact import exact_ranks
+from tests.algorithms.test_pagerank import CONVENTIONS, problems
+from tests.graphs import column, untidy_graph
+from tests.run.test_resume import interrupt
+
+SIDE = 150
+
+
+@pytest.fixture(autouse=True)
+def extrapolate_small_graphs(monkeypatch):
+    monkeypatch.setattr(kernel, "_FEWEST_EDGES", 0)
+
+
+def streets():
+    """A grid that lacks three links in ten."""
+    grid = np.arange(SIDE**2).reshape(SIDE, SIDE)
+    src, dst = np.append(grid[:, :-1], grid[:-1]), np.append(grid[:, 1:], grid[1:])
+    kept = np.random.default_rng(1).random(len(src)) < 0.7
+    return src[kept], dst[kept]
+
+
+def graph_of(src, dst, **options):
+    return perron.Graph({"src": src, "dst": dst}, {"id": np.arange(SIDE**2)}, **options)
+
+
+def ranks_of(result):
+    return result.top(len(result), by="id")["pagerank"].to_numpy()
+
+
+def passes(result):
+    return len(result.record["iterations"])
+
+
+def assert_within_bound(sample, parameters, **rule):
+    result = perron.pagerank(sample.graph(), **parameters, **rule)
+    ranks, exact = column(result, "pagerank"), exact_ranks(sample, **parameters)
+    error = sum(abs(ranks[vertex] - exact[vertex]) for vertex in exact) / sum(exact.values())
+    assert error <= result.record["error_bound"]
+    assert min(ranks.values()) >= 0
+    if parameters["convention"] == "standard":
+        assert sum(ranks.values()) == pytest.approx(1, abs=1e-12)
+    return result
+
+
+@settings(max_examples=120)
+@given(problems(), st.sampled_from([1e-2, 1e-6, 1e-10]))
+def test_the_bound_is_true_and_met_within_the_default_limit(problem, tolerance):
+    assert assert_within_bound(*problem, tolerance=tolerance).record["stop"] == "converged"
+
+
+@pytest.mark.filterwarnings("ignore::perron.PerronWarning")
+@pytest.mark.parametrize("blend", [(0.5, -0.5), (-40.0, 3.0), (1e300, 0.0), (float("nan"), 0.0)])
+@pytest.mark.parametrize("convention", CONVENTIONS)
+def test_bad_blends_cannot_make_a_bound_untrue(monkeypatch, convention, blend):
+    monkeypatch.setattr(extrapolation, "_least_squares", lambda *_: blend)
+    sample, parameters = untidy_graph(directed=False), {"convention": convention}
+    for limit in range(1, 14):
+        assert_within_bound(sample, parameters, max_iterations=limit)
+    assert assert_within_bound(sample, parameters).record["stop"] == "converged"
+
+
+@pytest.mark.parametrize("personalize", [None, [77]])
+def test_a_street_grid_takes_under_half_the_passes(monkeypatch, personalize):
+    src, dst = streets()
+    results = [
+        perron.pagerank(graph_of(src, dst, directed=False, threads=count), personalize=personalize)
+        for count in (1, 2, 8)
+    ]
+    assert len({ranks_of(result).tobytes() for result in results}) == 1
+
+    src, dst = np.append(src, dst), np.append(dst, src)
+    degrees, jumps = np.bincount(src, minlength=SIDE**2), np.zeros(SIDE**2)
+    jumps[personalize or slice(None)] = 1
+    walk = scipy.sparse.csr_array((0.85 / degrees[src], (dst, src)), (SIDE**2, SIDE**2))
+    exact = jumps
+    for _ in range(250):
+        exact = walk @ exact + jumps
+    error = np.abs(ranks_of(results[0]) - exact / exact.sum()).sum()
+    assert error <= results[0].record["error_bound"] <= 1e-6
+
+    monkeypatch.setattr(kernel, "_SLOW", 1)
+    plain = perron.pagerank(graph_of(src, dst), personalize=personalize)
+    assert passes(results[0]) < passes(plain) / 2
+
+
+def test_where_it_cannot_help_it_stops_and_costs_few_passes(monkeypatch):
+    graph = graph_of(np.append(np.arange(SIDE**2), 0), np.append(np.roll(range(SIDE**2), 1), 500))
+    tried = perron.pagerank(graph, tolerance=1e-10)
+    changes = [step["change"] for step in tried.record["iterations"]]
+    assert len(set(changes[:20])) == 19  # the pass that was undone
+    monkeypatch.setattr(kernel, "_SLOW", 1)
+    assert passes(tried) <= passes(perron.pagerank(graph, tolerance=1e-10)) + 5
+
+
+def test_a_count_of_iterations_is_of_plain_power_steps():
+    sample = untidy_graph(directed=False)
+    ranks = column(perron.pagerank(sample.graph(), iterations=15), "pagerank")
+    assert ranks == pytest.approx(exact_ranks(sample, iterations=15), rel=1e-12)
+
+
+def test_resuming_in_the_middle_of_it(tmp_path, monkeypatch):
+    monkeypatch.setattr(checkpoints, "_WORK_PER_SAVE", 0)
+    options = {"directed": False, "checkpoint_dir": tmp_path}
+    interrupt(graph_of(*streets(), **options), 12)
+    resumed = perron.pagerank(graph_of(*streets(), resume=True, **options))
+    assert resumed.record["resumed_after"] == 12
+    assert passes(resumed) < 35
+    exact = ranks_of(perron.pagerank(graph_of(*streets(), directed=False), iterations=250))
+    assert np.abs(ranks_of(resumed) - exact).sum() <= resumed.record["error_bound"] <= 1e-6
