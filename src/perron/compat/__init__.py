@@ -1,0 +1,1 @@
+"""Perron beside NetworkX. Every `import networkx` loads this package, so it imports nothing."""

@@ -1,0 +1,68 @@
+"""PageRank on Perron's tiles, with NetworkX's vectors and NetworkX's stopping rule."""
+
+# ruff: noqa: N803 (G is NetworkX's name for the argument)
+
+from collections.abc import Hashable, Mapping
+from functools import partial
+from typing import Any
+
+import networkx as nx
+import numpy as np
+
+from perron.algorithms.pagerank.kernel import transitions
+from perron.compat.backend.snapshot import Snapshot, new_threads
+from perron.graph.arrays import Arcs
+from perron.graph.tiles import Tiles
+from perron.model.arrays import Array
+from perron.model.errors import InputError
+
+Shares = Mapping[Any, float] | None
+
+
+def pagerank(
+    G: Snapshot,
+    alpha: float = 0.85,
+    personalization: Shares = None,
+    max_iter: int = 100,
+    tol: float = 1e-6,
+    nstart: Shares = None,
+    weight: Hashable = "weight",
+    dangling: Shares = None,
+) -> dict[Any, float]:
+    """Stops once a step moves the ranks by less than N * tol in all, which bounds no error."""
+    if not (size := len(G.nodes)):
+        return {}
+    tiles, divisors = G.view(_transitions, weight)
+    ranks, jumps = _vector(G, nstart), _vector(G, personalization)
+    if not jumps.sum():
+        raise ZeroDivisionError
+    ranks, jumps = ranks / ranks.sum(), jumps / jumps.sum()
+    from_sinks = jumps if dangling is None else (given := _vector(G, dangling)) / given.sum()
+    sinks, divisors, threads = np.flatnonzero(divisors == 0), np.maximum(divisors, 1), new_threads()
+    for _ in range(max_iter):
+        last, incoming = ranks, ranks[sinks].sum() * from_sinks
+        add = partial(_add_column, tiles, last / divisors, incoming)
+        threads.map(add, range(-(-size >> tiles.bits)))
+        ranks = alpha * incoming + (1 - alpha) * jumps
+        if np.abs(ranks - last).sum() < size * tol:
+            return G.by_node(ranks)
+    raise nx.PowerIterationFailedConvergence(max_iter)
+
+
+def _add_column(tiles: Tiles, shares: Array, incoming: Array, column: int) -> None:
+    tiles.add_column(column, shares, incoming[column << tiles.bits :])
+
+
+def _transitions(G: Snapshot, weight: Hashable) -> tuple[Tiles, Array]:
+    weights = G.weights(weight)
+    arcs = Arcs(G.src, G.dst, None if weights is None else weights.astype(float))
+    try:
+        return transitions(G.as_graph(arcs))
+    except InputError as error:
+        raise NotImplementedError(str(error)) from error
+
+
+def _vector(G: Snapshot, shares: Shares) -> Array:
+    if shares is None:
+        return np.ones(len(G.nodes))
+    return np.array([shares.get(node, 0) for node in G.nodes], float)
