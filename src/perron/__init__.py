@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from perron.algorithms.personalized import personalized_pagerank
     from perron.algorithms.triangles import triangles
     from perron.builders.edges import build_edges
+    from perron.compat.conversion import from_networkx
     from perron.diagnosis import Diagnosis, diagnose
     from perron.graph.graph import Graph, read
     from perron.jobs.experiment import experiment
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from perron.run.result import Result
 
 _HOMES = {
+    "from_networkx": "compat.conversion",
     "generate_positions": "jobs.generate.positions",
     "generate_points": "jobs.generate.points",
     "Diagnosis": "diagnosis",
@@ -66,6 +68,7 @@ __all__ = [
     "diagnose",
     "distances",
     "experiment",
+    "from_networkx",
     "generate_graph",
     "generate_points",
     "generate_positions",
