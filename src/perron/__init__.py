@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from perron.algorithms.personalized import personalized_pagerank
     from perron.algorithms.triangles import triangles
     from perron.builders.edges import build_edges
-    from perron.compat.conversion import from_networkx
+    from perron.compat.conversion import from_networkx, to_networkx
     from perron.diagnosis import Diagnosis, diagnose
     from perron.graph.graph import Graph, read
     from perron.jobs.experiment import experiment
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from perron.run.result import Result
 
 _HOMES = {
+    "to_networkx": "compat.conversion",
     "from_networkx": "compat.conversion",
     "generate_positions": "jobs.generate.positions",
     "generate_points": "jobs.generate.points",
@@ -76,6 +77,7 @@ __all__ = [
     "pagerank",
     "personalized_pagerank",
     "read",
+    "to_networkx",
     "triangles",
 ]
 
