@@ -27,6 +27,8 @@ _PLANNED_ROUND = 2  # the first round may differ from those that follow
 
 def run(graph: Graph, algorithm: Algorithm) -> Result:
     data, meter = data_of(graph), graph._backend.meter
+    if algorithm.kernel is None:
+        data = graph._as_tables()
     record = new_record(graph, algorithm.name, algorithm.parameters)
     with ExitStack() as on_error:
         db = on_error.enter_context(Scope(data.db.engine)) if isinstance(data, TableGraph) else None
@@ -46,7 +48,7 @@ def run(graph: Graph, algorithm: Algorithm) -> Result:
 
         current = _iterate(algorithm, rounds, current, record, meter, after_round)
         with meter.measure("top") as reading:
-            rows = _rows(graph, algorithm, current, db)
+            rows = _rows(data, algorithm, current, db)
             findings = algorithm.conclude(rows, current, len(record["iterations"]))
             record["top"] = rows.read(algorithm.order, TOP_ROWS).read_all().to_pylist()
             record["graph"]["degree_distribution"] = data.degree_distribution()
@@ -66,6 +68,7 @@ def _body(
 ) -> tuple[str, Callable[[State | None], Rounds]]:
     """The body that this engine runs, and its name."""
     if not isinstance(data, TableGraph):
+        assert algorithm.kernel is not None
         return "kernel", partial(algorithm.kernel, cast("ArrayGraph", data))
     assert db is not None
     if data.placement.begin(algorithm.block_steps is not None) and algorithm.block_steps:
@@ -129,11 +132,11 @@ def _sum_of(readings: list[Reading]) -> Phase:
     return Reading(seconds, cast(Metrics, metrics)).phase("iterate")
 
 
-def _rows(graph: Graph, algorithm: Algorithm, last: Round, db: Scope | None) -> Rows:
+def _rows(data: GraphData, algorithm: Algorithm, last: Round, db: Scope | None) -> Rows:
     answer = last.answer()
     if not isinstance(answer, str):
-        return ArrayRows(cast("ArrayGraph", graph._data), answer, algorithm.vertex_columns)
+        return ArrayRows(cast("ArrayGraph", data), answer, algorithm.vertex_columns)
     assert db is not None
     table = db.store(answer)
     db.keep_only([table])
-    return TableRows(cast(TableGraph, graph._data), db, table, algorithm.vertex_columns)
+    return TableRows(cast(TableGraph, data), db, table, algorithm.vertex_columns)

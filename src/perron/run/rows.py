@@ -16,6 +16,8 @@ from perron.model.arrays import Array
 if TYPE_CHECKING:
     from perron.graph.arrays import ArrayGraph
 
+_ROWS_KEPT = 1024  # the findings, the record and the screen all want the first rows
+
 
 @dataclass(frozen=True)
 class Order:
@@ -130,20 +132,26 @@ class TableRows(Rows):
         self, graph: TableGraph, db: Scope, table: Table, vertex_columns: Sequence[str]
     ) -> None:
         self.graph, self.db, self.table, self.vertex_columns = graph, db, table, vertex_columns
-        self.columns = db.engine.schema(table).names[1:]
+        self._vertex, *self.columns = db.engine.schema(table).names
         self.count = table.rows
+        self._firsts: dict[Order, pa.Table] = {}
 
     def read(
         self, order: Order, limit: int | None = None, show: Mapping[str, str] | None = None
     ) -> pa.RecordBatchReader:
-        return self.db.engine.stream(self.sql(order, limit, show))
+        if show or limit is None or limit > _ROWS_KEPT:
+            return self.db.engine.stream(self.sql(order, limit, show))
+        if order not in self._firsts:
+            self._firsts[order] = self.db.engine.fetch(self.sql(order, _ROWS_KEPT))
+        return self._firsts[order].slice(0, limit).to_reader()
 
     def sql(
         self, order: Order, limit: int | None = None, show: Mapping[str, str] | None = None
     ) -> str:
         quote, vertices, show = self.db.dialect.quote, self.graph.vertex_table, show or {}
-        rows, key = str(self.table), "r.v" if order.by == "id" else f"r.{quote(order.by)}"
-        ties = ["r.v", *(f"r.{quote(name)}" for name in self.vertex_columns)]
+        vertex = f"r.{self._vertex}"
+        rows, key = str(self.table), vertex if order.by == "id" else f"r.{quote(order.by)}"
+        ties = [vertex, *(f"r.{quote(name)}" for name in self.vertex_columns)]
         if order.by in show:
             key = f"x.{quote(show[order.by])}"
         elif order.by_group_size:
@@ -153,11 +161,13 @@ class TableRows(Rows):
             key, ties = "r.group_size", [key, *ties]
         direction = "DESC" if order.descending else "ASC"
         ordering = f"ORDER BY {key} {direction} NULLS LAST, {', '.join(ties)}"
+        hint = ""
         if limit is not None:
             ordering += f" LIMIT {min(limit, self.count)}"
             if order.by not in show:  # look up the ids of the chosen rows only
                 rows = f"(SELECT * FROM {rows} r {ordering})"
-        columns, joins = ["x.id"], f"JOIN {vertices} x ON r.v = x.{NUMBER}"
+                hint = self.db.engine.small(r=Table(rows=limit))
+        columns, joins = ["x.id"], f"JOIN {vertices} x ON {vertex} = x.{NUMBER}"
         for at, name in enumerate(self.columns):
             if name in self.vertex_columns:
                 columns.append(f"x{at}.id AS {quote(name)}")
@@ -165,7 +175,7 @@ class TableRows(Rows):
             else:
                 columns.append(f"r.{quote(name)}")
         columns += [f"x.{quote(attribute)} AS {quote(name)}" for name, attribute in show.items()]
-        return f"SELECT {', '.join(columns)} FROM {rows} r {joins} {ordering}"
+        return f"SELECT {hint} {', '.join(columns)} FROM {rows} r {joins} {ordering}"
 
     def total(self, column: str) -> Any:
         kind = self.db.dialect.type_name(self.db.engine.schema(self.table).field(column).type)

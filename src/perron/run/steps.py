@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 State = Mapping[str, Any]  # of tables, one-dimensional arrays and JSON values
 
 # From a kernel: columns with a row for each vertex, or with the vertex numbers in "v".
-# From SQL steps: a query whose first column is v.
+# From SQL steps: a query whose first column is the vertex number.
 Answer = Mapping[str, Array] | str
 
 
@@ -55,7 +55,7 @@ class Findings:
 class Algorithm:
     name: str
     parameters: dict[str, Any]  # JSON values
-    kernel: Kernel
+    kernel: Kernel | None  # without one, the native engine runs the steps on DuckDB
     steps: Steps
     order: Order
     vertex_columns: tuple[str, ...] = ()  # hold vertex numbers, which are shown as ids
