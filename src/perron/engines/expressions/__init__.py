@@ -7,7 +7,7 @@ Text is held to the vocabulary of docs/expressions.md. A Spark Column is not: se
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, TypeAlias, Union
 
 import pyarrow as pa
@@ -33,6 +33,8 @@ __all__ = [
     "compile_aggregate",
     "compile_expression",
     "constant",
+    "convert",
+    "types",
 ]
 
 Expression: TypeAlias = Union[str, "Column"]
@@ -44,6 +46,7 @@ class Compiled:
     type: pa.DataType
     reads: frozenset[str] = frozenset()  # the `sql` of each Name that it mentions
     calls: Mapping[str, str] = field(default_factory=dict)  # see `compile_aggregate`
+    is_repeatable: bool = True  # text is; a Column may be random
 
 
 def compile_expression(
@@ -80,6 +83,12 @@ def constant(engine: SqlEngine, value: Any, *, what: str) -> Name:
     return Name(written.sql, written.type, constant=True)
 
 
+def convert(engine: SqlEngine, compiled: Compiled, kind: pa.DataType) -> Compiled:
+    """Widen to a type that `types.common` has found."""
+    value = Writer(engine.dialect).convert(Value(compiled.sql, compiled.type), kind)
+    return replace(compiled, sql=value.sql, type=kind)
+
+
 @contextmanager
 def blaming(what: str) -> Iterator[None]:
     try:
@@ -113,7 +122,7 @@ def _compile(
             value = Value(alias, value.type) if alias else value
         if expect is not None:
             value = writer.expect(value, types.plain(expect))
-    return Compiled(value.sql, value.type, frozenset(reads), calls)
+    return Compiled(value.sql, value.type, frozenset(reads), calls, isinstance(expression, str))
 
 
 def _column(engine: SqlEngine, column: Any, names: Names, grouped: bool) -> tuple[Value, set[str]]:

@@ -1,4 +1,4 @@
-"""CAST. A value that does not convert is NULL; a pair of types on which engines differ is refused."""
+"""CAST. A value that does not convert is NULL; types on which engines differ are refused."""
 
 from typing import Any
 

@@ -272,7 +272,8 @@ class _Connect(_Walker):
         if isinstance(value, bytes | bytearray):
             return f"X'{value.hex()}'"
         if kind.typeName() in ("date", "timestamp"):  # held as counts from 1970
-            return f"{'DATE_FROM_UNIX_DATE' if kind.typeName() == 'date' else 'TIMESTAMP_MICROS'}({value})"
+            reader = "DATE_FROM_UNIX_DATE" if kind.typeName() == "date" else "TIMESTAMP_MICROS"
+            return f"{reader}({value})"
         if kind.typeName() == "decimal":
             return f"({value:f}BD)"
         return f"CAST({Writer(SPARK).constant(value)} AS {kind.simpleString()})"

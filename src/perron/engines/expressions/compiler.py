@@ -39,7 +39,7 @@ _OPERATORS: dict[type, Function] = {
 
 
 class Compiler:
-    """With `alias`, aggregates are expected: each goes to `calls`, and its alias takes its place."""
+    """With `alias`, aggregates are expected: each goes to `calls`, and an alias replaces it."""
 
     def __init__(self, writer: Writer, names: Names, alias: str | None = None) -> None:
         self.w, self._names, self._alias = writer, names, alias

@@ -78,7 +78,7 @@ FORMS: dict[str, tuple[str, str]] = {
     ),
     # Text
     "length": ("LENGTH({0})", "CAST(LENGTH({0}) AS BIGINT)"),
-    "lower": _both("LOWER(TRANSLATE({0}, 'İΣ', 'iσ'))"),  # the two that Java treats specially
+    "lower": _both("LOWER(TRANSLATE({0}, '\u0130\u03a3', 'i\u03c3'))"),  # Java treats İ, Σ apart
     "upper": (  # {1} holds the letters that become several, such as ß, and {2} what they become
         "UPPER(CASE WHEN TRANSLATE({0}, {1}, '') = {0} THEN {0} ELSE ARRAY_TO_STRING("
         "LIST_TRANSFORM(STRING_SPLIT({0}, ''), lambda {e}: "

@@ -24,6 +24,7 @@ def _only(parsers: dict[str, Any], *names: str) -> dict[str, Any]:
 class _Parser(SparkParser):
     FUNCTIONS: ClassVar = {}
     NO_PAREN_FUNCTIONS: ClassVar = {}
+    ARRAY_CONSTRUCTORS: ClassVar = {}
     FUNCTION_PARSERS: ClassVar = _only(SparkParser.FUNCTION_PARSERS, "CAST", "TRY_CAST")
     NO_PAREN_FUNCTION_PARSERS: ClassVar = _only(SparkParser.NO_PAREN_FUNCTION_PARSERS, "CASE")
     # In Spark, % binds as * does.
@@ -43,7 +44,7 @@ def parse(text: str) -> Any:
             after and after.token_type == TokenType.DOT
         )
         if token.token_type in _BUILDERS and after and after.token_type == TokenType.L_PAREN:
-            token.token_type = TokenType.VAR  # else array(1)[0] would be read as a type
+            token.token_type = TokenType.VAR  # a call, not a type
         if token.token_type in _QUERIES and not is_name:
             raise ExpressionError(
                 f"An expression cannot hold a subquery or a statement ({quoted(token.text)} at "

@@ -69,6 +69,12 @@ def is_nested(kind: pa.DataType) -> bool:
     return bool(is_a.is_list(kind) or is_a.is_struct(kind))
 
 
+def holds_arrays(kind: pa.DataType) -> bool:
+    if is_a.is_struct(kind):
+        return any(holds_arrays(field.type) for field in kind)
+    return bool(is_a.is_nested(kind))
+
+
 def common(kinds: Iterable[pa.DataType]) -> pa.DataType:
     """The narrowest type that holds them all."""
     return reduce(_common, kinds, NULL)

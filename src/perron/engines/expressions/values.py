@@ -56,6 +56,9 @@ class Writer:
                 return replace(self.form("integer", BIGINT, value), literal=value)
             case int() if abs(value) < 10**38:
                 return self._from_text(str(value), pa.decimal128(38, 0))
+            case decimal.Decimal() if value.is_finite() and len(f"{value:f}") <= 38:
+                scale = len(f"{value:f}".partition(".")[2])
+                return self._from_text(f"{value:f}", pa.decimal128(38, scale))
             case float() | decimal.Decimal():
                 return Value(double(float(value)), DOUBLE, float(value))
             case str():

@@ -1,0 +1,1 @@
+"""Questions put to a property graph: messages, Pregel programs, motifs and paths."""

@@ -1,0 +1,162 @@
+"""What a vertex program may mention, and the queries that fetch only what it does mention.
+
+Users' names never reach SQL: each stands for a column such as __vertex3.
+"""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import pyarrow as pa
+
+from perron.engines.expressions import Name, Names, constant, types
+from perron.engines.sql import Table
+from perron.graph.tables import NUMBER, TableGraph
+from perron.model.errors import InputError
+from perron.model.text import quoted
+
+ENDS = ("src", "dst")
+_DEGREES = ("in_degree", "out_degree", "degree")
+
+
+def merged(*groups: Mapping[str, Any]) -> dict[str, Any]:
+    """Later names hide earlier ones, in any case."""
+    entries = {key.lower(): (key, entry) for group in groups for key, entry in group.items()}
+    return dict(entries.values())
+
+
+def at_end(end: str, column: str) -> str:
+    """What a vertex's column is called beside an edge."""
+    return f"__{end}{column}"
+
+
+def check_names(argument: str, given: object, reserved: Collection[str] = ()) -> None:
+    if not isinstance(given, Mapping):
+        raise InputError(f"{argument} must be a dict by name, not {type(given).__name__}.")
+    seen: set[str] = set()
+    for name in given:
+        if not isinstance(name, str) or not name or name.startswith("__"):
+            raise InputError(f"{argument}: {quoted(name)} cannot be a name. Choose another.")
+        if name.lower() in reserved or name.lower() in seen:
+            raise InputError(f"{argument}: the name {quoted(name)} is taken. Choose another.")
+        seen.add(name.lower())
+
+
+class GraphNames:
+    def __init__(self, graph: TableGraph, parameters: Mapping[str, Any]) -> None:
+        check_names("parameters", parameters)
+        self.graph, self.engine = graph, graph.db.engine
+        quote = graph.db.dialect.quote
+        self._sources: dict[str, str] = {}
+        degrees = {name: self._name("vertex", f"g.{name}", pa.int64()) for name in _DEGREES}
+        given = list(self.engine.schema(graph.vertex_table))[1:]
+        self.vertex: dict[str, Name] = merged(
+            {f.name: self._name("vertex", f"x.{quote(f.name)}", f.type) for f in given},
+            {k: v for k, v in degrees.items() if k not in {f.name.lower() for f in given}},
+        )
+        self.edge = {
+            field.name: self._name("edge", quote(field.name), field.type)
+            for field in list(self.engine.schema(graph.edge_table))[2:]
+        }
+        self.constants: Names = {
+            "vertex_count": constant(self.engine, graph.vertex_count, what="vertex_count"),
+            "edge_count": constant(self.engine, graph.edge_count, what="edge_count"),
+            "param": {
+                name: constant(self.engine, value, what=f"parameters[{quoted(name)}]")
+                for name, value in parameters.items()
+            },
+        }
+
+    def _name(self, kind: str, source: str, of_type: pa.DataType) -> Name:
+        column = f"__{kind}{len(self._sources)}"
+        self._sources[column] = source
+        return Name(column, of_type)
+
+    def triplet(self, vertex: Mapping[str, Name], edge: Mapping[str, Name]) -> Names:
+        """src., dst. and edge., with the state that a program adds to each."""
+        ends = {
+            end: {
+                key: Name(at_end(end, name.sql), name.type)
+                for key, name in merged(self.vertex, vertex).items()
+            }
+            for end in ENDS
+        }
+        return {**ends, "edge": merged({end: ends[end]["id"] for end in ENDS}, self.edge, edge)}
+
+    def vertex_columns(self, reads: Collection[str]) -> dict[str, pa.DataType]:
+        return {
+            name.sql: name.type
+            for name in self.vertex.values()
+            if name.sql in reads or any(at_end(end, name.sql) in reads for end in ENDS)
+        }
+
+    def edge_columns(self, reads: Collection[str]) -> list[str]:
+        return [name.sql for name in self.edge.values() if name.sql in reads]
+
+    def vertices(self, columns: Iterable[str]) -> str:
+        """A query of v and these columns."""
+        sources = {column: self._sources[column] for column in columns}
+        rows = f"{self.graph.vertex_table} x"
+        if any(source.startswith("g.") for source in sources.values()):
+            rows += f" JOIN {self.graph.degrees} g ON x.{NUMBER} = g.v"
+        return f"SELECT x.{NUMBER} AS v{selected(sources)} FROM {rows}"
+
+    def arcs(self, columns: Iterable[str]) -> str:
+        """A query of src, dst and these columns."""
+        rest = selected({column: self._sources[column] for column in columns})
+        rest += f" FROM {self.graph.edge_table}"
+        if self.graph.directed:
+            return f"SELECT src, dst{rest}"
+        return f"SELECT src, dst{rest} UNION ALL SELECT dst, src{rest} WHERE src <> dst"
+
+    def lasting_arcs(self, columns: list[str]) -> str | None:
+        """The arcs where --partitioning has put them, if those have the columns."""
+        weight = self.edge.get(self.graph.weight or "")
+        if not columns:
+            return str(self.graph.placed_arcs)
+        if weight and columns == [weight.sql]:
+            return f"(SELECT src, dst, w AS {weight.sql} FROM {self.graph.placed_arcs})"
+        return None
+
+
+@dataclass(frozen=True)
+class Triplets:
+    """Arcs beside the state of their ends. An end is joined only if it is read."""
+
+    graph: TableGraph
+    arcs: str  # a table, or a query in parentheses
+    vertices: Table  # of v and `columns`
+    columns: Mapping[str, pa.DataType]
+
+    def at(self, end: str) -> set[str]:
+        return {at_end(end, column) for column in self.columns}
+
+    def end(self, end: str, where: str = "") -> str:
+        renamed = selected({at_end(end, column): column for column in self.columns})
+        return f"SELECT v{renamed} FROM {self.vertices}" + f" WHERE {where}" * bool(where)
+
+    def ends_for(self, reads: Collection[str]) -> dict[str, str]:
+        return {end: self.end(end) for end in ENDS if not self.at(end).isdisjoint(reads)}
+
+    def select(self, items: str, ends: Mapping[str, str]) -> str:
+        """The arcs are called e."""
+        joins = "".join(
+            f" JOIN ({rows}) at_{end} ON e.{end} = at_{end}.v" for end, rows in ends.items()
+        )
+        return f"SELECT {self._hint(ends)} {items} FROM {self.arcs} e{joins}"
+
+    def _hint(self, ends: Collection[str]) -> str:
+        aliases = {f"at_{end}": self.vertices for end in ends}
+        if not aliases:
+            return ""
+        # A count of rows does not say whether arrays fit a broadcast.
+        if any(types.holds_arrays(kind) for kind in self.columns.values()):
+            return f"/*+ SHUFFLE_HASH({', '.join(aliases)}) */"
+        return self.graph.placement.hint(**aliases)
+
+
+def selected(columns: Mapping[str, str] | Iterable[str]) -> str:
+    """Further items for a SELECT: expressions by their alias, or plain columns."""
+    if isinstance(columns, Mapping):
+        return "".join(f", {sql} AS {alias}" for alias, sql in columns.items())
+    return "".join(f", {column}" for column in columns)

@@ -1,0 +1,210 @@
+import gc
+import json
+
+import pyarrow as pa
+import pytest
+
+import perron
+from perron.query import pregel as module
+from perron.query.messages import Message
+from perron.query.pregel import pregel
+from perron.run.checkpoints import Checkpoints
+from tests.graphs import column
+
+HOPS = {
+    "initial": {"hops": "if(id = param.start, 0, NULL)"},
+    "initially_active": "hops = 0",
+    "messages": {"hops": Message(to_dst="src.hops + 1", aggregate="min")},
+    "update": {"hops": "least(hops, msg.hops)"},
+    "halt": "hops = old.hops",
+    "parameters": {"start": 0},
+}
+COUNTER = {
+    "initial": {"n": "0"},
+    "messages": {"one": Message(to_dst="1", aggregate="sum")},
+    "update": {"n": "n + superstep"},
+}
+
+
+def path(length, **options):
+    return perron.Graph({"src": [*range(length - 1)], "dst": [*range(1, length)]}, **options)
+
+
+def details(result, name):
+    return [step["details"][name] for step in result.record["iterations"]]
+
+
+def test_distances_stop_when_nothing_is_sent(engine):
+    graph = perron.Graph({"src": ["a", "b"], "dst": ["b", "c"]}, engine=engine)
+    result = pregel(graph, **HOPS | {"parameters": {"start": "a"}}, max_supersteps=100)
+    assert column(result, "hops") == {"a": 0, "b": 1, "c": 2}
+    assert result.record["stop"] == "no_messages"
+    assert (details(result, "active"), details(result, "messages")) == ([1, 1, 1], [1, 1, 0])
+    assert "no message was sent" in repr(result)
+
+
+def test_only_active_vertices_send_and_only_the_awake_update():
+    result = pregel(
+        perron.Graph({"src": [0, 0, 3, 2], "dst": [1, 2, 2, 4]}),
+        initial={"ran": "array()"},
+        initially_active="id = 2",
+        messages={"back": Message(to_src="true", aggregate="bool_or")},
+        update={"ran": "array_append(ran, superstep)"},
+        halt="true",
+        supersteps=2,
+    )
+    assert column(result, "ran") == {0: [1], 1: [], 2: [1], 3: [1], 4: []}
+    assert (details(result, "active"), details(result, "messages")) == ([1, 0], [2, 0])
+
+
+@pytest.mark.parametrize(
+    ("limits", "stop", "total"),
+    [
+        ({"supersteps": 3}, "iterations", 6),
+        ({"supersteps": 0}, "iterations", 0),
+        ({"max_supersteps": 2}, "max_iterations", 3),
+        ({"aggregators": {"top": "max(n)"}, "until": "global.top > 6"}, "condition", 10),
+    ],
+)
+def test_each_way_to_stop(limits, stop, total):
+    result = pregel(path(2), **COUNTER, **limits)
+    assert (result.record["stop"], column(result, "n")) == (stop, {0: total, 1: total})
+
+
+def test_the_default_limit_warns(monkeypatch):
+    monkeypatch.setattr(module, "DEFAULT_LIMIT", 2)
+    with pytest.warns(perron.PerronWarning, match="limit of 2 supersteps"):
+        pregel(path(2), **COUNTER)
+
+
+@pytest.mark.parametrize("ids", [[], [1]])
+def test_silence_changes_nothing_unless_supersteps_are_counted(embedded, ids):
+    nothing = pa.array([], pa.int64())
+    vertices = {"id": pa.array(ids, pa.int64())}
+    graph = perron.Graph({"src": nothing, "dst": nothing}, vertices, engine=embedded)
+    assert column(pregel(graph, **COUNTER), "n") == dict.fromkeys(ids, 0)
+    assert column(pregel(graph, **COUNTER, supersteps=2), "n") == dict.fromkeys(ids, 3)
+
+
+def test_updates_are_simultaneous_and_aggregators_lag_one_superstep(engine):
+    vertices = {"id": [0, 1], "x": [1, 2]}
+    result = pregel(
+        perron.Graph({"src": [0], "dst": [1], "fee": [3]}, vertices, engine=engine),
+        initial={"x": "x", "v": "10 * x", "seen": "array()", "unset": "NULL"},
+        messages={"m": Message(to_dst="global.total + edge.fee", aggregate="sum")},
+        update={"x": "v", "v": "x / 2", "seen": "array_append(seen, struct(global.total, msg.m))"},
+        aggregators={"total": "sum(x)", "got": "count(msg.m)", "ids": "collect_list(id)"},
+        supersteps=2,
+    )
+    assert result.to_arrow().to_pylist()[1] == {
+        "id": 1,
+        "x": 1.0,
+        "v": 10.0,
+        "seen": [{"total": 3.0, "m": 6.0}, {"total": 30.0, "m": 33.0}],
+        "unset": None,
+    }
+    assert result.record["findings"]["aggregators"] == {"total": 1.5, "got": 1, "ids": [0, 1]}
+
+
+# Each edge carries its capacity once, and remembers when its destination first held something.
+FLOW = {
+    "initial": {"held": "if(id = 0, 9, 0)"},
+    "edge_initial": {"room": "edge.capacity", "reached": "NULL"},
+    "messages": {"flow": Message(to_dst="nullif(least(edge.room, src.held), 0)", aggregate="sum")},
+    "update": {"held": "held + coalesce(msg.flow, 0)"},
+    "edge_update": {
+        "room": "if(dst.held > 0, 0, edge.room)",
+        "reached": "coalesce(edge.reached, if(dst.held > 0, superstep, NULL))",
+    },
+}
+PIPES = {"src": [0, 1, 2], "dst": [1, 2, 3], "capacity": [5, 7, 2]}
+
+
+def assert_flowed(result):
+    assert column(result, "held") == {0: 9, 1: 5, 2: 5, 3: 2}
+    assert result.edges.to_arrow().to_pylist() == [
+        {"src": at, "dst": at + 1, "room": 0, "reached": at + 1} for at in range(3)
+    ]
+    assert details(result, "messages") == [1, 1, 1, 0]
+
+
+def test_edge_state(engine):
+    assert_flowed(pregel(perron.Graph(PIPES, engine=engine), **FLOW))
+
+
+def test_an_interrupted_run_resumes(tmp_path, monkeypatch):
+    offer = Checkpoints.offer
+
+    def interrupt(self, done):
+        offer(self, done)
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Checkpoints, "offer", interrupt)
+        pregel(perron.Graph(PIPES, checkpoint_dir=tmp_path), **FLOW)
+    result = pregel(perron.Graph(PIPES, checkpoint_dir=tmp_path, resume=True), **FLOW)
+    assert result.record["resumed_after"] == 1
+    assert_flowed(result)
+
+
+def test_the_result_is_written_and_reported(tmp_path):
+    result = pregel(path(3), **HOPS)
+    result.write(tmp_path / "hops.csv")
+    result.report(tmp_path / "run.html")
+    assert (tmp_path / "hops.csv").read_text().split() == ["id,hops", "0,0", "1,1", "2,2"]
+    assert "no message was sent" in (tmp_path / "run.html").read_text()
+    assert result.top(1, by="hops").to_pylist() == [{"id": 2, "hops": 2}]
+    assert json.loads(json.dumps(result.record))["parameters"]["halt"] == HOPS["halt"]
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        (
+            {"update": {"hops": "msg.hop"}},
+            r"update\['hops'\].*no 'msg.hop'. Choose from 'msg.hops'",
+        ),
+        ({"update": {"hop": "1"}}, "sets 'hop'.*which has 'hops'"),
+        ({"update": {"hops": "'far'"}}, "BIGINT and STRING"),
+        ({"edge_update": {"used": "true"}}, "first value in edge_initial"),
+        ({"halt": "hopz > 1"}, "halt.*no 'hopz'.*'hops'"),
+        ({"halt": "hops"}, "Expected BOOLEAN"),
+        ({"until": "hops > 1"}, "until.*no 'hops'"),
+        ({"aggregators": {"far": "hops"}}, "inside an aggregate"),
+        ({"initial": {"hops": "0", "ID": "0"}}, "'ID' is taken"),
+        ({"initial": {"hops": "0", "a": "NULL"}, "update": {"a": "array(a)"}}, "'a' grows"),
+        ({"initial": "0"}, "must be a dict"),
+        ({"parameters": {"start": object()}}, "cannot be a constant"),
+        ({"supersteps": 1, "max_supersteps": 2}, "not both"),
+        ({"max_supersteps": -1}, "whole number"),
+    ],
+)
+def test_refusals(change, words):
+    with pytest.raises(perron.InputError, match=words):
+        pregel(path(2), **HOPS | change)
+
+
+@pytest.mark.spark
+def test_spark_plans_stay_flat_and_tables_are_freed(spark, monkeypatch):
+    from perron.engines.spark.engine import SparkEngine
+
+    def cached():
+        gc.collect()
+        return spark.sparkContext._jsc.getPersistentRDDs().size()
+
+    sizes = []
+
+    def note(self, frame):
+        plan = frame._jdf.queryExecution().optimizedPlan()
+        sizes.append((plan.treeString().count("\n"), len(str(plan.stats().sizeInBytes()))))
+
+    before = cached()
+    monkeypatch.setattr(SparkEngine, "note_plan", note)
+    both_ends = Message(to_dst="if(dst.hops IS NULL, src.hops + 1, NULL)", aggregate="min")
+    result = pregel(path(19, spark=spark), **HOPS | {"messages": {"hops": both_ends}})
+    assert column(result, "hops") == {at: at for at in range(19)}
+    for measure in zip(*sizes[-20:-2], strict=True):
+        early, late = (max(part) for part in (measure[:9], measure[9:]))
+        assert late <= 1.2 * early
+    del result
+    assert cached() <= before
