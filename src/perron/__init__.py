@@ -27,9 +27,11 @@ if TYPE_CHECKING:
     from perron.jobs.generate.graph import generate_graph
     from perron.jobs.generate.points import generate_points
     from perron.jobs.generate.positions import generate_positions
+    from perron.query.messages import Message
     from perron.run.result import Result
 
 _HOMES = {
+    "Message": "query.messages",
     "to_networkx": "compat.conversion",
     "from_networkx": "compat.conversion",
     "generate_positions": "jobs.generate.positions",
@@ -57,6 +59,7 @@ __all__ = [
     "Diagnosis",
     "Graph",
     "InputError",
+    "Message",
     "PerronError",
     "PerronWarning",
     "Result",
