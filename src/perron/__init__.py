@@ -27,10 +27,11 @@ if TYPE_CHECKING:
     from perron.jobs.generate.graph import generate_graph
     from perron.jobs.generate.points import generate_points
     from perron.jobs.generate.positions import generate_positions
-    from perron.query.messages import Message
+    from perron.query.messages import Message, aggregate_messages
     from perron.run.result import Result
 
 _HOMES = {
+    "aggregate_messages": "query.messages",
     "Message": "query.messages",
     "to_networkx": "compat.conversion",
     "from_networkx": "compat.conversion",
@@ -64,6 +65,7 @@ __all__ = [
     "PerronWarning",
     "Result",
     "__version__",
+    "aggregate_messages",
     "build_edges",
     "communities",
     "components",
