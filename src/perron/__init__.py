@@ -28,9 +28,11 @@ if TYPE_CHECKING:
     from perron.jobs.generate.points import generate_points
     from perron.jobs.generate.positions import generate_positions
     from perron.query.messages import Message, aggregate_messages
+    from perron.query.pregel import pregel
     from perron.run.result import Result
 
 _HOMES = {
+    "pregel": "query.pregel",
     "aggregate_messages": "query.messages",
     "Message": "query.messages",
     "to_networkx": "compat.conversion",
@@ -81,6 +83,7 @@ __all__ = [
     "info",
     "pagerank",
     "personalized_pagerank",
+    "pregel",
     "read",
     "to_networkx",
     "triangles",
