@@ -41,20 +41,18 @@ class DelimitedParser:
     def parse_plain(self, chunk: bytes | memoryview) -> Batch | None:
         separators = b" \t" if self.delimiter == WHITESPACE else self.delimiter.encode()
         if (
-            (self.width, len(self.picks.ids), len(self.delimiter.encode())) != (2, 2, 1)
+            (sorted(self.picks.ids.values()), len(self.delimiter.encode())) != ([0, 1], 1)
+            or self.picks.attributes
+            or self.last_cell_is_rest
             or not bytes(chunk[:1]).isdigit()
             or any(char.isdigit() for char in self.comment_marks + self.delimiter)
         ):
             return None
         try:
-            from perron.readers.plain import scan_pairs
+            from perron.readers.plain import scan_edges
         except ImportError:  # a Spark executor need not have Perron or Numba
             return None
-        if (pair := scan_pairs(chunk, separators)) is None:
-            return None
-        tally = Tally(lines=len(pair[0]))
-        tally.counts["rows"] = tally.lines
-        return Batch({name: pa.array(pair[at]) for name, at in self.picks.ids.items()}, tally)
+        return scan_edges(chunk, separators, self.width, self.picks)
 
     def parse_tidy(self, chunk: bytes | memoryview) -> Batch | None:
         picked = self.picks.all
