@@ -20,6 +20,7 @@ from perron.graph.load_tables import LEAVING, REACHING, Numbered, number_rows
 from perron.graph.placement import Pieces
 from perron.graph.recipe import Recipe
 from perron.graph.tables import NUMBER
+from perron.model.arrays import to_numpy
 from perron.readers import spark_pieces
 from perron.readers.batch import staged_schema
 from perron.readers.spark_files import parse_text, settle_tallies
@@ -73,7 +74,9 @@ class PieceLoader:
         numbered = partial(spark_pieces.numbered, ids)
         engine.sent_bytes += ids.nbytes
         if not self.recipe.merges:
-            self.pieces = Pieces(engine.frame(packed).select("piece"), numbered, sizes)
+            degrees = to_numpy(counts["reaching"]), to_numpy(counts["leaving"])
+            degrees = degrees if self.recipe.directed else (degrees[0] + degrees[1],) * 2
+            self.pieces = Pieces(engine.frame(packed).select("piece"), numbered, sizes, degrees)
         return Numbered(
             db.own(spread(engine, pa.table(vertices))),
             self._rows(db, packed, pa.int64(), numbered, sum(sizes)),

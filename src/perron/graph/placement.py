@@ -5,12 +5,15 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from perron.engines.spark import engine as spark_engine
 from perron.engines.spark.engine import SparkEngine
 from perron.engines.spark.partitioning import partitioned
 from perron.engines.spark.shipping import BatchFunction, chained, kernel_obstacle
 from perron.engines.sql import Table
 from perron.graph.tables import Placement, TableGraph
+from perron.model.arrays import Array, to_numpy
 from perron.model.errors import InputError
 from perron.model.record import HeavyVertex, Partitioning
 
@@ -24,6 +27,7 @@ class Pieces(NamedTuple):
     frame: Any
     numbered: BatchFunction  # unpacks the frame's rows
     sizes: list[int]  # edges in each partition
+    degrees: tuple[Array, Array]  # each vertex's arcs in and out
 
 
 class SparkPlacement(Placement):
@@ -35,11 +39,15 @@ class SparkPlacement(Placement):
         self.pieces: Pieces | None = None
         self._record: Partitioning | None = None
 
+    def like(self, graph: TableGraph) -> Placement:
+        return SparkPlacement(graph, self.engine, self.requested)
+
     def begin(self, has_block_steps: bool) -> bool:
         self._record = None
         if self.requested == "blocks" and not has_block_steps:
             raise InputError(
-                "--partitioning blocks is for PageRank, triangles and weak components. Choose another."
+                "--partitioning blocks is for PageRank, triangles and weak components. "
+                "Choose another."
             )
         if self.requested not in ("auto", "blocks") or not has_block_steps:
             return False
@@ -101,6 +109,14 @@ class SparkPlacement(Placement):
             counts[row["part"]] = row["n"]
         return table, self._describe(strategy, reason, counts, copies)
 
+    def degrees(self) -> tuple[Array, Array]:
+        """Each vertex's arcs in and out, on the driver."""
+        if self.pieces:
+            return self.pieces.degrees
+        rows = self.engine.fetch(f"SELECT v, in_degree, out_degree FROM {self.graph.degrees}")
+        order = np.argsort(to_numpy(rows["v"]))
+        return to_numpy(rows["in_degree"])[order], to_numpy(rows["out_degree"])[order]
+
     @contextmanager
     def map_edges(self, function: BatchFunction, schema: str) -> Iterator[Any]:
         """A DataFrame, to be run inside this block, of a function's rows.
@@ -141,9 +157,12 @@ class SparkPlacement(Placement):
     def _heavy_vertices(self) -> list[HeavyVertex]:
         graph = self.graph
         arcs = graph.edge_count * (1 if graph.directed else 2)
+        least = _HEAVY_SHARE * arcs / self.engine.partitions
+        if self.pieces and np.max(self.pieces.degrees) <= least:
+            return []
         rows = graph.db.rows(f"""
             SELECT v, GREATEST(in_degree, out_degree) AS edges FROM {graph.degrees}
-            WHERE GREATEST(in_degree, out_degree) > {_HEAVY_SHARE * arcs / self.engine.partitions}
+            WHERE GREATEST(in_degree, out_degree) > {least}
             ORDER BY edges DESC, v LIMIT {_HEAVY_LISTED}
         """)
         ids = graph.ids_of([row["v"] for row in rows]) if rows else []

@@ -19,6 +19,7 @@ from perron.graph.load_pieces import PieceLoader
 from perron.graph.load_tables import load_tables, number_inputs
 from perron.graph.placement import SparkPlacement
 from perron.graph.recipe import Recipe
+from perron.model.arrays import by_bit_length
 from perron.model.errors import InputError
 from perron.model.files import is_url
 from perron.model.record import Cluster
@@ -90,7 +91,10 @@ class SparkBackend(Backend):
         number = loader.number if loader else partial(number_inputs, recipe, self._stage)
         graph, given = load_tables(recipe, engine, number)
         graph.placement = SparkPlacement(graph, engine, self.settings.partitioning)
-        graph.placement.pieces = loader.pieces if loader else None
+        if loader and loader.pieces:
+            graph.placement.pieces = loader.pieces
+            incoming, outgoing = loader.pieces.degrees
+            graph._degree_counts = by_bit_length(incoming * graph.directed + outgoing)
         return graph, given
 
     def _stage(self, source: Input, db: Scope) -> Table:

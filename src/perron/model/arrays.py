@@ -43,3 +43,10 @@ def gathered(batches: Iterable[pa.RecordBatch], rows: int) -> Iterator[pa.Table]
             waiting = []
     if sum(map(len, waiting)):
         yield pa.Table.from_batches(waiting)
+
+
+def by_bit_length(values: Array) -> dict[int, int]:
+    """How many of these natural numbers have each bit length."""
+    times = np.bincount(values)
+    by_bits = np.bincount(np.frexp(np.arange(len(times)))[1], times)
+    return {bits: int(count) for bits, count in enumerate(by_bits) if count}

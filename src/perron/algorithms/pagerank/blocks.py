@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 
 from perron.algorithms.pagerank import exchange, sql
-from perron.algorithms.pagerank.kernel import update
+from perron.algorithms.pagerank.kernel import chosen_mask, shape_of, update
 from perron.algorithms.pagerank.walk import Shape, Sums, Walk
 from perron.engines.dialect import double
 from perron.engines.spark.engine import SparkEngine
@@ -22,7 +22,7 @@ from perron.engines.sql import Scope, Table
 from perron.graph.blocks import Blocks, add_block, array_in, build_blocks, cell_of, fits_driver
 from perron.graph.placement import placement_of
 from perron.graph.tables import TableGraph
-from perron.model.arrays import to_numpy
+from perron.model.arrays import Array, to_numpy
 from perron.model.text import size
 from perron.run.steps import Rounds, State
 
@@ -32,30 +32,37 @@ SEGMENT_VERTICES = 1 << 25
 def steps(walk: Walk, graph: TableGraph, db: Scope, state: State | None) -> Rounds:
     placement = placement_of(graph)
     engine = placement.engine
-    first = sql.first_ranks(walk, graph, db)
-    shape = sql.shape_of(graph, db, first)
     vector = 8 * walk.vertices
     fits = "ranks" in state if state else fits_driver(engine, vector)
     side = (
         1 if fits else max(2, math.isqrt(engine.partitions), -(-walk.vertices // SEGMENT_VERTICES))
     )
     side = state.get("side", side) if state else side
-    blocks = build_blocks(db, graph, _transitions(graph, db, first), side)
+    first = sql.first_ranks(walk, graph, db) if graph.weight or not fits else None
+    arcs = _transitions(graph, db, first) if first and graph.weight else graph.arcs
+    blocks = build_blocks(db, graph, arcs, side)
     how = (
         "is broadcast"
         if fits
         else f"is too big to broadcast, and is exchanged over a {side} x {side} grid"
     )
     placement.report_blocks(f"the rank vector ({size(vector)}) {how}", blocks.sizes, blocks.copies)
-    if graph.weight:  # the arcs carry their share of the outflow
-        first = db.view(f"SELECT v, SIGN(outflow) AS outflow, chosen, rank FROM {first}")
-    body = _broadcast if fits else exchange.steps
-    yield from body(walk, shape, blocks, first, engine, db, state)
+    if first is None:
+        incoming, divisors = placement.degrees()
+        shape = shape_of(incoming, divisors, divisors, weighted=False)
+    else:
+        shape = sql.shape_of(graph, db, first)
+        if graph.weight:  # the arcs carry their share of the outflow
+            first = db.view(f"SELECT v, SIGN(outflow) AS outflow, chosen, rank FROM {first}")
+        if not fits:
+            yield from exchange.steps(walk, shape, blocks, first, engine, db, state)
+            return
+        divisors = np.zeros(walk.vertices, np.int64)
+        divisors[to_numpy(engine.fetch(f"SELECT v FROM {first} WHERE outflow > 0")["v"])] = 1
+    yield from _broadcast(walk, shape, blocks, divisors, engine, db, state)
 
 
 def _transitions(graph: TableGraph, db: Scope, first: Table) -> Table:
-    if not graph.weight:
-        return graph.arcs
     return db.view(f"""
         SELECT {db.engine.small(r=first)} e.src, e.dst,
                CASE WHEN r.outflow > 0 THEN e.w / r.outflow ELSE {double(0)} END AS w
@@ -67,15 +74,12 @@ def _broadcast(
     walk: Walk,
     shape: Shape,
     blocks: Blocks,
-    first: Table,
+    divisors: Array,
     engine: SparkEngine,
     db: Scope,
     state: State | None,
 ) -> Rounds:
-    rows = engine.fetch(f"SELECT v, outflow, chosen FROM {first}")
-    divisors, chosen = np.zeros(walk.vertices, np.int64), np.zeros(walk.vertices, np.uint8)
-    divisors[to_numpy(rows["v"])] = to_numpy(rows["outflow"])
-    chosen[to_numpy(rows["v"])] = to_numpy(rows["chosen"])
+    divisors, chosen = np.array(divisors, np.int64), chosen_mask(walk, 0, walk.vertices)
     ranks, shares = state["ranks"] if state else chosen * walk.start, np.empty(walk.vertices)
     pieces = engine.frame(blocks.table).select("starts", "arcs", "weights")
 
