@@ -89,6 +89,28 @@ class ArrayGraph(GraphData):
     def ids_of(self, numbers: Sequence[int]) -> list[Any]:
         return [self.ids[number].as_py() for number in numbers]
 
+    def neighbours(self, vertex: int, outgoing: bool, incoming: bool) -> list[Any]:
+        rows = [self._row(vertex, way)[0] for way in [True] * outgoing + [False] * incoming]
+        return list(self.ids.take(np.unique(np.concatenate(rows))).to_pylist())
+
+    def weight_between(self, src: int, dst: int) -> float | None:
+        ends, weights = self._row(src, outgoing=True)
+        if not (found := ends == dst).any():
+            return None
+        return float(found.sum() if weights is None else weights[found].sum())
+
+    def _row(self, vertex: int, outgoing: bool) -> tuple[Array, Array | None]:
+        """The first call sorts the arcs, so that a loop over the vertices is not quadratic."""
+        from perron.graph import csr
+
+        offsets, ends, weights = self.view(csr.outgoing if outgoing else csr.incoming)
+        row = slice(offsets[vertex], offsets[vertex + 1])
+        return ends[row], None if weights is None else weights[row]
+
+    def arc_arrays(self) -> tuple[Array, Array, Array]:
+        src, dst, weights = self.arcs
+        return src, dst, np.ones(len(src)) if weights is None else weights
+
     def fingerprint(self) -> str:
         digest = hashlib.sha256(repr((self.ids.to_pylist(), self.directed)).encode())
         for column in self.edges:

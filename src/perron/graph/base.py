@@ -6,6 +6,7 @@ from typing import Any, Self, TypeVar
 
 import pyarrow as pa
 
+from perron.model.arrays import Array
 from perron.model.errors import InputError
 from perron.model.record import DegreeBin
 from perron.model.text import quoted
@@ -47,6 +48,18 @@ class GraphData(ABC):
     @abstractmethod
     def degree_counts(self) -> dict[int, int]:
         """How many vertices have a degree of each bit length."""
+
+    @abstractmethod
+    def neighbours(self, vertex: int, outgoing: bool, incoming: bool) -> list[Any]:
+        """The real ids at the far ends of a vertex's arcs, once each and in order."""
+
+    @abstractmethod
+    def weight_between(self, src: int, dst: int) -> float | None:
+        """The total weight of the arcs from one vertex to another, if there are any."""
+
+    @abstractmethod
+    def arc_arrays(self) -> tuple[Array, Array, Array]:
+        """Every arc's source, target and weight, in this process."""
 
     @abstractmethod
     def fingerprint(self) -> str:

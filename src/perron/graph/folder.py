@@ -62,8 +62,8 @@ def write_tables(graph: GraphData, backend: Backend, folder: StrPath) -> None:
 
     assert isinstance(graph, ArrayGraph)
     write_batches(graph.vertex_table.to_reader(), f"{folder}/{VERTICES}")
-    schema = next(_edge_parts(graph)).schema
-    batches = (batch for part in _edge_parts(graph) for batch in part.combine_chunks().to_batches())
+    schema = next(edge_parts(graph)).schema
+    batches = (batch for part in edge_parts(graph) for batch in part.combine_chunks().to_batches())
     write_batches(pa.RecordBatchReader.from_batches(schema, batches), f"{folder}/{EDGES}")
 
 
@@ -94,7 +94,7 @@ def edges_sql(graph: TableGraph) -> str:
     """
 
 
-def _edge_parts(graph: "ArrayGraph") -> Iterator[pa.Table]:
+def edge_parts(graph: "ArrayGraph") -> Iterator[pa.Table]:
     for start in range(0, max(graph.edge_count, 1), _ROW_GROUP):
         part = graph.edge_table.slice(start, _ROW_GROUP)
         for at, end in enumerate(("src", "dst")):

@@ -12,8 +12,8 @@ from perron.engines.settings import EngineName, PartitioningName, Settings
 from perron.graph import folder
 from perron.graph.backend import Backend, is_spark_frame, start_backend
 from perron.graph.base import GraphData
+from perron.graph.properties import PropertyGraph
 from perron.graph.recipe import Recipe
-from perron.graph.tables import TableGraph
 from perron.model.errors import InputError
 from perron.model.files import StrPath
 from perron.model.record import GraphFacts
@@ -53,7 +53,7 @@ class FileOptions(GraphOptions, total=False):
     encoding: str
 
 
-class Graph:
+class Graph(PropertyGraph):
     """An immutable graph: a table of edges and a table of vertices, held by one engine.
 
     `edges` and `vertices` are pandas, Polars, Arrow or Spark tables; a Spark DataFrame stays on
@@ -103,7 +103,6 @@ class Graph:
                 d for d in (options.get("directed"), source.directed, True) if d is not None
             )
             recipe = Recipe(source, declared, directed, options.get("dedupe", False))
-            self._data: GraphData
             self._data, given = backend.load(recipe)
         self._phases = [*backend.start, reading.phase("load")]
         self._files = [*source.names, *(declared.names if declared else ())]
@@ -131,12 +130,6 @@ class Graph:
     @property
     def directed(self) -> bool:
         return self._data.directed
-
-    def _as_tables(self) -> TableGraph:
-        """For work that has no kernel: the native engine lends its graph to DuckDB."""
-        if isinstance(self._data, TableGraph):
-            return self._data
-        return self._data.view(self._backend.lend)
 
     def _describe(self) -> str:
         words = [

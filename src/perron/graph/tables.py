@@ -7,8 +7,10 @@ from typing import Any
 
 import pyarrow as pa
 
+from perron.engines.dialect import double
 from perron.engines.sql import Scope, Table
 from perron.graph.base import GraphData
+from perron.model.arrays import Array, to_numpy
 from perron.model.record import Partitioning
 
 NUMBER = "__number"  # the column of vertex numbers, named so that no attribute is in its way
@@ -19,6 +21,10 @@ class Placement:
 
     def __init__(self, graph: "TableGraph") -> None:
         self.graph: TableGraph = weakref.proxy(graph)  # a cycle would delay freeing its tables
+
+    def like(self, graph: "TableGraph") -> "Placement":
+        """The same choice, for a graph that is derived from this one."""
+        return Placement(graph)
 
     def begin(self, has_block_steps: bool) -> bool:
         """Start a run; returns whether it is to use its block steps."""
@@ -49,6 +55,7 @@ class TableGraph(GraphData):
         self.id_type = db.engine.schema(vertex_table).field("id").type
         self.vertex_attributes = self.attributes(vertex_table)
         self.placement = Placement(self)
+        self.lender: TableGraph | None = None  # whose tables this graph's views read
         weakref.finalize(self, db.close).atexit = False
 
     @cached_property
@@ -112,6 +119,29 @@ class TableGraph(GraphData):
         """)
         ids = {row["v"]: row["id"] for row in rows}
         return [ids[number] for number in numbers]
+
+    def neighbours(self, vertex: int, outgoing: bool, incoming: bool) -> list[Any]:
+        ways = [("src", "dst")] * outgoing + [("dst", "src")] * incoming
+        ends = (f"SELECT {far} FROM {self.arcs} WHERE {near} = {vertex}" for near, far in ways)
+        rows = self.db.rows(f"""
+            SELECT id FROM {self.vertex_table}
+            WHERE {NUMBER} IN ({" UNION ALL ".join(ends)}) ORDER BY {NUMBER}
+        """)
+        return [row["id"] for row in rows]
+
+    def weight_between(self, src: int, dst: int) -> float | None:
+        weight: float | None = self.db.value(
+            f"SELECT SUM({self._arc_weight}) FROM {self.arcs} WHERE src = {src} AND dst = {dst}"
+        )
+        return weight
+
+    def arc_arrays(self) -> tuple[Array, Array, Array]:
+        arcs = self.db.engine.fetch(f"SELECT src, dst, {self._arc_weight} AS w FROM {self.arcs}")
+        return to_numpy(arcs["src"]), to_numpy(arcs["dst"]), to_numpy(arcs["w"])
+
+    @property
+    def _arc_weight(self) -> str:
+        return "w" if self.weight else double(1)
 
     def fingerprint(self) -> str:
         digest = self.db.dialect.digest

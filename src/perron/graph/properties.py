@@ -1,0 +1,224 @@
+"""What a Graph offers besides loading: its tables, look-ups, and graphs derived from it."""
+
+from copy import copy
+from types import ModuleType
+from typing import Any, Literal, Self
+
+import pyarrow as pa
+
+from perron.engines.settings import check_choice
+from perron.graph import folder
+from perron.graph.backend import Backend
+from perron.graph.base import GraphData
+from perron.graph.recipe import Recipe
+from perron.graph.tables import NUMBER, TableGraph
+from perron.model.errors import InputError, import_extra
+from perron.model.record import GraphFacts, Phase
+from perron.model.text import quoted
+from perron.readers.columns import fold
+from perron.readers.options import VERTEX_COLUMNS, ReadOptions, edge_columns
+
+Direction = Literal["out", "in", "both"]
+
+
+class PropertyGraph:
+    """A derived graph is new, has every attribute, and stays on its engine.
+
+    Tables come as Arrow tables, or on Spark as DataFrames. Conditions are Spark SQL expressions
+    (see docs/expressions.md), or on Spark also Columns.
+    """
+
+    _backend: Backend
+    _data: GraphData
+    _facts: GraphFacts
+    _phases: list[Phase]
+
+    def vertices(self) -> Any:
+        """`id` and the attributes, in the order of the ids."""
+        if isinstance(self._data, TableGraph):
+            return self._hand_over(f"{folder.vertices_sql(self._data)} ORDER BY {NUMBER}")
+        return self._data.vertex_table  # type: ignore[attr-defined]
+
+    def edges(self) -> Any:
+        """`src`, `dst` and the attributes, in no set order. An undirected edge is one row."""
+        if isinstance(self._data, TableGraph):
+            return self._hand_over(folder.edges_sql(self._data))
+        return pa.concat_tables(folder.edge_parts(self._data))  # type: ignore[arg-type]
+
+    def triplets(self) -> Any:
+        """Each edge with its two ends, as the structs `src`, `edge` and `dst`."""
+        data = self._as_tables()
+        dialect, vertices = data.db.dialect, data.vertex_table
+
+        def fields(alias: str, names: list[str]) -> dict[str, str]:
+            return {name: f"{alias}.{dialect.quote(name)}" for name in names}
+
+        src, dst = (fields(end, ["id", *data.vertex_attributes]) for end in "sd")
+        edge = {"src": "s.id", "dst": "d.id"} | fields("e", data.attributes(data.edge_table))
+        return self._hand_over(f"""
+            SELECT {data.db.engine.small(s=vertices, d=vertices)} {dialect.struct(src)} AS src,
+                   {dialect.struct(edge)} AS edge, {dialect.struct(dst)} AS dst
+            FROM {data.edge_table} e
+            JOIN {vertices} s ON e.src = s.{NUMBER} JOIN {vertices} d ON e.dst = d.{NUMBER}
+        """)
+
+    def has_vertex(self, id: Any) -> bool:
+        return self._data.find([id]) != [None]
+
+    def neighbors(self, id: Any, direction: Direction = "out") -> list[Any]:
+        """The ids one edge away, once each and in order. An unknown id is an InputError."""
+        check_choice("direction", direction, Direction)
+        (vertex,) = self._data.numbers([id], "The id")
+        return self._data.neighbours(vertex, direction != "in", direction != "out")
+
+    def edge_weight(self, src: Any, dst: Any) -> float | None:
+        """The total weight of the edges from `src` to `dst`, or None if there are none.
+
+        Without `weight=`, each edge weighs 1. An unknown id is an InputError.
+        """
+        ends = self._data.numbers([src, dst], "The id")
+        return self._data.weight_between(ends[0], ends[-1])
+
+    def to_scipy(self) -> Any:
+        """The adjacency matrix, as a `csr_array` of `edge_weight`, in the order of `vertices()`."""
+        sparse = import_extra("scipy.sparse", "scipy", "An adjacency matrix")
+        src, dst, weights = self._data.arc_arrays()
+        return sparse.coo_array((weights, (src, dst)), (self._data.vertex_count,) * 2).tocsr()
+
+    def subgraph(self, *, vertices: Any = None, edges: Any = None) -> Self:
+        """The vertices that meet one condition, and the edges among them that meet another.
+
+        `vertices` sees `id` and the attributes. `edges` sees the edge's attributes, and its ends
+        as `src.` and `dst.`. A null counts as false.
+
+        >>> from perron import Graph
+        >>> graph = Graph({"src": [1, 2, 3], "dst": [2, 3, 1], "km": [5, 50, 7]})
+        >>> graph.subgraph(vertices="id > 1", edges="km > 10")
+        <Graph: 2 vertices, 1 edge, directed, on native>
+        """
+        if vertices is None and edges is None:
+            return self
+        return self._derive("subgraph", vertices, edges, self._backend)
+
+    def drop_isolated(self) -> Self:
+        """Without the vertices that have no edge. A loop is an edge."""
+        return self._derive("drop_isolated")
+
+    def reverse(self) -> Self:
+        """With `src` and `dst` swapped on every edge."""
+        return self._derive("reverse")
+
+    def with_attributes(self, table: Any) -> Self:
+        """With the columns of a Result, or of any table with ids, as vertex attributes.
+
+        They replace attributes of the same names. A vertex with no row gets nulls, and a row with
+        no vertex is left out. A repeated id is an InputError.
+
+        >>> from perron import Graph, degrees
+        >>> graph = Graph({"src": ["a", "a"], "dst": ["b", "c"]})
+        >>> graph.with_attributes(degrees(graph)).subgraph(vertices="degree = 1").vertex_count
+        2
+        """
+        other = self._read_beside(None, table)
+        replaced = set(map(fold, other.vertex_attributes))
+        kept = [name for name in self._data.vertex_attributes if fold(name) not in replaced]
+        return self._derive("with_attributes", other, kept)
+
+    def add_vertices(self, vertices: Any) -> Self:
+        """With a table of further vertices. An id that the graph has is an InputError."""
+        other = self._read_beside(None, vertices)
+        if self._data.vertex_count and (id := self._form.shared_id(self._data, other)) is not None:
+            raise InputError(
+                f"The graph already has the vertex {quoted(id)}. "
+                "To set its attributes, use with_attributes."
+            )
+        return self._union(other)
+
+    def add_edges(
+        self, edges: Any, *, src: str | int | None = None, dst: str | int | None = None
+    ) -> Self:
+        """With a table of further edges, whose unknown ends become vertices. None is merged."""
+        return self._union(self._read_beside(edges, None, src, dst))
+
+    def _union(self, other: GraphData) -> Self:
+        schemas = zip(self._form.schemas(self._data), self._form.schemas(other), strict=True)
+        return self._derive("union", other, *(_unified(*pair) for pair in schemas))
+
+    def _read_beside(
+        self, edges: Any, vertices: Any, src: str | int | None = None, dst: str | int | None = None
+    ) -> GraphData:
+        """Check and number new rows as a graph of their own, with ids of this one's type."""
+        data, backend = self._data, self._backend
+        no_ids = pa.array([], data.id_type)
+        weight = None if edges is None else data.weight
+        tables = {
+            "the edge table": {"src": no_ids, "dst": no_ids} if edges is None else edges,
+            "the vertex table": {"id": no_ids} if vertices is None else vertices,
+        }
+        wanted = edge_columns(src, dst, weight), VERTEX_COLUMNS
+        inputs = [
+            backend.open_frame(self._rows_of(table), name, columns, ReadOptions())
+            for (name, table), columns in zip(tables.items(), wanted, strict=True)
+        ]
+        other, _ = backend.load(Recipe(inputs[0], inputs[1], data.directed, dedupe=False))
+        if data.vertex_count and not isinstance(other, TableGraph):
+            other = self._form.with_common_ids(other, data.id_type)
+        widens = other.id_type == pa.int64() and pa.types.is_signed_integer(data.id_type)
+        if other.id_type != data.id_type and data.vertex_count and not widens:
+            raise InputError(
+                f"The graph's ids are of type {data.id_type}, and the new table's are not. "
+                "Convert its id columns."
+            )
+        return other
+
+    def _rows_of(self, table: Any) -> Any:
+        if not hasattr(type(table), "_read_for_text"):  # a Result, which belongs to a higher layer
+            return table
+        stays = self._backend.settings.engine == table.record["engine"] == "spark"
+        return table.to_spark() if stays else table.to_arrow()
+
+    @property
+    def _form(self) -> ModuleType:
+        if isinstance(self._data, TableGraph):
+            from perron.graph import derive_tables
+
+            return derive_tables
+        from perron.graph import derive_arrays
+
+        return derive_arrays
+
+    def _derive(self, operation: str, *arguments: Any) -> Self:
+        graph = copy(self)
+        with self._backend.meter.measure(operation) as reading:
+            graph._data = data = getattr(self._form, operation)(self._data, *arguments)
+        graph._phases = [*self._phases, reading.phase(operation.replace("_", " "))]
+        graph._facts = copy(self._facts)
+        graph._facts["vertices"], graph._facts["edges"] = data.vertex_count, data.edge_count
+        return graph
+
+    def _as_tables(self) -> TableGraph:
+        """For work that has no kernel: the native engine lends its graph to DuckDB."""
+        if isinstance(self._data, TableGraph):
+            return self._data
+        return self._data.view(self._backend.lend)
+
+    def _hand_over(self, sql: str) -> Any:
+        engine: Any = self._backend.sql
+        return (engine.hand_over if self._backend.settings.engine == "spark" else engine.fetch)(sql)
+
+
+def _unified(ours: pa.Schema, theirs: pa.Schema) -> pa.Schema:
+    """The attributes of both. Numbers widen, and any other difference is refused."""
+    spellings = {fold(name): name for name in ours.names}
+    for name in theirs.names:
+        if (known := spellings.get(fold(name), name)) != name:
+            raise InputError(
+                f"The new column {quoted(name)} is the graph's {quoted(known)} in another case. "
+                "Spell the two alike."
+            )
+    try:
+        return pa.unify_schemas([ours, theirs], promote_options="permissive")
+    except pa.ArrowException as error:
+        raise InputError(
+            f"A new column does not fit the graph's of the same name ({error}). Convert it."
+        ) from error
