@@ -49,6 +49,23 @@ def compute(command: GraphCommand, algorithm: Callable[[Graph], Result]) -> Resu
     return selected
 
 
+def run_query(
+    query: Callable[[Graph], Result],
+    reading: InputOptions,
+    engine: EngineOptions,
+    output: RowOptions,
+    records: RecordOptions,
+    attributes: bool,
+) -> None:
+    """Like `run_algorithm`, where the rows are not vertices."""
+    check_result_path(output.output, engine.engine)
+    check_outputs(reading, output.output, records.record, records.report)
+    graph = load(reading, engine, attributes)
+    with progress_bar():
+        result = query(graph)
+    deliver(result, output, records)
+
+
 def deliver(
     result: Result, output: RowOptions, records: RecordOptions, table_rows: int = TABLE_ROWS
 ) -> None:
@@ -173,7 +190,7 @@ def show_result(result: Result, output: RowOptions, table_rows: int = TABLE_ROWS
         writers.write_json(result._read_for_text(as_json=True), sys.stdout)
     else:
         rows = result.top(table_rows if output.top is None or output.output else output.top)
-        rows = rows.slice(0, len(result))
+        rows = writers.flattened(rows.slice(0, len(result)))
         gap = [""] if result.record["summary"] else []
         print("\n".join(gap + table_lines(rows.column_names, rows.to_pylist())))
         if len(rows) < len(result) and output.top is None and not output.output:

@@ -68,7 +68,7 @@ class Job:
         """
         result = TableResult(self, table, order_by, hidden, long_ids)
         with self.phase("top"):
-            self.record["top"] = result.top(TOP_ROWS).to_pylist()
+            self.record["top"] = writers.without_structs(result.top(TOP_ROWS)).to_pylist()
         return result
 
 
@@ -113,4 +113,4 @@ class TableResult(Result):
         return writers.with_text(self._read(), self._long_ids if as_json else ())
 
     def _column_names(self) -> list[str]:
-        return self._columns
+        return list(next(iter(self.record["top"]), self._columns))

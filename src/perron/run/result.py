@@ -121,15 +121,8 @@ class Result:
         return self._rows.read(self._selection.order, self._selection.limit, self._selection.show)
 
     def _read_for_text(self, as_json: bool = False) -> pa.RecordBatchReader:
-        long_ids = as_json and self._has_long_integer_ids()
+        long_ids = as_json and has_long_integer_ids(self._graph)
         return writers.with_text(self._read(), ("id", *self._rows.vertex_columns) * long_ids)
-
-    def _has_long_integer_ids(self) -> bool:
-        data = self._graph._data
-        if not pa.types.is_integer(data.id_type) or not data.vertex_count:
-            return False
-        ends = data.ids_of([0, data.vertex_count - 1])
-        return any(abs(end) > writers.EXACT_IN_JSON for end in ends)
 
     def _column_names(self) -> list[str]:
         return ["id", *self._rows.columns]
@@ -151,6 +144,14 @@ class Result:
         )
         summary = html.escape(" ".join(self.record["summary"]))
         return f"<p>{summary}</p><table><tr>{head}</tr>{body}</table><p>{count}</p>"
+
+
+def has_long_integer_ids(graph: Graph) -> bool:
+    data = graph._data
+    if not pa.types.is_integer(data.id_type) or not data.vertex_count:
+        return False
+    ends = data.ids_of([0, data.vertex_count - 1])
+    return any(abs(end) > writers.EXACT_IN_JSON for end in ends)
 
 
 def check_top(limit: int | None) -> None:

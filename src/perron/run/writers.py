@@ -17,8 +17,10 @@ from perron.model.text import listed, quoted
 
 SUFFIXES = (".csv", ".tsv", ".jsonl", ".parquet", ".xlsx")
 SHEET_ROWS, CELL_CHARACTERS = 1_048_575, 32_767  # Excel's limits, less the header
+_SHEET_COLUMNS = 16_384
 EXACT_IN_JSON, _EXACT_IN_EXCEL = 2**53, 10**15 - 1
 _FORMULA = r"^(?:[=@\t\r]|[+-].*[^\d.])"
+_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=str).encode
 
 
 def suffix_of(path: StrPath) -> str:
@@ -38,7 +40,7 @@ def write_file(rows: pa.RecordBatchReader, path: StrPath) -> None:
 
             write_batches(rows, draft)
         elif suffix == ".xlsx":
-            _write_workbook(rows, draft)
+            _write_workbook(_in_cells(rows), draft)
         else:
             with draft.open("w", encoding="utf-8", newline="") as file:
                 if suffix == ".jsonl":
@@ -48,11 +50,22 @@ def write_file(rows: pa.RecordBatchReader, path: StrPath) -> None:
 
 
 def with_text(rows: pa.RecordBatchReader, names: Collection[str]) -> pa.RecordBatchReader:
-    """Make these columns text, and also binary ones: some writers store text that way."""
-    schema = pa.schema(
-        field.with_type(pa.string()) if field.name in names or field.type == pa.binary() else field
-        for field in rows.schema
-    )
+    """Make these columns text, and also binary ones: some writers store text that way.
+
+    `a.id` names a field of the struct `a`, or of each struct in the array `a`.
+    """
+
+    def retyped(field: pa.Field, path: str) -> pa.Field:
+        kind = field.type
+        if pa.types.is_struct(kind):
+            kind = pa.struct([retyped(inner, f"{path}.{inner.name}") for inner in kind])
+        elif pa.types.is_list(kind):
+            kind = pa.list_(retyped(kind.value_field, path))
+        elif path in names or kind == pa.binary():
+            kind = pa.string()
+        return field.with_type(kind)
+
+    schema = pa.schema(retyped(field, field.name) for field in rows.schema)
 
     def batches() -> Iterator[pa.RecordBatch]:
         try:
@@ -67,7 +80,31 @@ def tuples(batch: pa.RecordBatch) -> Iterator[tuple[Any, ...]]:
     return zip(*(column.to_pylist() for column in batch.columns), strict=True)
 
 
+def without_structs(rows: pa.Table) -> pa.Table:
+    """A struct's fields become columns such as `a.id`."""
+    while any(map(pa.types.is_struct, rows.schema.types)):
+        rows = rows.flatten()
+    return rows
+
+
+def flattened(rows: pa.Table) -> pa.Table:
+    """For formats of plain cells: no structs, and each array as its JSON."""
+    rows = without_structs(rows)
+    for at, field in enumerate(rows.schema):
+        if field.type.num_fields:
+            texts = [None if value is None else _json(value) for value in rows[at].to_pylist()]
+            rows = rows.set_column(at, field.name, pa.array(texts, pa.string()))
+    return rows
+
+
+def _in_cells(rows: pa.RecordBatchReader) -> pa.RecordBatchReader:
+    parts = (flattened(pa.Table.from_batches([batch])) for batch in rows)
+    batches = (batch for part in parts for batch in part.to_batches())
+    return pa.RecordBatchReader.from_batches(flattened(rows.schema.empty_table()).schema, batches)
+
+
 def write_csv(rows: pa.RecordBatchReader, file: TextIO, delimiter: str = ",") -> None:
+    rows = _in_cells(rows)
     writer = csv.writer(file, delimiter=delimiter, lineterminator="\n")
     quoting = csv.writer(
         file, delimiter=delimiter, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC
@@ -101,21 +138,34 @@ def write_json(rows: pa.RecordBatchReader, file: TextIO) -> None:
 
 
 def _json_objects(rows: pa.RecordBatchReader) -> Iterator[str]:
-    encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
     for batch in rows:
-        # JSON has no NaN or infinity.
-        columns = [
-            pc.if_else(pc.is_finite(column), column, None)
-            if pa.types.is_floating(column.type)
-            else column
-            for column in batch.columns
-        ]
-        yield from map(encode, pa.record_batch(columns, batch.schema.names).to_pylist())
+        yield from map(_json, batch.to_pylist())
+
+
+def _json(value: Any) -> str:
+    try:
+        return _encode(value)
+    except ValueError:
+        return _encode(_finite(value))
+
+
+def _finite(value: Any) -> Any:
+    """JSON has no NaN or infinity, so they are null."""
+    if isinstance(value, dict):
+        return {key: _finite(inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [_finite(inner) for inner in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
 def _write_workbook(rows: pa.RecordBatchReader, path: Path) -> None:
     import xlsxwriter
 
+    if len(rows.schema) > _SHEET_COLUMNS:
+        raise InputError(
+            f"{len(rows.schema):,} columns do not fit a worksheet's {_SHEET_COLUMNS:,}. "
+            "Write .csv or .parquet."
+        )
     options = {"constant_memory": True, "tmpdir": str(path.parent)}
     try:
         with xlsxwriter.Workbook(path, options) as workbook:
