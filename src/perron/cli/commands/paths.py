@@ -1,0 +1,52 @@
+from functools import partial
+from typing import Annotated
+
+import typer
+
+from perron.cli.options import (
+    EngineOptions,
+    InputOptions,
+    RecordOptions,
+    RowOptions,
+    option,
+    with_shared_options,
+)
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(paths)
+
+
+@with_shared_options
+def paths(
+    reading: InputOptions,
+    output: RowOptions,
+    records: RecordOptions,
+    engine: EngineOptions,
+    from_where: Annotated[str, option(metavar="EXPR", help="A condition on the first vertex.")],
+    to_where: Annotated[str, option(metavar="EXPR", help="A condition on the last vertex.")],
+    edge_where: Annotated[
+        str | None, option(metavar="EXPR", help="Follow only the edges that meet this.")
+    ] = None,
+    max_length: Annotated[int, option(metavar="N", help="Give up after N edges.")] = 1000,
+) -> None:
+    """List the paths with the fewest edges from one set of vertices to another.
+
+    \b
+    Examples:
+      perron paths links.csv --from-where "id = 'Home'" --to-where "id = 'About'"
+      perron paths routes.csv --vertices airports.csv --from-where "id = 'ZRH'" \\
+          --to-where "country = 'Peru'" --edge-where "stops = 0" --max-length 3
+    """
+    from perron.cli.flow import run_query
+    from perron.query import paths as query
+
+    query.check_max_length(max_length)
+    search = partial(
+        query.paths,
+        from_where=from_where,
+        to_where=to_where,
+        edge_where=edge_where,
+        max_length=max_length,
+    )
+    run_query(search, reading, engine, output, records, attributes=True)

@@ -1,0 +1,75 @@
+"""Motifs: every place where a small pattern occurs in a graph."""
+
+from typing import TYPE_CHECKING
+
+import pyarrow as pa
+
+from perron.graph.graph import Graph, data_of
+from perron.graph.tables import TableGraph
+from perron.model.text import counted
+from perron.query.motifs.joins import Joins, Tables
+from perron.query.motifs.pattern import Vertex, parse
+from perron.query.structs import struct_result
+from perron.run.job import Job
+from perron.run.result import Result
+
+if TYPE_CHECKING:
+    from perron.engines.expressions import Expression
+
+
+def find(graph: Graph, pattern: str, *, where: "Expression | None" = None) -> Result:
+    """Find every way to match a pattern such as `(a)-[e]->(b); !(b)-[]->(a)`.
+
+    Two names may match the same vertex or edge, and repeated edges each make a match. See
+    docs/motifs.md for the grammar and its limits.
+
+    Args:
+        graph: If it is undirected, arrows make no difference.
+        pattern: Vertices `(a)` and edges `-[e]->`, `<-[e]-`, `-[e]-` or `-[e*1..3]->`, in chains
+            that `;` separates and `!` negates. Names may be left out.
+        where: A condition on the names' fields, such as `a.age > b.age`. It is applied within the
+            joins, so a narrow one makes the search cheap.
+
+    Returns:
+        A struct column for each name, or for a walk an array of its edges, ordered by the ids. The
+        record's `findings` hold the number of `matches`.
+
+    Raises:
+        InputError: The pattern or the condition is at fault; the message says where.
+
+    >>> graph = Graph({"src": ["a", "b", "b"], "dst": ["b", "a", "c"]})
+    >>> find(graph, "(u)-[]->(v); !(v)-[]->(u)").to_arrow().to_pylist()
+    [{'u': {'id': 'b'}, 'v': {'id': 'c'}}]
+    """
+    data_of(graph)
+    tree = parse(pattern)
+    parameters = {"pattern": pattern, "where": None if where is None else str(where)}
+    with Job.on(graph, "find", parameters) as job:
+        with job.phase("prepare"):
+            data = graph._as_tables()
+            joins = Joins(tree, Tables.of(data))
+            sql = joins.sql() if where is None else _filtered(joins, data, where)
+        with job.phase("match"):
+            matches = job.db.store(sql)
+        job.record["findings"] = {"matches": matches.rows}
+        job.record["summary"] = [f"Found {counted(matches.rows, 'match', 'matches')}."]
+        vertices = [name for name, part in tree.named.items() if isinstance(part, Vertex)]
+        return struct_result(job, matches, vertices)
+
+
+def _filtered(joins: Joins, graph: TableGraph, where: "Expression") -> str:
+    from perron.engines.expressions import Name, compile_expression
+
+    engine = graph.db.engine
+    vertex = list(engine.schema(graph.vertex_table))[1:]
+    ends = [pa.field(end, graph.id_type) for end in ("src", "dst")]
+    edge = ends + list(engine.schema(graph.edge_table))[2:]
+    names: dict[str, Name | dict[str, Name]] = {}
+    for name, held in joins.columns.items():
+        if isinstance(held, str):
+            names[name] = Name(held, pa.list_(pa.struct(edge)))
+        else:
+            fields = vertex if isinstance(joins.pattern.named[name], Vertex) else edge
+            names[name] = {field.name: Name(held[field.name], field.type) for field in fields}
+    test = compile_expression(engine, where, names, what="--where", expect=pa.bool_())
+    return joins.sql(test.sql, test.reads)
