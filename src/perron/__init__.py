@@ -28,10 +28,12 @@ if TYPE_CHECKING:
     from perron.jobs.generate.points import generate_points
     from perron.jobs.generate.positions import generate_positions
     from perron.query.messages import Message, aggregate_messages
+    from perron.query.motifs import find
     from perron.query.pregel import pregel
     from perron.run.result import Result
 
 _HOMES = {
+    "find": "query.motifs",
     "pregel": "query.pregel",
     "aggregate_messages": "query.messages",
     "Message": "query.messages",
@@ -76,6 +78,7 @@ __all__ = [
     "diagnose",
     "distances",
     "experiment",
+    "find",
     "from_networkx",
     "generate_graph",
     "generate_points",
