@@ -29,10 +29,12 @@ if TYPE_CHECKING:
     from perron.jobs.generate.positions import generate_positions
     from perron.query.messages import Message, aggregate_messages
     from perron.query.motifs import find
+    from perron.query.paths import paths
     from perron.query.pregel import pregel
     from perron.run.result import Result
 
 _HOMES = {
+    "paths": "query.paths",
     "find": "query.motifs",
     "pregel": "query.pregel",
     "aggregate_messages": "query.messages",
@@ -85,6 +87,7 @@ __all__ = [
     "generate_positions",
     "info",
     "pagerank",
+    "paths",
     "personalized_pagerank",
     "pregel",
     "read",
