@@ -1,8 +1,9 @@
 """DuckDB on a temporary database file, which spills to disk under its memory limit."""
 
+import glob
 import tempfile
 import weakref
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -85,6 +86,49 @@ class DuckEngine(SqlEngine):
             cursor.register("given", rows)
             cursor.execute(f"INSERT INTO {table} SELECT * FROM given")
         table.rows += len(rows)
+
+    def store_stream(
+        self, schema: pa.Schema, batches: Iterator[pa.RecordBatch], query: Callable[[Table], str]
+    ) -> Table:
+        """Store the result of a query that reads the batches once, as they come."""
+        failures: list[BaseException] = []
+
+        def guarded() -> Iterator[pa.RecordBatch]:
+            try:
+                yield from batches
+            except Exception as error:  # DuckDB would pass on only its text
+                failures.append(error)
+                raise
+
+        stream = Table()
+        with self._cursor() as cursor:
+            # As a bare C stream, it is not read ahead without limit by PyArrow's scanner.
+            reader = pa.RecordBatchReader.from_batches(schema, guarded())
+            cursor.register(stream.name, reader.__arrow_c_stream__())
+            try:
+                return _create(cursor, query(stream))
+            except duckdb.Error:
+                if failures:
+                    raise failures[0] from None
+                raise
+
+    @contextmanager
+    def keeping_order(self) -> Iterator[None]:
+        """Meanwhile, rows are stored and read in the order they came, which takes more memory."""
+        with self._cursor() as cursor:
+            before = cursor.sql("SELECT CURRENT_SETTING('preserve_insertion_order')").fetchall()
+            cursor.execute("SET preserve_insertion_order = true")
+            try:
+                yield
+            finally:
+                cursor.execute(f"SET preserve_insertion_order = {before[0][0]}")
+
+    def view_parquet(self, paths: Sequence[Path]) -> Table:
+        # DuckDB reads every path as a glob.
+        files = ", ".join(DUCKDB.text(glob.escape(str(path.absolute()))) for path in paths)
+        return self.view(
+            f"SELECT * FROM read_parquet([{files}], union_by_name=true, hive_partitioning=false)"
+        )
 
     def fetch(self, sql: str) -> pa.Table:
         with self._cursor() as cursor:

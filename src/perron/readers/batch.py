@@ -1,5 +1,6 @@
 """What a parser returns: columns, and an account of every line that it was given."""
 
+import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
@@ -24,6 +25,7 @@ class Tally:
     bad_row: Sighting | None = None  # the first, with its cause and remedy
     fatal: Sighting | None = None  # a fault that skipping a row cannot mend
     traits: dict[str, dict[str, Sighting]] = field(default_factory=dict)  # by column
+    examples: dict[str, Sighting] = field(default_factory=dict)  # the first bad row of each kind
 
     def extend(self, later: "Tally") -> None:
         """Add the tally of the lines that follow."""
@@ -36,6 +38,8 @@ class Tally:
         for column, traits in later.traits.items():
             for trait, (line, text) in traits.items():
                 self.saw(column, trait, line + self.lines, text)
+        for kind, (line, text) in later.examples.items():
+            self.examples.setdefault(kind, Sighting(line + self.lines, text))
         for kind, count in later.counts.items():
             self.counts[kind] += count
         self.lines += later.lines
@@ -46,6 +50,8 @@ class Tally:
     def reject(self, lines: Array, cause: str) -> None:
         """Count bad rows; `cause` describes the first of them."""
         self.counts["skipped"] += len(lines)
+        kind = re.sub(r"""['"].*['"]|\d+""", "", cause)
+        self.examples.setdefault(kind, Sighting(int(lines[0]), cause))
         if self.bad_row is None or lines[0] < self.bad_row.line:
             self.bad_row = Sighting(int(lines[0]), cause)
 

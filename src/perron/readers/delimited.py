@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 import pyarrow as pa
@@ -19,7 +20,6 @@ HIDDEN_ROW = (
     "it starts like a comment but looks like a row. Say which it is: --comment none reads it as "
     "data, and --comment '#%' skips it"
 )
-_OTHER_SHAPES = "or give --delimiter, --skip-rows or --input-format adjacency"
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,9 @@ class DelimitedParser:
     last_cell_is_rest: bool = False  # NetworkX ends its lines with {'weight': 3}
     weight_key: str | None = None  # where the weight is in that
     split_by_lines: bool = False  # chunks are read apart, so a row cannot span lines
+
+    converter: ClassVar[str] = "'perron build edges'"
+    other_shapes: ClassVar[str] = "or give --delimiter, --skip-rows or --input-format adjacency"
 
     def parse(self, chunk: bytes | memoryview, more: bool = False) -> Batch:
         return self.parse_plain(chunk) or self.parse_tidy(chunk) or self.parse_general(chunk, more)
@@ -79,7 +82,7 @@ class DelimitedParser:
                 tally.fatal = tally.fatal or Sighting(
                     int(numbers[unclosed][0]),
                     "a quoted cell holds a line break, which cannot be read on Spark. "
-                    "Convert the file with 'perron build edges' on another engine first",
+                    f"Convert the file with {self.converter} on another engine first",
                 )
             joined, firsts, tally.lines = join_quoted_lines(lines, unclosed, self.delimiter, more)
             rest = "".join(f"{line}\n" for line in lines[tally.lines :].to_pylist()).encode()
@@ -115,7 +118,7 @@ class DelimitedParser:
         if self.doubt_comments and comment.any():
             tight = ~to_numpy(pc.match_substring_regex(lines, r"^ *.\s"))
             hidden = comment & tight & (cells.counts == self.width)
-            hidden &= used > max(self.picks.ids.values())
+            hidden &= used > max(self.picks.ids.values(), default=0)
         comment, blank = comment & ~hidden, (used == 0) & ~comment
         tally.counts["comments"] += int(comment.sum())
         tally.counts["blanks"] += int(blank.sum())
@@ -127,8 +130,8 @@ class DelimitedParser:
             (hidden, HIDDEN_ROW),
             (cells.unclosed, "a quote opens and never closes. Close it"),
             (cells.misquoted, 'a quote inside a quoted cell is not doubled. Write it as ""'),
-            (cells.counts < least, f"the row is short: {{}}. Complete it, {_OTHER_SHAPES}"),
-            (used > self.width, f"the row is long: {{}}. Quote its cells, {_OTHER_SHAPES}"),
+            (cells.counts < least, f"the row is short: {{}}. Complete it, {self.other_shapes}"),
+            (used > self.width, f"the row is long: {{}}. Quote its cells, {self.other_shapes}"),
         ):
             if (bad := faulty & ~done).any():
                 shape = f"it has {cells.counts[bad][0]} of {self.width} cells"

@@ -22,6 +22,7 @@ class Account:
     skip_bad_rows: bool
     total: Tally = field(default_factory=Tally)
     traits: dict[str, dict[str, tuple[str, str]]] = field(default_factory=dict)  # place and value
+    examples: dict[str, str] = field(default_factory=dict)  # a skipped row of each kind
 
     def check(self, name: str, tally: Tally, unit: str = "line") -> None:
         """Stop at the first fault in a file's tally so far."""
@@ -44,6 +45,8 @@ class Account:
             for trait, (line, value) in traits.items():
                 seen = self.traits.setdefault(column, {})
                 seen.setdefault(trait, (f"{name}, {unit} {line}", value))
+        for kind, (line, cause) in tally.examples.items():
+            self.examples.setdefault(kind, f"{name}, {unit} {line}: {cause.split('. ')[0]}")
         self.total.extend(tally)
 
 

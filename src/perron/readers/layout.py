@@ -24,7 +24,7 @@ from perron.readers.options import WHITESPACE, ReadOptions, Wanted
 from perron.readers.sample import Layout, Sample
 
 _ROWS_JUDGED = 200
-_EXCEL_HINT = re.compile(r"sep=([^\w\"])\s*")
+EXCEL_HINT = re.compile(r"sep=([^\w\"])\s*")
 _KONECT = re.compile(r"% *(sym|asym|bip) +[a-z]+ *")
 
 
@@ -32,13 +32,13 @@ def settle_delimited(
     sample: Sample, wanted: Wanted, options: ReadOptions, earlier: Layout | None
 ) -> Layout:
     """`earlier` is the layout of the input's first file, whose header this one may lack."""
-    if hint := _EXCEL_HINT.fullmatch(sample.lines[sample.content[0]]):
+    if hint := EXCEL_HINT.fullmatch(sample.lines[sample.content[0]]):
         sample = replace(sample, content=sample.content[1:])
     delimiter = options.separator if wanted.is_edges else None
     delimiter = delimiter or (
         hint[1] if hint else _find_delimiter(sample, wanted, options, earlier)
     )
-    split = _split(sample, delimiter)
+    split = split_sample(sample, delimiter)
     rows = split.rows
     header = find_header(split, wanted, options.header, earlier.names if earlier else None)
     if header is not None:
@@ -101,7 +101,7 @@ def settle_delimited(
     )
 
 
-def _split(sample: Sample, delimiter: str) -> Split:
+def split_sample(sample: Sample, delimiter: str) -> Split:
     lines = sample.content_lines()[:_ROWS_JUDGED]
     cells = split_cells(lines, delimiter)
     firsts = list(range(len(lines)))
@@ -122,7 +122,7 @@ def _find_delimiter(
     """--delimiter is meant for the edges, so for a vertex table it is only the first choice."""
     text = "\n".join(sample.lines[index] for index in sample.content[:_ROWS_JUDGED])
     marks = dict.fromkeys(filter(None, (options.separator, *CANDIDATES)))
-    tables = {mark: _split(sample, mark).rows for mark in marks if mark in WHITESPACE + text}
+    tables = {mark: split_sample(sample, mark).rows for mark in marks if mark in WHITESPACE + text}
     if not wanted.is_edges and fold(text.partition("\n")[0]).strip('"') == "id":
         return "\t"  # one column, so the comma in 'Lee, Ann' separates nothing
     if earlier and isinstance(earlier.parser, DelimitedParser):

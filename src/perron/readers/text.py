@@ -16,7 +16,7 @@ from perron.readers.jsonl import settle_jsonl
 from perron.readers.layout import settle_delimited
 from perron.readers.mtx import settle_mtx
 from perron.readers.options import InputFormat, ReadOptions, Wanted
-from perron.readers.sample import Layout, take_sample
+from perron.readers.sample import Layout, Sample, take_sample
 from perron.readers.sources import LocalFile, Source
 
 _SETTLE = {
@@ -29,6 +29,8 @@ _LEAST_COMPRESSION = 2.5  # edge lists shrink by more, so the estimate errs low
 
 
 class TextInput(Input):
+    unit = "line"  # what messages count
+
     def __init__(
         self, sources: Sequence[Source], kind: InputFormat, wanted: Wanted, options: ReadOptions
     ) -> None:
@@ -42,7 +44,7 @@ class TextInput(Input):
                 self.account.add(source.name, sample.tally_above(len(sample.lines)))
                 continue
             earlier = self.parts[0][1] if self.parts else None
-            self.parts.append((source, _SETTLE[kind](sample, wanted, options, earlier)))
+            self.parts.append((source, self.settle(kind, sample, earlier)))
             if isinstance(source, LocalFile) and not sample.is_whole:
                 stored = source.path.stat().st_size
                 length = stored * (_LEAST_COMPRESSION if source.compression else 1)
@@ -67,6 +69,9 @@ class TextInput(Input):
             if layout.numbered_vertices is not None:
                 self.numbered_vertices = max(self.numbered_vertices or 0, layout.numbered_vertices)
 
+    def settle(self, kind: InputFormat, sample: Sample, earlier: Layout | None) -> Layout:
+        return _SETTLE[kind](sample, self.wanted, self.options, earlier)
+
     @property
     def encoding(self) -> str | None:
         return None if self.options.is_utf8 else self.options.encoding
@@ -81,14 +86,14 @@ class TextInput(Input):
             tally = deepcopy(layout.head)
             for batch, position in self._parse(file, layout, threads):
                 tally.extend(batch.tally)
-                self.account.check(file.name, tally)
+                self.account.check(file.name, tally, self.unit)
                 progress.advance("Reading", done + position, total)
                 yield batch
             self.close_file(file.name, layout, tally)
             done += file.path.stat().st_size
 
     def close_file(self, name: str, layout: Layout, tally: Tally) -> None:
-        self.account.add(name, tally)
+        self.account.add(name, tally, self.unit)
         found = tally.counts["rows"] + tally.counts["skipped"]
         if layout.declared_rows not in (None, found):
             raise InputError(

@@ -62,7 +62,7 @@ class TypedInput(Input):
             tally = Tally()
             for stored in part.read(list(picks.all.values())):
                 columns = {
-                    name: _converted(values, self._schema.field(name).type)
+                    name: converted(values, self._schema.field(name).type)
                     for name, values in zip(picks.all, stored.columns, strict=True)
                 }
                 rows = Rows(columns, np.arange(1, len(stored) + 1), Tally(lines=len(stored)))
@@ -76,7 +76,7 @@ class TypedInput(Input):
             self.account.add(part.name, tally, "row")
 
 
-def _converted(values: pa.Array, kind: pa.DataType) -> pa.Array:
+def converted(values: pa.Array, kind: pa.DataType) -> pa.Array:
     if pa.types.is_dictionary(values.type):  # Arrow cannot decode Polars' categories in one step
         return values.dictionary.cast(kind).take(values.indices)
     if values.type == pa.uuid():

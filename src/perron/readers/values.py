@@ -63,37 +63,37 @@ def _read_weights(rows: Rows, name: str) -> None:
 
 
 def _to_floats(rows: Rows, name: str) -> pa.Array:
-    _note_separators(rows, name)
+    note_separators(rows, name)
     try:
         return pc.cast(rows.columns[name], pa.float64())
     except pa.ArrowInvalid:
         rows.reject(
-            ~_matches(rows.columns[name], f"^(?:{NUMBER}|(?i:[+-]?(?:inf|infinity|nan)))$"),
+            ~matches(rows.columns[name], f"^(?:{NUMBER}|(?i:[+-]?(?:inf|infinity|nan)))$"),
             "the weight {} is not a number. Write it without units or thousands separators",
             name,
         )
         return pc.cast(pc.replace_substring(rows.columns[name], ",", "."), pa.float64())
 
 
-def _matches(text: pa.Array, pattern: str) -> Array:
+def matches(text: pa.Array, pattern: str) -> Array:
     return to_numpy(pc.fill_null(pc.match_substring_regex(text, pattern), False))
 
 
-def _note(rows: Rows, name: str, trait: str, where: Array) -> None:
+def note(rows: Rows, name: str, trait: str, where: Array) -> None:
     if where.any():
         first = int(np.argmax(where))
-        rows.tally.saw(name, trait, rows.lines[first], rows.columns[name][first].as_py()[:60])
+        rows.tally.saw(name, trait, rows.lines[first], str(rows.columns[name][first].as_py())[:60])
 
 
-def _note_separators(rows: Rows, name: str) -> None:
+def note_separators(rows: Rows, name: str) -> None:
     text = rows.columns[name]
     if holds(text, ","):
-        grouped = _matches(text, _GROUPED.format(","))
-        decimal = _matches(text, f"^{NUMBER}$") & _matches(text, ",") & ~grouped
-        _note(rows, name, "comma may group", grouped)
-        _note(rows, name, "decimal comma", decimal)
+        grouped = matches(text, _GROUPED.format(","))
+        decimal = matches(text, f"^{NUMBER}$") & matches(text, ",") & ~grouped
+        note(rows, name, "comma may group", grouped)
+        note(rows, name, "decimal comma", decimal)
     if holds(text, "."):
-        _note(rows, name, "point may group", _first_like_thousands(text))
+        note(rows, name, "point may group", _first_like_thousands(text))
 
 
 def _first_like_thousands(text: pa.Array) -> Array:
@@ -104,7 +104,7 @@ def _first_like_thousands(text: pa.Array) -> Array:
     found = np.zeros(len(text), bool)
     for some in (likely[:64], likely[64:]):
         if len(some) and not found.any():
-            found[some] = _matches(text.take(some), _GROUPED.format("."))
+            found[some] = matches(text.take(some), _GROUPED.format("."))
     return found
 
 
@@ -127,13 +127,13 @@ def read_attribute(rows: Rows, name: str) -> None:
     ):
         if not unsorted.any():
             break
-        found = unsorted & _matches(text, pattern)
-        _note(rows, name, trait, found)
+        found = unsorted & matches(text, pattern)
+        note(rows, name, trait, found)
         unsorted &= ~found
     if unsorted.any():
-        _note(rows, name, "text", unsorted & ~to_numpy(_is_missing(text)))
+        note(rows, name, "text", unsorted & ~to_numpy(_is_missing(text)))
     if "number" in rows.tally.traits.get(name, ()):
-        _note_separators(rows, name)
+        note_separators(rows, name)
 
 
 def _is_missing(text: pa.Array) -> pa.Array:

@@ -1,0 +1,101 @@
+"""How each engine takes in a general table."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from typing import Any, cast
+
+import pyarrow as pa
+
+from perron.engines.dialect import SPARK
+from perron.engines.sql import Scope, Table
+from perron.graph.backend import Backend, is_spark_frame
+from perron.model.errors import InputError
+from perron.readers.batch import staged_rows, staged_schema
+from perron.readers.options import ReadOptions
+from perron.readers.sources import LocalFile, Source, local_files
+from perron.readers.table.columns import Request
+from perron.readers.table.inputs import TableInput, TypedTable
+from perron.readers.typed import parquet_part, table_part
+
+Summary = Callable[[Table], str]
+
+
+class Stager:
+    """DuckDB's way: batches stream from the reader's threads into one query."""
+
+    def __init__(self, backend: Backend, db: Scope) -> None:
+        self.backend, self.db = backend, db
+        self.engine: Any = db.engine
+
+    def find(self, inputs: Sequence[str], scratch: ExitStack) -> list[Source]:
+        return list(local_files(inputs, scratch, self.backend.settings.temp_dir))
+
+    def keep(self, sql: str) -> Table:
+        """Store rows in their order."""
+        with self.engine.keeping_order():
+            return self.db.store(sql)
+
+    def view(self, source: Any) -> Table:
+        """Parquet files or a data frame, with their own types."""
+        if not isinstance(source, list):
+            return self.load_frame(source)
+        for file in source:
+            parquet_part(file)  # which names a damaged file
+        view = self.db.own(self.engine.view_parquet([file.path for file in source]))
+        return self.keep(f"SELECT * FROM {view}") if any(file.is_copy for file in source) else view
+
+    def load_frame(self, frame: Any) -> Table:
+        part = table_part(_local(frame), "the table")
+        rows = pa.Table.from_batches(part.read(list(range(len(part.schema)))), part.schema)
+        names = list(Request().pick(rows.column_names, "the table"))
+        return self.load(rows.rename_columns(names))
+
+    def load(self, rows: pa.Table) -> Table:
+        with self.engine.keeping_order():
+            return self.db.load(rows)
+
+    def open_typed(self, source: Any, request: Request, options: ReadOptions) -> TableInput:
+        files = cast(list[LocalFile], _local(source))
+        return TypedTable([parquet_part(file) for file in files], request, options)
+
+    def stage(self, source: TableInput, summarise: Summary | None) -> Table:
+        def query(staged: Table) -> str:
+            typed = self.select(source, [f"c{at}" for at in range(len(source.columns))], staged)
+            if summarise is None:
+                return typed
+            return f"WITH {(rows := Table())} AS ({typed}) SELECT * FROM ({summarise(rows)})"
+
+        with ExitStack() as stack:
+            if summarise is None:
+                stack.enter_context(self.engine.keeping_order())
+            schema = staged_schema(source.columns, ())
+            return self.db.own(self.engine.store_stream(schema, self.batches(source), query))
+
+    def batches(self, source: TableInput) -> Iterator[pa.RecordBatch]:
+        for batch in source.batches(self.backend.threads):
+            yield from staged_rows(batch, source.columns, ())
+
+    def select(self, source: TableInput, cells: Sequence[str], staged: Table) -> str:
+        """Give staged cells their names and final types."""
+        dialect = self.db.dialect
+        stamp = "TIMESTAMP_NTZ" if dialect is SPARK else "TIMESTAMP"
+        values = (
+            f"{f'CAST({cell} AS {stamp})' if reading.kind == 'timestamp' else cell} "
+            f"AS {dialect.quote(name)}"
+            for cell, (name, reading) in zip(cells, source.readings.items(), strict=True)
+        )
+        return f"SELECT {', '.join(values)} FROM {staged}"
+
+
+def _local(source: Any) -> Any:
+    if is_spark_frame(source):
+        raise InputError("The table is a Spark DataFrame. Give engine='spark'.")
+    return source
+
+
+def stager_for(backend: Backend, db: Scope) -> Stager:
+    if db.dialect is not SPARK:
+        return Stager(backend, db)
+    from perron.graph.table_spark import SparkStager
+
+    return SparkStager(backend, db)

@@ -1,0 +1,128 @@
+"""Settle a general table's layout from the head of a delimited file."""
+
+import re
+from dataclasses import replace
+
+import pyarrow as pa
+
+from perron.model.errors import InputError, warn
+from perron.model.text import counted, listed, quoted
+from perron.readers.cells import split_cells
+from perron.readers.columns import Picks
+from perron.readers.delimiter import Table, usual_width
+from perron.readers.header import Split, header_names
+from perron.readers.layout import EXCEL_HINT, split_sample
+from perron.readers.options import WHITESPACE, ReadOptions
+from perron.readers.sample import Layout, Sample
+from perron.readers.table.columns import Request
+from perron.readers.table.parser import BRACKETED, TableParser
+from perron.readers.table.shape import MARKS, NO_DELIMITER, choose_delimiter, find_top, is_typed
+
+
+def settle_table(
+    sample: Sample, request: Request, options: ReadOptions, earlier: Layout | None
+) -> Layout:
+    """`earlier` is the layout of the input's first file, whose header this one may lack."""
+    if hint := EXCEL_HINT.fullmatch(sample.lines[sample.content[0]]):
+        sample = replace(sample, content=sample.content[1:])
+    bare = [re.sub(BRACKETED, r"\1", line) for line in sample.lines]
+    points = [bare[at] for at in sample.content if bare[at] != sample.lines[at]]
+    bracketed = bool(points) and sum(bool(re.fullmatch(r"[-+\d\s.,;eE]*", p)) for p in points) > (
+        0 if request.columns else len(sample.content) / 3
+    )
+    if bracketed:
+        sample = replace(sample, lines=bare)
+    delimiter = options.separator or (
+        hint[1] if hint else _find_delimiter(sample, request, earlier)
+    )
+    split = split_sample(sample, delimiter)
+    known = earlier.names if earlier else ()
+    top = find_top(split.rows, request, options.header, known)
+    body = split.rows[top.first :]
+    if top.header is not None:
+        span = split.lines[top.header]
+        header, head = split.rows[top.header], sample.tally_above(span.stop, span)
+        names = header_names(header, body)
+        if top.is_doubtful:
+            warn(
+                f"{sample.name}, line {span.start + 1}: {listed(header, 3)} was read as the "
+                "header. Give --header if it is one, or --no-header if it is a row."
+            )
+    else:
+        header = []
+        head = sample.tally_above(split.lines[top.first].start if body else len(sample.lines))
+        names = _names_in_comment(sample, split, head.lines, delimiter, options)
+        if len(known) == usual_width(body):
+            names = list(known)
+        names = names or [""] * usual_width(body)
+    names, margin = _without_padding(names, body)
+    found = tuple(names)
+    if request.names:
+        names = _given_names(request, len(names), margin, sample.name, bool(body or header))
+    picks = request.pick(names, sample.name, margin)
+    parser = TableParser(
+        delimiter,
+        len(names),
+        Picks({}, {}, picks),
+        options.comment_marks,
+        doubt_comments=options.comment is None,
+        header=() if all(map(is_typed, filter(None, header))) else tuple(header[: len(names)]),
+        bracketed=bracketed,
+        names=tuple(names),
+    )
+    return Layout(parser, head, dict.fromkeys(picks), names=found)
+
+
+def _find_delimiter(sample: Sample, request: Request, earlier: Layout | None) -> str:
+    text = "".join(sample.lines[at] for at in sample.content)
+    marks = [mark for mark in (*MARKS, WHITESPACE) if mark in text.replace("\t", "\t ")]
+    tables = {mark: split_sample(sample, mark).rows for mark in (*marks, NO_DELIMITER)}
+    if earlier and isinstance(earlier.parser, TableParser):
+        usual = earlier.parser.delimiter
+        if usual_width(tables.get(usual, [])) == earlier.parser.width > 1:
+            return usual
+    return choose_delimiter(tables, request, sample.name)
+
+
+def _names_in_comment(
+    sample: Sample, split: Split, end: int, delimiter: str, options: ReadOptions
+) -> list[str]:
+    """NumPy writes the header as '# x,y', and a spreadsheet may call its first column '#'."""
+    if end - 1 not in sample.comments or end <= options.skip_rows:
+        return []
+    line = sample.lines[end - 1].strip()
+    unmarked = (
+        line[1:] if line[0] == "#" and not line[1:].startswith(delimiter.strip() or "\t") else line
+    )
+    names = split_cells(pa.array([unmarked]), delimiter).to_lists()[0]
+    if len(names) != usual_width(split.rows) or (len(names) == 1 and line[1:2].isspace()):
+        return []
+    if options.header is not False and len(names) > 1 and not any(map(is_typed, names)):
+        return names
+    if options.comment is None and not line[1:2].isspace():
+        raise InputError(
+            f"{sample.name}, line {end}: {quoted(line)} starts like a comment but looks like a "
+            "row. Say which it is: --comment none reads it as data, and --comment '#%' skips it."
+        )
+    return []
+
+
+def _without_padding(names: list[str], body: Table) -> tuple[list[str], int]:
+    """Drop the unnamed, empty columns at the right of a header, and count those at the left."""
+    used = [at for at, name in enumerate(names) if name or any(any(r[at : at + 1]) for r in body)]
+    if not used:
+        return names, 0
+    return names[: used[-1] + 1] if any(names) else names, used[0]
+
+
+def _given_names(
+    request: Request, width: int, margin: int, place: str, has_rows: bool
+) -> list[str]:
+    names = list(request.names or ())
+    if has_rows and len(names) not in (width, width - margin):
+        raise InputError(
+            f"{place} has {counted(width, 'column')}, but {counted(len(names), 'name')} "
+            f"{'was' if len(names) == 1 else 'were'} given: {listed(names)}. "
+            "Name every column, or give --delimiter."
+        )
+    return [""] * (width - len(names)) + names

@@ -1,0 +1,160 @@
+"""Lines of a delimited table to typed columns.
+
+A tidy chunk goes to Arrow's CSV parser, with the layout spelt out. Whatever it might read in
+another way, or would not account for, makes this route decline the chunk to the general parser.
+"""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import ClassVar
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from perron.model.arrays import one_chunk, text_buffers, to_numpy
+from perron.readers.batch import Batch, Rows, Tally
+from perron.readers.cells import split_lines
+from perron.readers.delimited import DelimitedParser
+from perron.readers.options import WHITESPACE
+from perron.readers.table.readings import Reading
+from perron.readers.table.values import read_values
+from perron.readers.values import is_blank
+
+BRACKETED = r'^\s*"?\(([^()]*)\)"?\s*$'  # a point such as (3, 4), which a spreadsheet quotes
+_STAND_IN = b"\x1e"  # for a delimiter of several bytes
+
+
+@dataclass(frozen=True)
+class TableParser(DelimitedParser):
+    bracketed: bool = False
+    names: tuple[str, ...] = ()  # of every column in the file; '' if it has none
+    readings: Mapping[str, Reading] = field(default_factory=dict)
+
+    converter: ClassVar[str] = "'perron sql -o FILE.parquet'"
+    other_shapes: ClassVar[str] = "or give --delimiter or --skip-rows"
+
+    def parse(self, chunk: bytes | memoryview, more: bool = False) -> Batch:
+        text = _without_brackets(bytes(chunk)) if self.bracketed else bytes(chunk)
+        return self.parse_tidy(text) or self.parse_general(text, more)
+
+    def _read(self, rows: Rows) -> Rows:
+        return read_values(rows, self.readings)
+
+    def parse_tidy(self, chunk: bytes | memoryview) -> Batch | None:
+        text, mark = bytes(chunk), self.delimiter.encode()
+        if not self._is_tidy(text):
+            return None
+        if len(mark) > 1:
+            text, mark = text.replace(mark, _STAND_IN), _STAND_IN
+        if self.delimiter == WHITESPACE:
+            text = text.replace(b"\t", b" ")
+            if re.search(rb"(?:^|[ \r\n]) | (?:[\r\n]|$)", text):
+                return None
+        columns = self._columns(text, mark, True) or self._columns(text, mark, False)
+        if not columns:
+            return None
+        count = len(next(iter(columns.values())))
+        if not count or self._may_hold_other_lines(columns):
+            return None
+        return self._read(Rows(columns, np.arange(1, count + 1), Tally(lines=count))).batch()
+
+    def _is_tidy(self, text: bytes) -> bool:
+        if any(byte in text for byte in (b'"', b"\0", _STAND_IN)):
+            return False
+        if not text.isascii() and not _is_plain_utf8(text):
+            return False
+        marks = [mark for mark in map(str.encode, self.comment_marks) if mark in text]
+        return not any(_starts_a_line(mark, text) for mark in marks)
+
+    def _columns(self, text: bytes, mark: bytes, as_floats: bool) -> dict[str, pa.Array] | None:
+        """With `as_floats`, Arrow also converts the columns that are declared to be numbers."""
+        picks = self.picks.all
+        floats = [name for name in picks if as_floats and self.readings[name].is_plain_number]
+        if as_floats and not floats:
+            return None
+        types = {
+            str(at): pa.float64() if name in floats else pa.string() for name, at in picks.items()
+        }
+        try:
+            table = pyarrow.csv.read_csv(
+                pa.py_buffer(text),
+                pyarrow.csv.ReadOptions(
+                    use_threads=False,
+                    block_size=len(text) + 1,
+                    column_names=list(map(str, range(self.width))),
+                ),
+                pyarrow.csv.ParseOptions(
+                    delimiter=mark.decode(), quote_char=False, ignore_empty_lines=False
+                ),
+                pyarrow.csv.ConvertOptions(
+                    check_utf8=False,
+                    column_types=types,
+                    include_columns=list(types),
+                    null_values=["", "null", "NULL", "NA"],
+                ),
+            )
+        except pa.ArrowInvalid:
+            return None
+        columns = dict(zip(picks, map(one_chunk, table.columns), strict=True))
+        # A message quotes a bad cell as it was written, so such a chunk is read as text.
+        if not all(self.readings[name].admits(to_numpy(columns[name])) for name in floats):
+            return None
+        return {name: c if name in floats else _trimmed(c) for name, c in columns.items()}
+
+    def _may_hold_other_lines(self, columns: dict[str, pa.Array]) -> bool:
+        """Whether a row could be a blank line, or the header again."""
+        blank = None
+        for cells in columns.values():
+            blank = is_blank(cells) if blank is None else blank & is_blank(cells)
+            if not blank.any():
+                break
+        else:
+            return True
+        return len(self.header) == self.width and all(
+            columns[name].type == pa.string()
+            and pc.any(pc.equal(columns[name], self.header[at])).as_py()
+            for name, at in self.picks.all.items()
+        )
+
+
+def _trimmed(cells: pa.Array) -> pa.Array:
+    offsets, data = text_buffers(cells)
+    if not len(data):
+        return cells
+    # As signed bytes, spaces and all that is not ASCII sort below '!'.
+    signed = data.view(np.int8)
+    ends = (signed.take(places, mode="clip") for places in (offsets[:-1], offsets[1:] - 1))
+    return pc.utf8_trim_whitespace(cells) if any(e.min() <= ord(" ") for e in ends) else cells
+
+
+def _is_plain_utf8(text: bytes) -> bool:
+    try:
+        return "\ufeff" not in text.decode()
+    except UnicodeDecodeError:
+        return False
+
+
+def _starts_a_line(mark: bytes, text: bytes) -> bool:
+    """Or may do so, after spaces."""
+    return text.startswith(mark) or any(start + mark in text for start in (b"\n", b"\r", b" "))
+
+
+def _without_brackets(text: bytes) -> bytes:
+    """A line keeps brackets that are not a pair around it, and so becomes a bad row."""
+    unix = text.replace(b"\r\n", b"\n") if b"\r" in text else text
+    if unix.endswith(b")\n"):
+        data = np.frombuffer(unix, np.uint8)
+        ends = np.flatnonzero(data == ord("\n"))
+        paired = (data[ends - 1] == ord(")")).all() and (data[ends[:-1] + 1] == ord("(")).all()
+        bare = unix.translate(None, b"()")
+        if paired and unix[:1] == b"(" and len(unix) - len(bare) == 2 * len(ends):
+            return bare
+    tally = Tally()
+    lines = pc.replace_substring_regex(split_lines(text, tally), BRACKETED, r"\1")
+    if tally.fatal or not len(lines):
+        return text
+    offsets, data = text_buffers(pc.binary_join_element_wise(lines, "", "\n"))
+    return bytes(data[: offsets[-1]])
