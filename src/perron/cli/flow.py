@@ -150,8 +150,7 @@ def _keep_arrow_from_importing_pandas() -> None:
         sys.meta_path.remove(refusal)
 
 
-def load_summary(graph: Graph) -> str:
-    loading = graph._facts["loading"]
+def lines_read(loading: dict[str, int]) -> str:
     kinds = {
         "rows": "row",
         "headers": "header",
@@ -163,8 +162,12 @@ def load_summary(graph: Graph) -> str:
     }
     parts = [counted(loading[kind], word) for kind, word in kinds.items() if loading[kind]]
     origin = ", ".join(parts) or "0 rows"
-    if len(parts) > 1:
-        origin = f"{counted(loading['lines'], 'line')} ({origin})"
+    return f"{counted(loading['lines'], 'line')} ({origin})" if len(parts) > 1 else origin
+
+
+def load_summary(graph: Graph) -> str:
+    loading = graph._facts["loading"]
+    origin = lines_read(loading)
     merged = f", after merging {counted(loading['merged'], 'repeat')}" if loading["merged"] else ""
     return (
         f"Read {origin} in {duration(graph._phases[-1]['seconds'])}: {graph._describe()}{merged}."
@@ -189,7 +192,8 @@ def show_result(result: Result, output: RowOptions, table_rows: int = TABLE_ROWS
     elif output.format == "json":
         writers.write_json(result._read_for_text(as_json=True), sys.stdout)
     else:
-        rows = result.top(table_rows if output.top is None or output.output else output.top)
+        count = table_rows if output.top is None or output.output else output.top
+        rows = result.top(count, show=result._labels)
         rows = writers.flattened(rows.slice(0, len(result)))
         gap = [""] if result.record["summary"] else []
         print("\n".join(gap + table_lines(rows.column_names, rows.to_pylist())))

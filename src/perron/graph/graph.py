@@ -65,6 +65,7 @@ class Graph(PropertyGraph):
     """
 
     _keeps_checkpoint = False  # the command line keeps it until the output is safe
+    _labels: Sequence[str] = ()
 
     def __init__(self, edges: Any, vertices: Any = None, **options: Unpack[GraphOptions]) -> None:
         _check_names(options, GraphOptions)
@@ -106,7 +107,7 @@ class Graph(PropertyGraph):
             self._data, given = backend.load(recipe)
         self._phases = [*backend.start, reading.phase("load")]
         self._files = [*source.names, *(declared.names if declared else ())]
-        self._unused_weight = source.unused_weight
+        self._unused_weight, self._labels = source.unused_weight, source.labels
         total = source.account.total
         self._facts = GraphFacts(
             inputs=list(edges) if isinstance(edges, _Paths) else [],
@@ -201,6 +202,9 @@ def _open_edges(
             )
         )
         source.directed = manifest["directed"]
+        match manifest:
+            case {"build": {"findings": {"show": list(names)}}}:
+                source.labels = names
         for table, count in ((source, manifest["edges"]), (declared, manifest["vertices"])):
             if table.expected_rows() != count:
                 raise InputError(

@@ -58,6 +58,7 @@ class Input(ABC):
         self.weight: str | None = None
         self.unused_weight: str | None = None
         self.directed: bool | None = None
+        self.labels: list[str] = []  # vertex attributes that a table for people shows unasked
         self.numbered_vertices: int | None = None
         self.doubted_row: tuple[str, ...] = ()
         self.lists_both_ways = False  # an undirected edge may be listed at each of its ends

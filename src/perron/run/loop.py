@@ -15,7 +15,7 @@ from perron.model import progress
 from perron.model.record import TOP_ROWS, Iteration, Metrics, Phase, RunRecord, Stop, unmeasured
 from perron.run.checkpoints import Checkpoints, remove_checkpoint
 from perron.run.records import new_record
-from perron.run.result import Result
+from perron.run.result import Result, labels_of
 from perron.run.rows import ArrayRows, Rows, TableRows
 from perron.run.steps import Algorithm, Round, Rounds, State
 
@@ -50,7 +50,8 @@ def run(graph: Graph, algorithm: Algorithm) -> Result:
         with meter.measure("top") as reading:
             rows = _rows(data, algorithm, current, db)
             findings = algorithm.conclude(rows, current, len(record["iterations"]))
-            record["top"] = rows.read(algorithm.order, TOP_ROWS).read_all().to_pylist()
+            labels = {name: name for name in labels_of(graph, rows)}
+            record["top"] = rows.read(algorithm.order, TOP_ROWS, labels).read_all().to_pylist()
             record["graph"]["degree_distribution"] = data.degree_distribution()
         record["phases"].append(reading.phase("top"))
         record["findings"], record["summary"] = findings.facts, findings.sentences

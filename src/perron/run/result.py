@@ -33,7 +33,10 @@ class Result:
     `record` is the run record, as plain JSON data.
     """
 
+    _labels: Sequence[str] = ()
+
     def __init__(self, graph: Graph, rows: Rows, order: Order, record: RunRecord) -> None:
+        self._labels = labels_of(graph, rows)
         self._graph, self._rows, self._selection = graph, rows, Selection(order)
         self._backend, self._files, self.record = graph._backend, graph._files, record
 
@@ -111,6 +114,7 @@ class Result:
             order = Order(by, descending=by != "id" and by not in rows.vertex_columns)
         selected = Result(self._graph, rows, order, self.record)
         selected._selection = replace(selected._selection, limit=limit, show=shown)
+        selected._labels = [name for name in self._labels if name not in shown.values()]
         return selected
 
     def _sql(self) -> str:
@@ -125,7 +129,7 @@ class Result:
         return writers.with_text(self._read(), ("id", *self._rows.vertex_columns) * long_ids)
 
     def _column_names(self) -> list[str]:
-        return ["id", *self._rows.columns]
+        return ["id", *self._rows.columns, *self._labels]
 
     def _first_rows(self) -> tuple[list[str], list[dict[str, Any]], str]:
         rows = self.record["top"][:_ROWS_SHOWN]
@@ -152,6 +156,12 @@ def has_long_integer_ids(graph: Graph) -> bool:
         return False
     ends = data.ids_of([0, data.vertex_count - 1])
     return any(abs(end) > writers.EXACT_IN_JSON for end in ends)
+
+
+def labels_of(graph: Graph, rows: Rows) -> list[str]:
+    """The attributes, such as a callsign, that tables for people show unasked."""
+    present = graph._data.vertex_attributes
+    return [name for name in graph._labels if name in present and name not in rows.columns]
 
 
 def check_top(limit: int | None) -> None:
