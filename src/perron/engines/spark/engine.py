@@ -9,11 +9,9 @@ Every table is a temporary view, backed in one of two ways:
 
 import importlib
 import itertools
-import os
 import re
-import sys
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -26,13 +24,14 @@ from pyspark import StorageLevel
 from pyspark.sql.pandas.types import to_arrow_schema
 
 from perron.engines.dialect import SPARK
+from perron.engines.spark import tuning
 from perron.engines.spark.failures import explained
 from perron.engines.spark.frames import cached_rows, to_frame
 from perron.engines.spark.paths import literal_path, location
 from perron.engines.spark.session import is_connect, master_of
 from perron.engines.sql import SqlEngine, Table, names_in
 from perron.model.arrays import Array
-from perron.model.errors import InputError, PerronError
+from perron.model.errors import PerronError
 from perron.model.files import StrPath, is_url
 
 BROADCAST_ROWS = 4_000_000
@@ -40,20 +39,6 @@ ROWS_PER_PARTITION = 16_000_000
 # Spark multiplies size estimates through joins, and a checkpoint inherits the product, so in a
 # loop the number doubles in length each round. Every few rounds a cache resets it to the truth.
 _STORES_BETWEEN_RESETS = 5
-_BATCH_ROWS = "spark.sql.execution.arrow.maxRecordsPerBatch"
-_SETTINGS = {
-    # Adaptive execution forgets a checkpoint's partitioning, and would make plans differ from
-    # the --partitioning that was asked for. Perron knows its tables' sizes, and gives hints.
-    "spark.sql.adaptive.enabled": "false",
-    "spark.sql.autoBroadcastJoinThreshold": "-1",
-    "spark.sql.constraintPropagation.enabled": "false",
-    "spark.sql.optimizer.runtime.bloomFilter.enabled": "false",
-    "spark.sql.files.ignoreCorruptFiles": "false",
-    "spark.sql.files.ignoreMissingFiles": "false",
-    "spark.sql.files.maxPartitionBytes": "256m",  # about ROWS_PER_PARTITION lines
-    _BATCH_ROWS: "131072",
-    "spark.sql.inMemoryColumnarStorage.compressed": "false",
-}
 
 
 @dataclass
@@ -97,8 +82,8 @@ class SparkEngine(SqlEngine):
         """Choose the partition count. By now a new cluster's executors have registered."""
         self.__dict__.pop("cores", None)
         self.edges = max(self.edges, edges)
-        if self._is_working and "spark.sql.shuffle.partitions" not in self._conf:
-            self.spark.conf.set("spark.sql.shuffle.partitions", str(self.partitions))
+        if self._is_working and tuning.SHUFFLE_PARTITIONS not in self._conf:
+            self.spark.conf.set(tuning.SHUFFLE_PARTITIONS, str(self.partitions))
 
     @contextmanager
     def working(self) -> Iterator[None]:
@@ -106,37 +91,20 @@ class SparkEngine(SqlEngine):
         if self._is_working:
             yield
             return
-        with explained(), ExitStack() as undo:
-            conf = self.spark.conf
-            ours = _SETTINGS | {"spark.sql.shuffle.partitions": str(self.partitions)}
-            for key, value in (ours | dict(self._conf)).items():
-                if (before := conf.get(key, None)) != value or key in ours:
-                    if key not in ours and key.startswith("spark.") and not conf.isModifiable(key):
-                        raise InputError(
-                            f"{key} cannot be set in a running Spark session. Leave it out."
-                        )
-                    conf.set(key, value)
-                    undo.callback(conf.unset, key) if before is None else undo.callback(
-                        conf.set, key, before
-                    )
-            if self.is_local and "PYSPARK_PYTHON" not in os.environ:
-                context = self.spark.sparkContext  # its default, python3, may not be this Python
-                undo.callback(setattr, context, "pythonExec", context.pythonExec)
-                context.pythonExec = sys.executable
+        ours = tuning.SETTINGS | {tuning.SHUFFLE_PARTITIONS: str(self.partitions)}
+        python = tuning.with_this_python(self.spark) if self.is_local else nullcontext()
+        with explained(), tuning.applied(self.spark, ours, self._conf), python:
             self._is_working = True
-            undo.callback(setattr, self, "_is_working", False)
-            yield
+            try:
+                yield
+            finally:
+                self._is_working = False
 
     @contextmanager
     def row_by_row(self) -> Iterator[None]:
         """For rows that each hold a whole array: an Arrow batch cannot pass 2 GB."""
-        with self.working():
-            before = self.spark.conf.get(_BATCH_ROWS)
-            self.spark.conf.set(_BATCH_ROWS, "1")
-            try:
-                yield
-            finally:
-                self.spark.conf.set(_BATCH_ROWS, before)
+        with self.working(), tuning.applied(self.spark, {tuning.BATCH_ROWS: "1"}, {}):
+            yield
 
     def expr(self, sql: str) -> Any:
         """A Column. PySpark's own dispatch goes by the environment, not by the session."""
