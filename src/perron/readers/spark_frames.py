@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from typing import Any
 
 import pyarrow as pa
-from pyspark.sql.pandas.types import to_arrow_schema
 
 from perron.engines.dialect import SPARK
 from perron.engines.native.threads import Threads
 from perron.engines.spark.engine import SparkEngine
+from perron.engines.spark.frames import arrow_schema
 from perron.engines.sql import Scope, Table
 from perron.model.errors import InputError, warn
 from perron.model.text import counted, quoted
@@ -21,7 +21,7 @@ from perron.readers.typed import pick_typed
 class FrameInput(Input):
     def __init__(self, frame: Any, names: list[str], wanted: Wanted, options: ReadOptions) -> None:
         super().__init__(names, wanted, options)
-        schema = to_arrow_schema(frame.schema)
+        schema = arrow_schema(frame)
         picks = pick_typed(schema, wanted, names[0])
         self.weight, self.unused_weight = next(iter(picks.weight), None), picks.unused_weight
         self.columns = {name: schema.types[at] for name, at in picks.all.items()}

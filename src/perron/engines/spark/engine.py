@@ -21,12 +21,11 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet
 from pyspark import StorageLevel
-from pyspark.sql.pandas.types import to_arrow_schema
 
 from perron.engines.dialect import SPARK
 from perron.engines.spark import tuning
 from perron.engines.spark.failures import explained
-from perron.engines.spark.frames import cached_rows, to_frame
+from perron.engines.spark.frames import arrow_schema, cached_rows, to_frame
 from perron.engines.spark.paths import literal_path, location
 from perron.engines.spark.session import is_connect, master_of
 from perron.engines.sql import SqlEngine, Table, names_in
@@ -220,17 +219,13 @@ class SparkEngine(SqlEngine):
         if hasattr(type(frame), "toArrow"):
             return frame.toArrow()
         batches = frame._collect_as_arrow()  # Spark 3.5
-        return (
-            pa.Table.from_batches(batches)
-            if batches
-            else to_arrow_schema(frame.schema).empty_table()
-        )
+        return pa.Table.from_batches(batches) if batches else arrow_schema(frame).empty_table()
 
     def stream(self, sql: str) -> pa.RecordBatchReader:
         return self.fetch(sql).to_reader(1 << 16)
 
     def schema(self, table: Table) -> pa.Schema:
-        return to_arrow_schema(self.frame(table).schema)
+        return arrow_schema(self.frame(table))
 
     def write_parquet(self, sql: str, path: StrPath) -> None:
         with self.working():

@@ -1,12 +1,20 @@
 """Ways to make a DataFrame that differ between Spark 3.5 and 4."""
 
+import inspect
 from typing import Any
 
 import pyarrow as pa
 from pyspark.sql import DataFrame, SparkSession
-from pyspark.sql.pandas.types import from_arrow_schema
+from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
 
 from perron.model.errors import InputError
+
+
+def arrow_schema(frame: Any) -> pa.Schema:
+    """Recent versions must be told the zone of a TIMESTAMP, and earlier ones assume UTC."""
+    needs_zone = "timezone" in inspect.signature(to_arrow_schema).parameters
+    zone: dict[str, Any] = {"timezone": "UTC"} if needs_zone else {}
+    return to_arrow_schema(frame.schema, **zone)
 
 
 def to_frame(rows: pa.Table, spark: Any = None) -> Any:

@@ -6,9 +6,10 @@ from functools import partial
 from typing import Any
 
 import pyarrow as pa
-from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
+from pyspark.sql.pandas.types import from_arrow_schema
 
 from perron.engines.spark.engine import SparkEngine
+from perron.engines.spark.frames import arrow_schema
 from perron.engines.spark.shipping import self_contained
 from perron.engines.sql import Scope, Table
 from perron.readers.batch import Columns, Tally, staged_rows, staged_schema
@@ -24,7 +25,7 @@ class FrameTable(TypedTable):
     def __init__(
         self, frame: Any, names: list[str], request: Request, options: ReadOptions
     ) -> None:
-        schema = to_arrow_schema(frame.schema)
+        schema = arrow_schema(frame)
         super().__init__([TypedPart(names[0], schema, 0, lambda _: ())], request, options)
         self.names = names
         self._frame = frame.toDF(*(f"c{at}" for at in range(len(schema))))
