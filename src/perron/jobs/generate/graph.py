@@ -9,8 +9,9 @@ import pyarrow as pa
 from perron.engines.machine import cores, free_memory
 from perron.engines.native.threads import Threads
 from perron.engines.settings import check_choice
-from perron.jobs.generate.output import check_output, check_whole, write_chunks
+from perron.jobs.generate.output import check_output, write_chunks
 from perron.jobs.generate.rmat import MAX_SCALE, Numbers, draw_edges, scramble
+from perron.model.checks import check_whole
 from perron.model.errors import InputError
 from perron.model.files import StrPath
 from perron.model.progress import advance

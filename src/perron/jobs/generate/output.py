@@ -7,11 +7,11 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
 from perron.engines.native.threads import Threads
+from perron.model.checks import check_whole as check_whole
 from perron.model.errors import InputError
 from perron.model.files import StrPath, check_target, replacing
 from perron.model.progress import advance
@@ -28,12 +28,6 @@ _COMPRESSORS: dict[str, Callable[[bytes], bytes]] = {
     "bz2": bz2.compress,
     "zstd": partial(pa.compress, codec="zstd", asbytes=True),
 }
-
-
-def check_whole(option: str, value: object, least: int, most: int | None = None) -> None:
-    if not isinstance(value, int | np.integer) or value < least or (most and value > most):
-        span = f"to {most:,}" if most else "up"
-        raise InputError(f"{option} must be a whole number from {least} {span}, not {value!r}.")
 
 
 def check_output(path: StrPath) -> None:

@@ -9,7 +9,8 @@ import pyarrow.compute as pc
 from perron.engines.machine import cores
 from perron.engines.native.threads import Threads
 from perron.engines.settings import check_choice
-from perron.jobs.generate.output import check_output, check_whole, write_chunks
+from perron.jobs.generate.output import check_output, write_chunks
+from perron.model.checks import check_whole
 from perron.model.errors import InputError
 from perron.model.files import StrPath
 from perron.readers.sources import plain_suffix

@@ -13,8 +13,9 @@ import pyarrow.compute as pc
 
 from perron.engines.machine import cores
 from perron.engines.native.threads import Threads
-from perron.jobs.generate.output import check_output, check_whole, write_chunks
+from perron.jobs.generate.output import check_output, write_chunks
 from perron.model.arrays import Array
+from perron.model.checks import check_whole
 from perron.model.errors import InputError
 from perron.model.files import StrPath
 from perron.readers.sources import plain_suffix

@@ -1,0 +1,119 @@
+"""From reports to pairs, in portable SQL.
+
+    reports -> stays -> visits -> pairs
+
+A *stay* sums up one aircraft's reports in one cell and window. It is made in the only pass over
+the reports, and is some twenty times smaller. A *visit* is a distinct (aircraft, cell, window);
+pairing visits, not reports, shrinks the join by the square of that.
+"""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+from perron.engines.dialect import double
+from perron.engines.sql import Scope, Table
+from perron.graph.tables import NUMBER
+
+PLACE = "x, y, slot"
+_UNITS = 10**7  # to a degree; sums of integers come out the same in any order, on any engine
+
+
+@dataclass(frozen=True)
+class Grid:
+    cell: float  # degrees
+    window: float  # seconds
+
+
+def floored(value: str, step: float) -> str:
+    """floor(value / step) as decimals would give it: 0.3 is in step 3 of 0.1, not in 2.9999."""
+    exact = Fraction(repr(step))
+    if exact.denominator == 1:
+        return f"CAST(FLOOR({value} / {double(step)}) AS BIGINT)"
+    nearest = f"CAST(FLOOR({value} / {double(step)} + {double(0.5)}) AS BIGINT)"
+    boundary = f"{nearest} * {double(exact.numerator)} / {double(exact.denominator)}"
+    return f"({nearest} - CASE WHEN {value} < {boundary} THEN 1 ELSE 0 END)"
+
+
+def stays(reports: Table, grid: Grid) -> str:
+    """Rows that are left out are kept here too, under the first `problem` that they have."""
+
+    def total(degrees: str) -> str:
+        units = f"CAST(FLOOR({degrees} * {_UNITS} + {double(0.5)}) AS BIGINT)"
+        return f"CAST(SUM({units}) AS BIGINT)"
+
+    return f"""
+        SELECT CASE WHEN NULLIF(TRIM(id), '') IS NULL THEN 'no_id' WHEN slot IS NULL THEN 'no_time'
+                    WHEN x IS NULL OR y IS NULL THEN 'no_position' WHEN onground THEN 'on_ground'
+               END AS problem,
+               id, NULLIF(TRIM(callsign), '') AS callsign, {PLACE}, at_zero,
+               n, first_time, last_time, lat_sum, lon_sum
+        FROM (
+            SELECT id, callsign, onground, {floored("lon", grid.cell)} AS x,
+                   {floored("lat", grid.cell)} AS y, {floored("time", grid.window)} AS slot,
+                   lat = 0 AND lon = 0 AS at_zero,
+                   COUNT(*) AS n, MIN(time) AS first_time, MAX(time) AS last_time,
+                   {total("lat")} AS lat_sum, {total("lon")} AS lon_sum
+            FROM {reports} GROUP BY 1, 2, 3, 4, 5, 6, 7)
+    """
+
+
+def aircraft(db: Scope, stays: Table) -> Table:
+    """The numbered vertices, each with its latest callsign, its times and its mean position."""
+    turn = 360 * _UNITS
+    # Longitudes are averaged the short way round, or a Pacific flight would lie off Africa.
+    east = f"CAST(lon_sum AS DOUBLE) / n + CASE WHEN x < 0 THEN {double(turn)} ELSE 0 END"
+    west = "CAST(lon_sum AS DOUBLE) / n"
+    crosses = f"MAX({east}) - MIN({east}) < MAX({west}) - MIN({west}) - 1"
+    shift = f"CASE WHEN {crosses} THEN SUM(CASE WHEN x < 0 THEN n ELSE 0 END) ELSE 0 END"
+
+    def mean(total: str) -> str:
+        return f"CAST({total} AS DOUBLE) / CAST(SUM(n) AS DOUBLE) / {_UNITS}"
+
+    summed = f"""
+        SELECT id, MAX(CASE WHEN last_time = last_named THEN callsign END) AS callsign,
+               MIN(first_time) AS first_time, MAX(last_time) AS last_time,
+               {mean("SUM(lat_sum)")} AS lat, {mean(f"SUM(lon_sum) + {shift} * {turn}")} AS lon
+        FROM (
+            SELECT *, MAX(CASE WHEN callsign IS NOT NULL THEN last_time END)
+                      OVER (PARTITION BY id) AS last_named
+            FROM {stays} WHERE problem IS NULL)
+        GROUP BY id
+    """
+    wrapped = f"""
+        SELECT id, callsign, first_time, last_time, lat,
+               CASE WHEN lon > 180 THEN lon - 360 ELSE lon END AS lon
+        FROM ({summed})
+    """
+    return db.own(db.engine.number(wrapped, "id", NUMBER))
+
+
+def visits(db: Scope, stays: Table, aircraft: Table) -> Table:
+    """(v, x, y, slot)"""
+    sql = f"""
+        SELECT {db.engine.small(a=aircraft)} DISTINCT a.{NUMBER} AS v, {PLACE}
+        FROM {stays} s JOIN {aircraft} a ON s.id = a.id WHERE problem IS NULL
+    """
+    return db.place(sql, by=PLACE.split(", "))
+
+
+def cells(db: Scope, visits: Table) -> Table:
+    """For each cell: its visits, the pairs that they make, and its most crowded window."""
+    return db.store(f"""
+        SELECT x, y, CAST(SUM(n) AS BIGINT) AS n,
+               CAST(SUM({db.dialect.divide("n * (n - 1)", 2)}) AS BIGINT) AS pairs,
+               MAX(n) AS crowd, MIN(CASE WHEN n = most THEN slot END) AS slot
+        FROM (
+            SELECT *, MAX(n) OVER (PARTITION BY x, y) AS most
+            FROM (SELECT {PLACE}, COUNT(*) AS n FROM {visits} GROUP BY {PLACE}))
+        GROUP BY x, y
+    """)
+
+
+def pairs(db: Scope, visits: Table) -> Table:
+    """(src, dst, weight). Vertex numbers follow the order of the ids, so src has the smaller id."""
+    sql = f"""
+        SELECT a.v AS src, b.v AS dst, COUNT(*) AS weight
+        FROM {visits} a JOIN {visits} b ON a.x = b.x AND a.y = b.y AND a.slot = b.slot
+        WHERE a.v < b.v GROUP BY a.v, b.v
+    """
+    return db.place(sql, by=())

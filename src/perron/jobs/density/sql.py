@@ -1,0 +1,74 @@
+"""Grid cells by relative density, in portable SQL.
+
+Columns x and rows y count from 0, from the corner at (1, 1). Only a cell's id knows of `origin`.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from perron.engines.dialect import double
+from perron.engines.sql import Table
+
+Origin = Literal["bottom", "top"]
+
+RANKING = "density_index DESC NULLS LAST, cell"
+_AROUND = ", ".join(f"({dx}, {dy})" for dy in (-1, 0, 1) for dx in (-1, 0, 1))
+_STEPS = f"(VALUES {_AROUND}) AS steps(dx, dy)"
+
+
+@dataclass(frozen=True)
+class Grid:
+    extent: int
+    cell: int
+    origin: Origin
+
+    @property
+    def width(self) -> int:
+        return -(-self.extent // self.cell)
+
+    def id(self, x: str, y: str) -> str:
+        row = y if self.origin == "bottom" else f"{self.width - 1} - ({y})"
+        return f"({row}) * {self.width} + {x} + 1"
+
+    def neighbours(self, x: str, y: str) -> str:
+        """How many a cell has: 8, or 5 along an edge, or 3 in a corner."""
+        across, up = (f"(1 + LEAST({at}, 1) + LEAST({self.width - 1} - {at}, 1))" for at in (x, y))
+        return f"({across} * {up} - 1)"
+
+
+def ranked_cells(points: Table, grid: Grid) -> str:
+    """(cell, count, density_index, x, y) for each cell that holds a point.
+
+    Each cell sends its count to the nine cells around and at it, so the points are read once and
+    nothing is joined. What is sent past the border meets no count of its own, and is dropped.
+    """
+    x, y = (f"CAST(FLOOR(({axis} - 1) / {double(grid.cell)}) AS BIGINT)" for axis in "xy")
+    # One division of two whole numbers: equal ratios tie exactly, on every engine.
+    index = f"CAST(own * {grid.neighbours('x', 'y')} AS DOUBLE) / NULLIF(block - own, 0)"
+    return f"""
+        SELECT {grid.id("x", "y")} AS cell, own AS count, {index} AS density_index, x, y
+        FROM (
+            SELECT x + dx AS x, y + dy AS y, CAST(SUM(n) AS BIGINT) AS block,
+                   MAX(CASE WHEN dx = 0 AND dy = 0 THEN n END) AS own
+            FROM (SELECT {x} AS x, {y} AS y, COUNT(*) AS n FROM {points} GROUP BY 1, 2)
+            CROSS JOIN {_STEPS} GROUP BY 1, 2)
+        WHERE own IS NOT NULL AND x + y IS NOT NULL
+    """
+
+
+def first_cells(cells: Table, top: int) -> str:
+    return f"SELECT * FROM {cells} ORDER BY {RANKING} LIMIT {min(top, cells.rows)}"
+
+
+def with_neighbours(chosen: Table, cells: Table, grid: Grid) -> str:
+    """A row for each neighbour of each chosen cell. An empty neighbour's index is 0."""
+    inside = f"BETWEEN 0 AND {grid.width - 1}"
+    return f"""
+        SELECT c.cell, c.count, c.density_index, c.neighbor,
+               COALESCE(n.count, 0) AS neighbor_count,
+               CASE WHEN n.cell IS NULL THEN {double(0)} ELSE n.density_index END AS neighbor_index
+        FROM (
+            SELECT *, {grid.id("x + dx", "y + dy")} AS neighbor FROM {chosen} CROSS JOIN {_STEPS}
+            WHERE (dx <> 0 OR dy <> 0) AND x + dx {inside} AND y + dy {inside}) c
+        LEFT JOIN {cells} n ON c.neighbor = n.cell
+    """
