@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from perron.compat.conversion import from_networkx, to_networkx
     from perron.diagnosis import Diagnosis, diagnose
     from perron.graph.graph import Graph, read
+    from perron.jobs.density import density
     from perron.jobs.experiment import experiment
     from perron.jobs.generate.graph import generate_graph
     from perron.jobs.generate.points import generate_points
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
     from perron.run.result import Result
 
 _HOMES = {
+    "density": "jobs.density",
     "paths": "query.paths",
     "find": "query.motifs",
     "pregel": "query.pregel",
@@ -77,6 +79,7 @@ __all__ = [
     "components",
     "cores",
     "degrees",
+    "density",
     "diagnose",
     "distances",
     "experiment",
