@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from perron.algorithms.personalized import personalized_pagerank
     from perron.algorithms.triangles import triangles
     from perron.builders.edges import build_edges
+    from perron.builders.proximity import build_proximity
     from perron.compat.conversion import from_networkx, to_networkx
     from perron.diagnosis import Diagnosis, diagnose
     from perron.graph.graph import Graph, read
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
     from perron.run.result import Result
 
 _HOMES = {
+    "build_proximity": "builders.proximity",
     "density": "jobs.density",
     "paths": "query.paths",
     "find": "query.motifs",
@@ -75,6 +77,7 @@ __all__ = [
     "__version__",
     "aggregate_messages",
     "build_edges",
+    "build_proximity",
     "communities",
     "components",
     "cores",
