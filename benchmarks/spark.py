@@ -11,8 +11,8 @@ from benchmarks.peers import SPARK_CORES, SPARK_MEMORY
 from benchmarks.ranking import Ranking
 
 PARTITIONINGS = ("none", "source", "destination", "grid", "random", "canonical", "blocks")
-_SPARK_3 = Existing(".venv-spark3/bin/python", "It is an environment with PySpark 3.5.")
-_GRAPHFRAMES = [
+SPARK_3 = Existing(".venv-spark3/bin/python", "It is an environment with PySpark 3.5.")
+GRAPHFRAMES = [
     Jar(f"io.graphframes:{artifact}-spark3_2.12:0.11.0")
     for artifact in ("graphframes", "graphframes-graphx")
 ]
@@ -69,7 +69,7 @@ large = Ranking(RMAT_20M, 20, "graphx")
 medium = Ranking(RMAT_5M, 10, "graphx")
 largest = Ranking(RMAT_69M, 10, "graphx")
 graphframes = large.peer(
-    "GraphFrames", "graphframes", *_GRAPHFRAMES, python=_SPARK_3, most_rounds=1, warm_up=False
+    "GraphFrames", "graphframes", *GRAPHFRAMES, python=SPARK_3, most_rounds=1, warm_up=False
 )
 out_of_core = largest.perron(
     "--engine=duckdb", "--memory-limit=512MB", name="Perron on DuckDB", most_rounds=1, warm_up=False
