@@ -40,7 +40,8 @@ def compile_column(engine: Any, column: Any, names: Names, grouped: bool) -> tup
         for at, name in enumerate(walker.read)
     ]
     # Spark refuses a bare name after GROUP BY, and an aggregate in WHERE.
-    check = "GROUP BY __key" if grouped else f"WHERE {sql} IS NULL"
+    constants = (f", __name{at}__" for at, name in enumerate(walker.read) if name.constant)
+    check = f"GROUP BY __key{''.join(constants)}" if grouped else f"WHERE {sql} IS NULL"
     probe = f"SELECT {sql} AS x FROM (SELECT {', '.join([*columns, '0 AS __key'])}) {check}"
     try:
         with engine.working():
@@ -77,8 +78,6 @@ class _Walker:
         found, fields = look_up(self._names, path)
         if isinstance(found, Mapping):
             return self.struct((key, self.name([path[0], key])) for key in found)
-        if found.constant:
-            return ".".join([f"({found.sql})", *map(_quote, fields)])
         if found not in self.read:
             self.read.append(found)
             self._labels.append(".".join(path[: len(path) - len(fields)]))
@@ -102,7 +101,8 @@ class _Walker:
     def function(self, variables: Sequence[str], body: Any) -> str:
         outer = self._variables
         self._variables = [*outer, *(variable.lower() for variable in variables)]
-        sql = f"({', '.join(map(_quote, variables))}) -> {self.sql(body)}"
+        head = ", ".join(map(_quote, variables))
+        sql = f"{head if len(variables) == 1 else f'({head})'} -> {self.sql(body)}"
         self._variables = outer
         return sql
 
@@ -202,13 +202,19 @@ class _Classic(_Walker):
         return _STAND_IN.sub(lambda found: self.sql(children[int(found[1])]), outline)
 
     def _register(self, node: Any) -> str:
-        name, python = (
-            self.new_function_name(),
-            self.spark._jvm.org.apache.spark.sql.execution.python,
-        )
-        parts = node.func(), node.dataType(), node.evalType(), node.udfDeterministic()
-        function = python.UserDefinedPythonFunction(node.name(), *parts)
-        self.spark._jsparkSession.udf().registerPython(name, function)
+        kind = self.spark._jvm.org.apache.spark.sql.execution.python.UserDefinedPythonFunction
+        parts = [
+            node.name(),
+            node.func(),
+            node.dataType(),
+            node.evalType(),
+            node.udfDeterministic(),
+        ]
+        # Later releases have added parameters, whose Scala defaults Java must pass itself.
+        for at in range(len(parts), kind._java_lang_class.getConstructors()[0].getParameterCount()):
+            parts.append(getattr(kind, f"$lessinit$greater$default${at + 1}")())
+        name = self.new_function_name()
+        self.spark._jsparkSession.udf().registerPython(name, kind(*parts))
         return name
 
 

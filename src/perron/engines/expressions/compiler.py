@@ -55,8 +55,6 @@ class Compiler:
         if type(node) in _OPERATORS:
             return _OPERATORS[type(node)](w, value(node.this), value(node.expression))
         if type(node) in _COMPARISONS:
-            if isinstance(node.expression, exp.Predicate | exp.Not):  # Spark groups these otherwise
-                raise ExpressionError("Put parentheses around one of two chained comparisons.")
             return compare(_COMPARISONS[type(node)], w, value(node.this), value(node.expression))
         match node:
             case exp.Paren():
@@ -186,7 +184,8 @@ class Compiler:
         self._variables = outer | dict(zip(given, meanings, strict=False))
         body = self.value(function.this)
         self._variables = outer
-        variables = ", ".join([element, place][: len(given)])
+        both = self.w.form("two variables", types.NULL, element, place).sql
+        variables = element if len(given) == 1 else both
         return arrays.WITH_LAMBDA[name](self.w, array, variables, body)
 
     def _aggregate(self, name: str, arguments: list[Any]) -> Value:

@@ -149,8 +149,9 @@ FORMS: dict[str, tuple[str, str]] = {
         "ARRAY_JOIN({0}, {1})",
     ),
     "sort": ("LIST_SORT({0}, 'ASC', 'NULLS FIRST')", "SORT_ARRAY({0})"),
-    "transform": ("LIST_TRANSFORM({0}, lambda {1}: {2})", "TRANSFORM({0}, ({1}) -> {2})"),
-    "filter": ("LIST_FILTER({0}, lambda {1}: {2})", "FILTER({0}, ({1}) -> {2})"),
+    "transform": ("LIST_TRANSFORM({0}, lambda {1}: {2})", "TRANSFORM({0}, {1} -> {2})"),
+    "filter": ("LIST_FILTER({0}, lambda {1}: {2})", "FILTER({0}, {1} -> {2})"),
+    "two variables": ("{0}, {1}", "({0}, {1})"),
     "lambda index": ("({0} - 1)", "CAST({0} AS BIGINT)"),
     # Aggregates
     "integer sum": (

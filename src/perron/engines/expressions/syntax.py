@@ -27,8 +27,8 @@ class _Parser(SparkParser):
     ARRAY_CONSTRUCTORS: ClassVar = {}
     FUNCTION_PARSERS: ClassVar = _only(SparkParser.FUNCTION_PARSERS, "CAST", "TRY_CAST")
     NO_PAREN_FUNCTION_PARSERS: ClassVar = _only(SparkParser.NO_PAREN_FUNCTION_PARSERS, "CASE")
-    # In Spark, % binds as * does.
-    TERM: ClassVar = {TokenType.PLUS: exp.Add, TokenType.DASH: exp.Sub}
+    # In Spark, % binds as * does, and || as + does.
+    TERM: ClassVar = {TokenType.PLUS: exp.Add, TokenType.DASH: exp.Sub, TokenType.DPIPE: exp.DPipe}
     FACTOR: ClassVar = {**SparkParser.FACTOR, TokenType.MOD: exp.Mod}
 
 
@@ -54,6 +54,8 @@ def parse(text: str) -> Any:
         return _Parser(dialect=_SPARK).parse_into(exp.Condition, tokens, text)[0]
     except ParseError as error:
         place = error.errors[0]
+        if "recursion" in place["description"]:
+            raise RecursionError from error
         found = place["highlight"] or ""
         raise ExpressionError(
             f"The syntax is wrong at {quoted(found)}, column {place['col'] - len(found) + 1}."
