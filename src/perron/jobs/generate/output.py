@@ -23,7 +23,7 @@ Made = TypeVar("Made")
 _WITH_HEADER = {".csv": ",", ".tsv": "\t", ".psv": "|"}
 _BARE = (".txt", ".edges", "")
 # Each of these formats may be a series of members, so chunks are compressed side by side.
-_COMPRESSORS: dict[str, Callable[[bytes], bytes]] = {
+COMPRESSORS: dict[str, Callable[[bytes], bytes]] = {
     "gzip": partial(gzip.compress, compresslevel=3, mtime=0),
     "bz2": bz2.compress,
     "zstd": partial(pa.compress, codec="zstd", asbytes=True),
@@ -60,7 +60,7 @@ def write_chunks(
         has_header = number == 0 and suffix in _WITH_HEADER
         delimiter = _WITH_HEADER.get(suffix, bare_delimiter)
         lines = _lines(rows_of(chunks[number]), delimiter, has_header)
-        return _COMPRESSORS[codec](lines) if codec else lines
+        return COMPRESSORS[codec](lines) if codec else lines
 
     with replacing(path) as draft:
         if suffix == ".parquet":
