@@ -1,0 +1,66 @@
+"""A generated static HTML dump to a graph folder, beside decompression alone and a plain script."""
+
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from benchmarks.harness import DATA, PERRON, RECORD, Answer, Figure, Program, Run, speed_up
+from benchmarks.inputs import _cached
+
+
+@dataclass(frozen=True)
+class Dump:
+    size: str  # before compression
+
+    def __str__(self) -> str:
+        return f"wikipedia-{self.size}"
+
+    def provide(self, small: bool) -> Path:
+        dump = Dump("5MB") if small else self
+        path = DATA / f"{dump}.html.bz2"
+        if not path.exists():
+            DATA.mkdir(exist_ok=True)
+            command = [*PERRON, "generate", "wikipedia", "--size", dump.size, "-o", path]
+            subprocess.run(command, check=True)
+        return _cached(path)
+
+
+def difference(first: Run, second: Run) -> str | None:
+    one, other = (
+        [run.record["graph"][k] for k in ("vertices", "edges")] for run in (first, second)
+    )
+    return None if one == other else f"vertices and edges: {one} against {other}"
+
+
+def ours(dump: Dump) -> Program:
+    command = (*PERRON, "build", "wikipedia", dump, "-o", f"{RECORD}.graph", f"--record={RECORD}")
+    return Program(f"Perron, {dump}", command, answer=Answer(str(dump), difference))
+
+
+def figures(dump: Dump, has_bars: bool) -> list[Figure]:
+    perron, module = ours(dump), (sys.executable, "-m")
+    alone = Program(
+        f"indexed_bzip2 alone, {dump}",
+        (*module, "benchmarks.peers.wikipedia_decompress", dump),
+        "bzip2",
+    )
+    script = Program(
+        f"bz2 + lxml, {dump}",
+        (*module, "benchmarks.peers.wikipedia_lxml", dump, RECORD, f"{RECORD}.txt"),
+        "lxml",
+        perron.answer,
+    )
+    return [
+        Figure(
+            "Whole time over decompressing alone",
+            (perron, alone),
+            lambda build, bzip2: build.seconds / bzip2.seconds,
+            at_most=2.5 if has_bars else None,
+        ),
+        speed_up("Speed against bz2 + lxml, whole", perron, script, 2 if has_bars else None),
+        Figure("Peak memory", (perron,), lambda run: run.peak_bytes / 1e6, " MB"),
+    ]
+
+
+ROWS = {"100MB": figures(Dump("100MB"), False), "1GB": figures(Dump("1GB"), True)}

@@ -1,0 +1,81 @@
+"""Read dumps on Spark. Hadoop splits each file, bzip2 too, and the executors parse the records."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from functools import partial, reduce
+from pathlib import Path
+from urllib.parse import quote
+
+import pyarrow as pa
+from pyspark.sql.pandas.types import from_arrow_schema
+
+from perron.builders.wikipedia.pages import ROWS, Layout, rows_of
+from perron.engines.spark.engine import SparkEngine
+from perron.engines.spark.paths import literal_path
+from perron.engines.spark.shipping import self_contained
+from perron.engines.sql import Scope, Table
+from perron.graph.backend import Backend
+from perron.model.errors import InputError
+from perron.readers.sources import LocalFile, Source
+from perron.readers.spark_files import remote_files, spark_decompresses, url_of
+from perron.readers.spark_text import file_key
+
+_BATCH_PAGES = 256  # an Arrow batch cannot pass 2 GB
+_LEAST_SHARE_BYTES = 1 << 20  # of a file; in bzip2 that is hundreds of pages
+
+
+def files_at(url: str, backend: Backend) -> Sequence[Source]:
+    assert isinstance(backend.sql, SparkEngine)
+    return remote_files(url, backend.sql, backend.storage)
+
+
+def stage(dumps: Sequence[tuple[Source, Layout]], db: Scope) -> tuple[Table, int]:
+    """The rows, and the number of tasks that read them."""
+    engine = db.engine
+    assert isinstance(engine, SparkEngine)
+    for file, _ in dumps:
+        if (isinstance(file, LocalFile) and file.is_copy) or not spark_decompresses(file):
+            raise InputError(
+                f"Spark cannot read {file.name}: it needs a plain file, or one that is named for "
+                f"its compression, .bz2 or .gz. Save {Path(file.name).name} so."
+            )
+    files = {
+        file_key(quote(url_of(file), safe="/:@")): (file.name, layout) for file, layout in dumps
+    }
+    parse = self_contained(partial(_parse, files))
+    settings = {
+        "spark.sql.execution.arrow.maxRecordsPerBatch": _BATCH_PAGES,
+        "spark.sql.files.openCostInBytes": _LEAST_SHARE_BYTES,
+        "spark.sql.files.minPartitionNum": engine.partitions,
+    }
+    with engine.working(), ExitStack() as undo:
+        conf = engine.spark.conf
+        for key, value in settings.items():
+            before = conf.get(key, None)
+            undo.callback(partial(conf.set, key, before) if before else partial(conf.unset, key))
+            conf.set(key, str(value))
+        frames = [
+            engine.spark.read.options(lineSep=separator.decode(), recursiveFileLookup=True)
+            .text([literal_path(url_of(f)) for f, layout in dumps if layout.separator == separator])
+            .selectExpr("_metadata.file_path", "CAST(value AS BINARY)")
+            for separator in {layout.separator for _, layout in dumps}
+        ]
+        records = reduce(lambda left, right: left.union(right), frames)
+        table = db.own(engine.cache(records.mapInArrow(parse, from_arrow_schema(ROWS))))
+    sizes = db.row(f"""
+        SELECT SUM(SIZE(targets)) AS links, COUNT(DISTINCT task) AS tasks
+        FROM (SELECT targets, SPARK_PARTITION_ID() AS task FROM {table})
+    """)
+    engine.size_for(sizes["links"] or 0)
+    return table, sizes["tasks"]
+
+
+def _parse(
+    files: dict[str, tuple[str, Layout]], batches: Iterator[pa.RecordBatch]
+) -> Iterator[pa.RecordBatch]:
+    for batch in batches:
+        pairs = zip(*(column.to_pylist() for column in batch.columns), strict=True)
+        for url, run in itertools.groupby(pairs, key=lambda pair: pair[0]):
+            name, layout = files[file_key(url)]
+            yield rows_of(layout, name, (record for _, record in run))

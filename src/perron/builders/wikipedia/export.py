@@ -1,0 +1,108 @@
+"""MediaWiki XML exports, such as pages-articles.
+
+Text in them is escaped, so `</page>` always ends a page, and each page is parsed by itself. That
+lets a file split anywhere, and no document type, hence no entity, ever reaches the parser.
+"""
+
+import re
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+from xml.etree.ElementTree import Element, ParseError, fromstring
+
+from perron.builders.wikipedia.pages import END, REDIRECT, Page, cut_off
+from perron.builders.wikipedia.prefixes import NAMESPACES, WIKIPEDIA_ALIASES
+from perron.builders.wikipedia.problems import Problem
+from perron.builders.wikipedia.titles import Site, is_valid, tidy
+from perron.builders.wikipedia.wikitext import links_in, split_hidden
+from perron.model.errors import InputError
+from perron.model.text import quoted
+
+ROOT = re.compile(
+    rb"\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)*+(<mediawiki\b[^>]*>|<!DOCTYPE)", re.S
+)
+_REDIRECT_TEXT = re.compile(r"\s*#REDIRECT\s*:?\s*\[\[", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Export:
+    site: Site
+    wiki: str  # its database name, such as enwiki
+    name = "xml"
+    separator = b"</page>"
+
+    def page(self, record: bytes, file: str) -> Page | None:
+        if b"<page>" not in record:
+            if not record.rstrip().endswith(b"</mediawiki>"):
+                raise cut_off(file)
+            return Page(file, END)
+        page = _parse(record, file)
+        title, namespace = tidy(page.findtext("title", "")), page.findtext("ns")
+        if namespace is None:  # before version 0.6 of the format
+            prefix, colon, _ = title.partition(":")
+            namespace = "other" if colon and prefix.lower() in self.site.namespaces else "0"
+        if namespace.strip() != "0":
+            return Page(title, None, problem=Problem.NAMESPACE_PAGES)
+        if not is_valid(title):
+            return Page(title, None, problem=Problem.INVALID_PAGES)
+        title, text = self.site.capitalized(title), _wikitext(page)
+        redirect = page.find("redirect")
+        if redirect is not None and (target := redirect.get("title")):
+            return Page(title, REDIRECT, [target])
+        links = links_in(split_hidden(text)[0])
+        if redirect is not None or _REDIRECT_TEXT.match(text):
+            return Page(title, REDIRECT, links[:1])
+        return Page(title, links=links, problem=None if text else Problem.PAGES_WITHOUT_BODY)
+
+    def target(self, link: str) -> str | Problem:
+        return self.site.target(link)
+
+    def unseen_links(self, record: bytes) -> list[tuple[str, str]]:
+        _, hidden = split_hidden(_wikitext(_parse(record, "")))
+        return [(link, place) for text, place in hidden for link in links_in(text)]
+
+
+def read_export(head: bytes, root: bytes, file: str) -> Export:
+    """From the start of a file, and its root tag."""
+    if root == b"<!DOCTYPE":
+        raise InputError(
+            f"{file} declares a DOCTYPE, which no MediaWiki export does, and Perron reads no "
+            "entities. Give a pages-articles export, or a static HTML dump."
+        )
+    found = re.search(rb"<siteinfo>.*?</siteinfo>", head, re.DOTALL)
+    try:
+        info = fromstring(found[0]) if found else Element("siteinfo")
+    except ParseError as error:
+        raise cut_off(file) from error
+    spaces = list(info.iter("namespace"))
+    names = NAMESPACES | {tidy(space.text).lower() for space in spaces if space.text}
+    main_case = next((space.get("case") for space in spaces if space.get("key") == "0"), None)
+    host = urlsplit(info.findtext("base", "")).hostname or ""
+    own = {host.partition(".")[0], *["w"] * (host == "en.wikipedia.org")}
+    language = re.search(rb'xml:lang="([a-z]+)', root)
+    site = Site(
+        namespaces=names | WIKIPEDIA_ALIASES if host.endswith(".wikipedia.org") else names,
+        own_prefixes=frozenset(own if host.count(".") == 2 and ".wik" in host else ()),
+        capitalizes=(main_case or info.findtext("case")) != "case-sensitive",
+        language=language[1].decode() if language else "en",
+    )
+    return Export(site, info.findtext("dbname") or host)
+
+
+def _parse(record: bytes, file: str) -> Element:
+    try:
+        return fromstring(record[record.index(b"<page>") :] + Export.separator)
+    except ParseError as error:
+        title = re.search(rb"<title>([^<]*)</", record)
+        place = f"the page {quoted(title[1].decode(errors='replace'))}" if title else "a page"
+        raise InputError(
+            f"{file} is cut off or damaged: {place} is not well-formed XML "
+            f"({str(error).partition(':')[0]}). Copy or download it again."
+        ) from None
+
+
+def _wikitext(page: Element) -> str:
+    """Of the newest revision."""
+    revisions = sorted(page.findall("revision"), key=lambda each: each.findtext("timestamp", ""))
+    if revisions and revisions[-1].findtext("model", "wikitext") == "wikitext":
+        return revisions[-1].findtext("text", "")
+    return ""

@@ -1,0 +1,88 @@
+"""From a dump's records to rows, in the same way on a thread and on a Spark executor."""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import pyarrow as pa
+
+from perron.builders.wikipedia.problems import EXAMPLES, Problem
+from perron.model.errors import InputError
+from perron.readers.sources import MAX_LINE_BYTES
+
+# kind      name        targets                 count
+# ARTICLE   its name    the links kept          1
+# REDIRECT  its name    its target, if any      1
+# END       the file's  (none)                  1
+# a problem (none)      examples                how often a run of records had it
+ARTICLE, REDIRECT, END = "article", "redirect", "end"
+ROWS = pa.schema(
+    {"kind": pa.string(), "name": pa.string(), "targets": pa.list_(pa.string()), "n": pa.int64()}
+)
+_EXAMPLE_LENGTH = 160
+
+
+@dataclass
+class Page:
+    name: str
+    kind: str | None = ARTICLE  # None: it is skipped
+    links: list[str] = field(default_factory=list)  # as they are written
+    problem: Problem | None = None
+
+
+class Layout(Protocol):
+    """One of the two kinds of dump."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def separator(self) -> bytes:
+        """What ends a record."""
+
+    def page(self, record: bytes, file: str) -> Page | None:
+        """None for a blank record."""
+
+    def target(self, link: str) -> str | Problem:
+        """The name of the page that a link means, or why the link is dropped."""
+
+    def unseen_links(self, record: bytes) -> list[tuple[str, str]]:
+        """For a preview: the links that `page` passes over, and where each stands."""
+
+
+def rows_of(layout: Layout, file: str, records: Iterable[bytes]) -> pa.RecordBatch:
+    rows: list[tuple[str, str | None, list[str], int]] = []
+    problems: dict[Problem, list[str]] = defaultdict(list)
+    target_of = layout.target
+    for record in records:
+        check_length(record, file)
+        if (page := layout.page(record, file)) is None:
+            continue
+        if page.problem:
+            problems[page.problem].append(page.name)
+        targets = []
+        for link in page.links:
+            if isinstance(target := target_of(link), str):
+                targets.append(target)
+            elif page.kind == ARTICLE:
+                problems[target].append(f"{page.name} -> {link}")
+        if page.kind:
+            rows.append((page.kind, page.name, targets, 1))
+    for problem, cases in problems.items():
+        examples = heapq.nsmallest(EXAMPLES, {case[:_EXAMPLE_LENGTH] for case in cases})
+        rows.append((problem.key, None, examples, len(cases)))
+    return pa.record_batch([[row[at] for row in rows] for at in range(len(ROWS))], schema=ROWS)
+
+
+def check_length(record: bytes, file: str) -> None:
+    if len(record) > MAX_LINE_BYTES:
+        raise InputError(
+            f"{file} has a page longer than the limit of {MAX_LINE_BYTES >> 20} MiB. "
+            "Give a dump of current pages, not of their history."
+        )
+
+
+def cut_off(file: str) -> InputError:
+    return InputError(f"{file} is cut off or damaged. Copy or download it again.")
