@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from perron.algorithms.triangles import triangles
     from perron.builders.edges import build_edges
     from perron.builders.proximity import build_proximity
+    from perron.builders.wikipedia import build_wikipedia
     from perron.compat.conversion import from_networkx, to_networkx
     from perron.diagnosis import Diagnosis, diagnose
     from perron.graph.graph import Graph, read
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
     from perron.run.result import Result
 
 _HOMES = {
+    "build_wikipedia": "builders.wikipedia",
     "build_proximity": "builders.proximity",
     "density": "jobs.density",
     "paths": "query.paths",
@@ -78,6 +80,7 @@ __all__ = [
     "aggregate_messages",
     "build_edges",
     "build_proximity",
+    "build_wikipedia",
     "communities",
     "components",
     "cores",
