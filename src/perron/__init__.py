@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from perron.jobs.generate.graph import generate_graph
     from perron.jobs.generate.points import generate_points
     from perron.jobs.generate.positions import generate_positions
+    from perron.jobs.generate.wikipedia import generate_wikipedia
     from perron.query.messages import Message, aggregate_messages
     from perron.query.motifs import find
     from perron.query.paths import paths
@@ -37,6 +38,7 @@ if TYPE_CHECKING:
     from perron.run.result import Result
 
 _HOMES = {
+    "generate_wikipedia": "jobs.generate.wikipedia",
     "build_wikipedia": "builders.wikipedia",
     "build_proximity": "builders.proximity",
     "density": "jobs.density",
@@ -94,6 +96,7 @@ __all__ = [
     "generate_graph",
     "generate_points",
     "generate_positions",
+    "generate_wikipedia",
     "info",
     "pagerank",
     "paths",
