@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from perron.jobs.generate.points import generate_points
     from perron.jobs.generate.positions import generate_positions
     from perron.jobs.generate.wikipedia import generate_wikipedia
+    from perron.jobs.learn.regress import regress
     from perron.query.messages import Message, aggregate_messages
     from perron.query.motifs import find
     from perron.query.paths import paths
@@ -38,6 +39,7 @@ if TYPE_CHECKING:
     from perron.run.result import Result
 
 _HOMES = {
+    "regress": "jobs.learn.regress",
     "generate_wikipedia": "jobs.generate.wikipedia",
     "build_wikipedia": "builders.wikipedia",
     "build_proximity": "builders.proximity",
@@ -103,6 +105,7 @@ __all__ = [
     "personalized_pagerank",
     "pregel",
     "read",
+    "regress",
     "to_networkx",
     "triangles",
 ]
