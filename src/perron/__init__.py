@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from perron.jobs.generate.points import generate_points
     from perron.jobs.generate.positions import generate_positions
     from perron.jobs.generate.wikipedia import generate_wikipedia
+    from perron.jobs.learn.classify import classify
     from perron.jobs.learn.regress import regress
     from perron.query.messages import Message, aggregate_messages
     from perron.query.motifs import find
@@ -39,6 +40,7 @@ if TYPE_CHECKING:
     from perron.run.result import Result
 
 _HOMES = {
+    "classify": "jobs.learn.classify",
     "regress": "jobs.learn.regress",
     "generate_wikipedia": "jobs.generate.wikipedia",
     "build_wikipedia": "builders.wikipedia",
@@ -85,6 +87,7 @@ __all__ = [
     "build_edges",
     "build_proximity",
     "build_wikipedia",
+    "classify",
     "communities",
     "components",
     "cores",
