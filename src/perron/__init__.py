@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from perron.jobs.generate.positions import generate_positions
     from perron.jobs.generate.wikipedia import generate_wikipedia
     from perron.jobs.learn.classify import classify
+    from perron.jobs.learn.cluster import cluster
     from perron.jobs.learn.regress import regress
     from perron.query.messages import Message, aggregate_messages
     from perron.query.motifs import find
@@ -40,6 +41,7 @@ if TYPE_CHECKING:
     from perron.run.result import Result
 
 _HOMES = {
+    "cluster": "jobs.learn.cluster",
     "classify": "jobs.learn.classify",
     "regress": "jobs.learn.regress",
     "generate_wikipedia": "jobs.generate.wikipedia",
@@ -88,6 +90,7 @@ __all__ = [
     "build_proximity",
     "build_wikipedia",
     "classify",
+    "cluster",
     "communities",
     "components",
     "cores",
