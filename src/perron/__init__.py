@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from perron.jobs.generate.wikipedia import generate_wikipedia
     from perron.jobs.learn.classify import classify
     from perron.jobs.learn.cluster import cluster
+    from perron.jobs.learn.recommend import recommend
     from perron.jobs.learn.regress import regress
     from perron.query.messages import Message, aggregate_messages
     from perron.query.motifs import find
@@ -41,6 +42,7 @@ if TYPE_CHECKING:
     from perron.run.result import Result
 
 _HOMES = {
+    "recommend": "jobs.learn.recommend",
     "cluster": "jobs.learn.cluster",
     "classify": "jobs.learn.classify",
     "regress": "jobs.learn.regress",
@@ -111,6 +113,7 @@ __all__ = [
     "personalized_pagerank",
     "pregel",
     "read",
+    "recommend",
     "regress",
     "to_networkx",
     "triangles",
