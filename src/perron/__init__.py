@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from perron.jobs.generate.wikipedia import generate_wikipedia
     from perron.jobs.learn.classify import classify
     from perron.jobs.learn.cluster import cluster
+    from perron.jobs.learn.predict import predict
     from perron.jobs.learn.recommend import recommend
     from perron.jobs.learn.regress import regress
     from perron.query.messages import Message, aggregate_messages
@@ -42,6 +43,7 @@ if TYPE_CHECKING:
     from perron.run.result import Result
 
 _HOMES = {
+    "predict": "jobs.learn.predict",
     "recommend": "jobs.learn.recommend",
     "cluster": "jobs.learn.cluster",
     "classify": "jobs.learn.classify",
@@ -111,6 +113,7 @@ __all__ = [
     "pagerank",
     "paths",
     "personalized_pagerank",
+    "predict",
     "pregel",
     "read",
     "recommend",
