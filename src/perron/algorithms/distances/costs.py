@@ -1,7 +1,11 @@
-"""Dijkstra's search, on a heap with four children a node.
+"""Dijkstra's search, in bands that keep its heap small.
 
-A vertex is in the heap at most once, so memory does not grow with the arcs. Rounding never turns
-a larger sum into a smaller one, so the costs have the same bits as those of Bellman-Ford in SQL.
+A heap of millions misses the cache at every level, and hides which vertex comes next. So when the
+heap overflows, the nearest waiting vertices are sorted into a *band*, whose rows can be fetched
+ahead. The heap then holds only what gets a cost inside the band; anything dearer just waits.
+
+Rounding never turns a larger sum into a smaller one, so the costs have the same bits as those of
+Bellman-Ford in SQL.
 """
 
 from typing import Any
@@ -14,6 +18,10 @@ from perron.model.arrays import Array
 
 U = np.uint32
 L = np.uint64
+# Choosing a band reads every vertex, so a band and the heap hold a fixed share of them.
+_BANDS, _SMALLEST_BAND = 32, 1 << 12
+_SAMPLED = 61  # one vertex in so many tells where a band should end
+_AHEAD = 4
 
 
 def cheapest_first(
@@ -22,10 +30,31 @@ def cheapest_first(
     """The vertices reached, and their costs."""
     size = len(offsets) - 1
     costs = np.full(size, np.nan)  # not infinity, which is the cost of a sum that overflows
-    keys, (heap, places) = np.empty(size), np.empty((2, size), U)
-    _search(offsets, neighbours, weights, start, costs, keys, heap, places)
-    reached = np.flatnonzero(~np.isnan(costs))
-    return reached.astype(np.int32), costs[reached]
+    costs[start], settled, found = 0.0, np.zeros(size, bool), np.empty(size + 1, U)
+    room = max(size // _BANDS, _SMALLEST_BAND)
+    heap = np.empty(room), np.empty(room, U)
+    while True:
+        sample, place = costs[::_SAMPLED][~settled[::_SAMPLED]], room // _SAMPLED
+        is_crowded = np.count_nonzero(~np.isnan(sample)) > place
+        limit = float(np.partition(sample, place)[place]) if is_crowded else np.inf
+        band = found[: _waiting(costs, settled, limit, found)]
+        if not len(band):
+            reached = np.flatnonzero(settled)
+            return reached.astype(np.int32), costs[reached]
+        keys = costs[band]
+        order = np.argsort(keys)
+        _search(
+            offsets, neighbours, weights, band[order], keys[order], limit, costs, settled, *heap
+        )
+
+
+@kernel
+def _waiting(costs: Array, settled: Array, limit: float, found: Array) -> int:
+    count = 0
+    for v in range(len(costs)):
+        found[L(count)] = v
+        count += (costs[v] <= limit) & ~settled[v]
+    return count
 
 
 @kernel
@@ -33,42 +62,66 @@ def _search(
     offsets: Array,
     neighbours: Array,
     weights: Array,
-    start: int,
+    band: Array,
+    band_keys: Array,
+    limit: float,
     costs: Array,
+    settled: Array,
     keys: Array,
     heap: Array,
-    places: Array,
 ) -> None:
-    """heap[places[v]] is v, and keys[places[v]] its cost."""
-    costs[start], keys[0], heap[0], count = 0.0, 0.0, start, 1
-    while count:
-        u, so_far = heap[0], keys[0]
-        count -= 1
-        _sink(keys, heap, places, count)
-        prefetch(neighbours, offsets[heap[0]])  # most likely the next to be settled
-        prefetch(weights, offsets[heap[0]])
-        for arc in range(offsets[u], offsets[u + 1]):
+    """Settle every vertex that costs at most `limit`, or stop once the heap has overflowed."""
+    at, count, last, has_overflowed = 0, 0, len(band) - 1, False
+    while (at <= last or count) and not has_overflowed:
+        if at > last or (count and keys[0] < band_keys[at]):
+            u, so_far = heap[0], keys[0]
+            count -= 1
+            _sink(keys, heap, count)
+            _fetch_row(offsets, neighbours, weights, heap[0])
+        else:
+            u, so_far = band[at], band_keys[at]
+            at += 1
+            prefetch(offsets, band[min(at + 3 * _AHEAD, last)])
+            _fetch_row(offsets, neighbours, weights, band[min(at + 2 * _AHEAD, last)])
+            soon = band[min(at + _AHEAD, last)]
+            for arc in range(offsets[soon], min(offsets[soon + 1], offsets[soon] + 4 * _AHEAD)):
+                prefetch(costs, neighbours[L(arc)])
+        if settled[u]:  # by a cheaper entry
+            continue
+        settled[u], end = True, offsets[u + 1]
+        for arc in range(offsets[u], end):
+            prefetch(costs, neighbours[L(min(arc + 4 * _AHEAD, end - 1))])
             v, cost = U(neighbours[L(arc)]), so_far + weights[L(arc)]
             if not cost >= costs[v]:
-                is_new = np.isnan(costs[v])
                 costs[v] = cost
-                _rise(keys, heap, places, count if is_new else np.int64(places[v]), v, cost)
-                count += is_new
+                if cost <= limit:
+                    has_overflowed = count == len(heap)
+                    if not has_overflowed:
+                        _rise(keys, heap, count, v, cost)
+                        count += 1
 
 
 @helper
-def _rise(keys: Array, heap: Array, places: Array, at: Any, v: Any, key: float) -> None:
+def _fetch_row(offsets: Array, neighbours: Array, weights: Array, v: Any) -> None:
+    prefetch(neighbours, offsets[v])
+    prefetch(neighbours, offsets[v] + 15)
+    prefetch(weights, offsets[v])
+    prefetch(weights, offsets[v] + 8)
+
+
+@helper
+def _rise(keys: Array, heap: Array, at: Any, v: Any, key: float) -> None:
+    """A node of the heap has four children."""
     while at:
         parent = (at - 1) >> 2
         if keys[L(parent)] <= key:
             break
-        _put(keys, heap, places, at, heap[L(parent)], keys[L(parent)])
-        at = parent
-    _put(keys, heap, places, at, v, key)
+        keys[L(at)], heap[L(at)], at = keys[L(parent)], heap[L(parent)], parent
+    keys[L(at)], heap[L(at)] = key, v
 
 
 @helper
-def _sink(keys: Array, heap: Array, places: Array, count: int) -> None:
+def _sink(keys: Array, heap: Array, count: int) -> None:
     """Fill the root's place with the entry just past the heap's end."""
     v, key, at = heap[count], keys[count], 0
     while 4 * at + 1 < count:
@@ -79,11 +132,5 @@ def _sink(keys: Array, heap: Array, places: Array, count: int) -> None:
                 least, least_key = child, keys[L(child)]
         if least_key >= key:
             break
-        _put(keys, heap, places, at, heap[L(least)], least_key)
-        at = least
-    _put(keys, heap, places, at, v, key)
-
-
-@helper
-def _put(keys: Array, heap: Array, places: Array, at: Any, v: Any, key: float) -> None:
-    keys[L(at)], heap[L(at)], places[v] = key, v, at
+        keys[L(at)], heap[L(at)], at = least_key, heap[L(least)], least
+    keys[L(at)], heap[L(at)] = key, v
