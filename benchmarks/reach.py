@@ -13,7 +13,7 @@ from math import isclose
 from pathlib import Path
 
 from benchmarks.harness import PERRON, RECORD, Answer, Figure, Input, Program, Run
-from benchmarks.inputs import RMAT_5M, RMAT_69M, Rmat
+from benchmarks.inputs import RMAT_5M, RMAT_69M, Rmat, _cached
 from benchmarks.pagerank import bytes_an_edge
 from benchmarks.peers import SPARK_CORES, SPARK_MEMORY
 
@@ -35,8 +35,7 @@ class Weighted:
             options = [f"--{name}={value}" for name, value in vars(graph).items()]
             command = [*PERRON, "generate", "graph", *options, "--weights", "-o", path]
             subprocess.run(command, check=True)
-        path.read_bytes()  # into the page cache
-        return path
+        return _cached(path)
 
 
 @dataclass(frozen=True)
