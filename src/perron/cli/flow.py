@@ -40,6 +40,8 @@ def compute(command: GraphCommand, algorithm: Callable[[Graph], Result]) -> Resu
     check_outputs(command.reading, output.output, command.records.record, command.records.report)
     graph = load(command.reading, command.engine)
     graph._keeps_checkpoint = True
+    if command.engine.engine == "native":
+        cast(Any, graph._data).is_single_use = True
     for name in output.show or ():
         match_name(name, graph._data.vertex_attributes, "--show", "vertex attribute")
     with progress_bar():

@@ -35,6 +35,8 @@ class Degrees(NamedTuple):
 
 
 class ArrayGraph(GraphData):
+    is_single_use = False  # one algorithm will run on it, and may free its edges
+
     def __init__(
         self,
         vertex_table: pa.Table,
@@ -70,6 +72,11 @@ class ArrayGraph(GraphData):
             return Degrees(*[self._count(self.arcs.src)] * 3)
         incoming, outgoing = self.threads.map(self._count, (self.arcs.dst, self.arcs.src))
         return Degrees(incoming, outgoing, incoming + outgoing)
+
+    def release_edges(self) -> None:
+        """Called once a view holds all that a run needs. A graph that is used again keeps them."""
+        if self.is_single_use:
+            del self.edges, self.arcs, self.edge_table
 
     def _count(self, ends: Array) -> Array:
         counts = np.zeros(self.vertex_count, np.int32 if len(ends) < 2**30 else np.int64)
