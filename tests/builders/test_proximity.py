@@ -33,7 +33,7 @@ def stored(folder):
 
 
 def check_against_brute_force(path, folder, cell, window, engine):
-    left_out, tracks, present = Counter(), defaultdict(list), defaultdict(set)
+    left_out, tracks, present = defaultdict(list), defaultdict(list), defaultdict(set)
     for row in csv.DictReader(path.read_text().splitlines()):
         row = {k: "" if v in ("null", "NaN") else v.strip() for k, v in row.items()}
         faults = {
@@ -43,7 +43,10 @@ def check_against_brute_force(path, folder, cell, window, engine):
             "on_ground": row["onground"].lower() == "true",
         }
         if any(faults.values()):
-            left_out[max(faults, key=faults.get)] += 1
+            time = float(row["time"]) if row["time"] else None
+            left_out[max(faults, key=faults.get)].append(
+                {"id": row["icao24"] or None, "time": time}
+            )
             continue
         tracks[row["icao24"]].append(row)
         steps = {"lat": cell, "lon": cell, "time": window}
@@ -66,9 +69,12 @@ def check_against_brute_force(path, folder, cell, window, engine):
             **{k: pytest.approx(fmean(float(row[k]) for row in track)) for k in ("lat", "lon")},
         }
     findings = record["findings"]
-    counts = {kind: problem["count"] for kind, problem in findings["problems"].items()}
-    assert counts == left_out + Counter(isolated=len(alone))
-    assert [row["id"] for row in findings["problems"]["isolated"]["examples"]] == sorted(alone)[:3]
+    left_out["isolated"] = [{"id": icao24} for icao24 in alone]
+    assert findings["problems"].keys() == left_out.keys()
+    for kind, problem in findings["problems"].items():
+        assert problem["count"] == len(left_out[kind])
+        assert problem["examples"]
+        assert all(example in left_out[kind] for example in problem["examples"])
     assert findings["pairs"] == met.total() > 100
     assert findings["most_crowded"]["ids"] == max(map(len, present.values()))
     assert sum(map(sum, findings["heat_map"]["counts"])) == sum(map(len, present.values()))

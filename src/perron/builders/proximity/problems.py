@@ -1,11 +1,11 @@
 """What was left out of a build, and what was kept but looks wrong."""
 
+from operator import itemgetter
 from typing import Any
 
 from perron.engines.sql import Scope, Table
 from perron.model.text import counted
 
-_EXAMPLES = 3
 LEFT_OUT = {
     "no_id": "without an id",
     "no_time": "without a time",
@@ -20,27 +20,23 @@ DOUBTS = {
 
 
 def find_problems(db: Scope, stays: Table, ids_are_icao24: bool) -> dict[str, dict[str, Any]]:
-    """The number of rows of each kind, and the earliest few, each of another id."""
+    """The number of rows of each kind, with the earliest and the latest as examples."""
     is_odd = "LENGTH(id) <> 6 OR TRANSLATE(LOWER(id), '0123456789abcdef', '') <> ''"
     kind = f"""
         CASE WHEN problem IS NOT NULL THEN problem WHEN at_zero THEN 'at_zero_zero'
              {f"WHEN {is_odd} THEN 'odd_icao24'" * ids_are_icao24} END
     """
     rows = db.rows(f"""
-        SELECT * FROM (
-            SELECT kind, id, time, CAST(SUM(n) OVER (PARTITION BY kind) AS BIGINT) AS total,
-                   ROW_NUMBER() OVER (
-                       PARTITION BY kind ORDER BY time NULLS LAST, id NULLS LAST) AS nth
-            FROM (
-                SELECT kind, id, MIN(first_time) AS time, SUM(n) AS n
-                FROM (SELECT {kind} AS kind, id, first_time, n FROM {stays})
-                WHERE kind IS NOT NULL GROUP BY kind, id))
-        WHERE nth <= {_EXAMPLES} ORDER BY kind, nth
+        SELECT kind, CAST(SUM(n) AS BIGINT) AS n,
+               MIN_BY(id, (COALESCE(first_time, 0), id)) AS first_id, MIN(first_time) AS first_time,
+               MAX_BY(id, (COALESCE(last_time, 0), id)) AS last_id, MAX(last_time) AS last_time
+        FROM (SELECT {kind} AS kind, * FROM {stays}) WHERE kind IS NOT NULL GROUP BY kind
     """)
-    found: dict[str, dict[str, Any]] = {}
-    for row in rows:
-        problem = found.setdefault(row["kind"], {"count": row["total"], "examples": []})
-        problem["examples"].append({"id": row["id"], "time": row["time"]})
+    found = {}
+    for row in sorted(rows, key=itemgetter("kind")):
+        ends = dict.fromkeys((row[f"{end}_id"], row[f"{end}_time"]) for end in ("first", "last"))
+        examples = [{"id": name, "time": time} for name, time in ends]
+        found[row["kind"]] = {"count": row["n"], "examples": examples}
     return found
 
 

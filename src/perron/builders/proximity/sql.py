@@ -42,7 +42,7 @@ def stays(reports: Table, grid: Grid) -> str:
         return f"CAST(SUM({units}) AS BIGINT)"
 
     return f"""
-        SELECT CASE WHEN NULLIF(TRIM(id), '') IS NULL THEN 'no_id' WHEN slot IS NULL THEN 'no_time'
+        SELECT CASE WHEN id IS NULL THEN 'no_id' WHEN slot IS NULL THEN 'no_time'
                     WHEN x IS NULL OR y IS NULL THEN 'no_position' WHEN onground THEN 'on_ground'
                END AS problem,
                id, NULLIF(TRIM(callsign), '') AS callsign, {PLACE}, at_zero,
@@ -69,22 +69,19 @@ def aircraft(db: Scope, stays: Table) -> Table:
     def mean(total: str) -> str:
         return f"CAST({total} AS DOUBLE) / CAST(SUM(n) AS DOUBLE) / {_UNITS}"
 
+    when_named = "CASE WHEN callsign IS NOT NULL THEN (last_time, callsign) END"
     summed = f"""
-        SELECT id, MAX(CASE WHEN last_time = last_named THEN callsign END) AS callsign,
+        SELECT id, MAX_BY(callsign, {when_named}) AS callsign,
                MIN(first_time) AS first_time, MAX(last_time) AS last_time,
                {mean("SUM(lat_sum)")} AS lat, {mean(f"SUM(lon_sum) + {shift} * {turn}")} AS lon
-        FROM (
-            SELECT *, MAX(CASE WHEN callsign IS NOT NULL THEN last_time END)
-                      OVER (PARTITION BY id) AS last_named
-            FROM {stays} WHERE problem IS NULL)
-        GROUP BY id
+        FROM {stays} WHERE problem IS NULL GROUP BY id
     """
-    wrapped = f"""
-        SELECT id, callsign, first_time, last_time, lat,
-               CASE WHEN lon > 180 THEN lon - 360 ELSE lon END AS lon
+    # Spark sorts this in one task. With a row for each aircraft, that beats `number`'s four jobs.
+    return db.store(f"""
+        SELECT CAST(ROW_NUMBER() OVER (ORDER BY id) - 1 AS BIGINT) AS {NUMBER}, id, callsign,
+               first_time, last_time, lat, CASE WHEN lon > 180 THEN lon - 360 ELSE lon END AS lon
         FROM ({summed})
-    """
-    return db.own(db.engine.number(wrapped, "id", NUMBER))
+    """)
 
 
 def visits(db: Scope, stays: Table, aircraft: Table) -> Table:
@@ -101,11 +98,8 @@ def cells(db: Scope, visits: Table) -> Table:
     return db.store(f"""
         SELECT x, y, CAST(SUM(n) AS BIGINT) AS n,
                CAST(SUM({db.dialect.divide("n * (n - 1)", 2)}) AS BIGINT) AS pairs,
-               MAX(n) AS crowd, MIN(CASE WHEN n = most THEN slot END) AS slot
-        FROM (
-            SELECT *, MAX(n) OVER (PARTITION BY x, y) AS most
-            FROM (SELECT {PLACE}, COUNT(*) AS n FROM {visits} GROUP BY {PLACE}))
-        GROUP BY x, y
+               MAX(n) AS crowd, MAX_BY(slot, (n, -slot)) AS slot
+        FROM (SELECT {PLACE}, COUNT(*) AS n FROM {visits} GROUP BY {PLACE}) GROUP BY x, y
     """)
 
 

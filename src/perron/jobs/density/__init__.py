@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Any, Unpack
 
+from perron.engines.duckdb import DuckEngine
 from perron.engines.settings import check_choice
 from perron.engines.sql import Table
 from perron.graph.table_files import Column
@@ -68,7 +69,9 @@ def density(
     ]
     parameters = {"extent": grid.extent, "cell": grid.cell, "origin": origin}
     with TableJob("density", parameters, points, options) as job:
-        cells = job.load(columns, partial(sql.ranked_cells, grid=grid)).table
+        _allow_array_counts(job)
+        query = partial(sql.ranked_cells, grid=grid, dialect=job.db.dialect)
+        cells = job.load(columns, query).table
         with job.phase("describe"):
             _describe(job, cells, grid)
             rows = cells if top is None else job.db.store(sql.first_cells(cells, top))
@@ -88,6 +91,13 @@ def _checked_grid(extent: int, cell: int, origin: Origin) -> Grid:
             "Raise --cell, or lower --extent."
         )
     return grid
+
+
+def _allow_array_counts(job: Job) -> None:
+    """The job's own DuckDB may use an array for 2^20 keys, not just 2^12, if memory is ample."""
+    if isinstance(job.db.engine, DuckEngine) and job.backend.memory_limit is None:
+        with job.db.engine.connection() as cursor:
+            cursor.execute("SET GLOBAL perfect_ht_threshold = 20")
 
 
 def _describe(job: Job, cells: Table, grid: Grid) -> None:
