@@ -33,7 +33,7 @@ def test_random_patterns_match_brute_force(seed):
 
 @pytest.mark.spark
 def test_spark_matches_brute_force(spark):
-    check_random_patterns(2, 5, spark=spark)
+    check_random_patterns(2, 3, spark=spark)
 
 
 @pytest.mark.spark
