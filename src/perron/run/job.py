@@ -16,6 +16,7 @@ from perron.model.record import TOP_ROWS, RunRecord
 from perron.run import writers
 from perron.run.records import job_record, new_record
 from perron.run.result import Result, check_top, match_name
+from perron.run.rows import sort_terms
 
 
 class Job:
@@ -94,8 +95,9 @@ class TableResult(Result):
         selected = copy(self)
         selected._limit = limit
         if by:
-            column = self._job.db.dialect.quote(match_name(by, self._columns, "--by", "column"))
-            terms = [f"{column} DESC NULLS LAST", self._order_by]
+            db, name = self._job.db, match_name(by, self._columns, "--by", "column")
+            kind = db.engine.schema(self._table).field(name).type
+            terms = [sort_terms(db.dialect.quote(name), kind, descending=True), self._order_by]
             selected._order_by = ", ".join(filter(None, terms))
         return selected
 

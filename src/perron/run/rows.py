@@ -12,6 +12,8 @@ import pyarrow.compute as pc
 from perron.engines.sql import Scope, Table
 from perron.graph.tables import NUMBER, TableGraph
 from perron.model.arrays import Array
+from perron.model.errors import InputError
+from perron.model.text import quoted
 
 if TYPE_CHECKING:
     from perron.graph.arrays import ArrayGraph
@@ -26,6 +28,14 @@ class Order:
     by: str
     descending: bool = True
     by_group_size: bool = False  # for labels: the largest group first, then the smallest label
+
+
+def sort_terms(key: str, kind: pa.DataType, descending: bool) -> str:
+    """For ORDER BY: values, then NaN, then null. SQL by itself takes NaN for the highest number."""
+    direction = "DESC" if descending else "ASC"
+    if not pa.types.is_floating(kind):
+        return f"{key} {direction} NULLS LAST"
+    return f"CASE WHEN NOT ISNAN({key}) THEN {key} END {direction} NULLS LAST, {key} IS NULL"
 
 
 class Group(NamedTuple):
@@ -101,9 +111,14 @@ class ArrayRows(Rows):
         ties = [vertices, *(self.values[name][rows] for name in self.vertex_columns)]
         keys = pa.table({str(at): column for at, column in enumerate([first, *ties])})
         directions = ["descending" if order.descending else "ascending", *["ascending"] * len(ties)]
-        ranked: Array = rows[
-            pc.sort_indices(keys, list(zip(keys.column_names, directions, strict=True)))
-        ]
+        try:
+            places = pc.sort_indices(keys, list(zip(keys.column_names, directions, strict=True)))
+        except pa.ArrowTypeError as error:
+            raise InputError(
+                f"The native engine cannot order by {quoted(order.by)}, which holds "
+                f"{keys[0].type}. Give --by another column, or use --engine duckdb."
+            ) from error
+        ranked: Array = rows[places]
         return ranked
 
     def _candidates(self, key: Array, limit: int, descending: bool) -> Array:
@@ -132,7 +147,8 @@ class TableRows(Rows):
         self, graph: TableGraph, db: Scope, table: Table, vertex_columns: Sequence[str]
     ) -> None:
         self.graph, self.db, self.table, self.vertex_columns = graph, db, table, vertex_columns
-        self._vertex, *self.columns = db.engine.schema(table).names
+        self._schema = db.engine.schema(table)
+        self._vertex, *self.columns = self._schema.names
         self.count = table.rows
         self._firsts: dict[Order, pa.Table] = {}
 
@@ -152,15 +168,16 @@ class TableRows(Rows):
         vertex = f"r.{self._vertex}"
         rows, key = str(self.table), vertex if order.by == "id" else f"r.{quote(order.by)}"
         ties = [vertex, *(f"r.{quote(name)}" for name in self.vertex_columns)]
+        kind = self._schema.field(order.by).type if order.by in self.columns else pa.int64()
         if order.by in show:
             key = f"x.{quote(show[order.by])}"
+            kind = self.db.engine.schema(vertices).field(show[order.by]).type
         elif order.by_group_size:
             label = quote(order.by)
             sizes = f"SELECT {label}, COUNT(*) AS group_size FROM {rows} GROUP BY {label}"
             rows = f"(SELECT * FROM {rows} JOIN ({sizes}) USING ({label}))"
             key, ties = "r.group_size", [key, *ties]
-        direction = "DESC" if order.descending else "ASC"
-        ordering = f"ORDER BY {key} {direction} NULLS LAST, {', '.join(ties)}"
+        ordering = f"ORDER BY {sort_terms(key, kind, order.descending)}, {', '.join(ties)}"
         hint = ""
         if limit is not None:
             ordering += f" LIMIT {min(limit, self.count)}"
@@ -178,7 +195,7 @@ class TableRows(Rows):
         return f"SELECT {hint} {', '.join(columns)} FROM {rows} r {joins} {ordering}"
 
     def total(self, column: str) -> Any:
-        kind = self.db.dialect.type_name(self.db.engine.schema(self.table).field(column).type)
+        kind = self.db.dialect.type_name(self._schema.field(column).type)
         total = f"COALESCE(SUM({self.db.dialect.quote(column)}), 0)"
         return self.db.value(f"SELECT CAST({total} AS {kind}) FROM {self.table}")
 
