@@ -82,6 +82,19 @@ def test_dedupe_keeps_nested_attributes_of_single_edges(embedded):
     assert sorted(rows_of(graph)[1]) == [(1, 2, None, None), (2, 1, ["c"], None)]
 
 
+def test_dedupe_refuses_weights_that_add_up_to_infinity(engine):
+    edges = {"src": ["a", "c", "b"], "dst": ["b", "b", "c"], "w": [1e308] * 3}
+    with pytest.raises(perron.InputError, match="edge from 'b' to 'c' add up to more"):
+        perron.Graph(edges, weight="w", dedupe=True, directed=False, engine=engine)
+
+
+def test_dedupe_takes_nan_to_agree_with_nan(embedded):
+    nan = float("nan")
+    edges = pa.table({"src": [1, 1, 2, 2], "dst": [2, 2, 1, 1], "x": [nan, nan, nan, 1.0]})
+    rows = sorted(rows_of(perron.Graph(edges, dedupe=True, engine=embedded))[1])
+    assert [str(x) for _, _, x in rows] == ["nan", "None"]
+
+
 @pytest.mark.parametrize(
     ("edges", "options", "words"),
     [

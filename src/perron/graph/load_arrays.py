@@ -67,6 +67,9 @@ def load_arrays(recipe: Recipe, threads: Threads, memory: int) -> tuple[ArrayGra
     if edges.weight:
         attributes[edges.weight] = one_chunk(attributes[edges.weight])
         weights = to_numpy(attributes[edges.weight])
+        if recipe.dedupe and np.isinf(weights.max(initial=0)):
+            at = weights.argmax()
+            raise recipe.weights_overflow(*ids.take([src[at], dst[at]]).to_pylist())
     edge_table = pa.table({"src": pa.array(src), "dst": pa.array(dst)} | attributes)
     graph = ArrayGraph(
         vertex_table, edge_table, Arcs(src, dst, weights), recipe.directed, edges.weight, threads
@@ -125,12 +128,16 @@ def _merge(
     for name, column in attributes.items():
         values = one_chunk(column.take(order))
         if name == recipe.edges.weight:
-            merged[name] = pa.array(np.add.reduceat(to_numpy(values), starts))
+            with np.errstate(over="ignore"):  # the caller names the edge
+                merged[name] = pa.array(np.add.reduceat(to_numpy(values), starts))
             continue
         # Any other attribute is kept where all of the merged rows agree on it.
         first, agreed = values.take(starts), sizes == 1
         if not values.type.num_fields:
-            same = pc.equal(values, first.take(np.repeat(np.arange(len(starts)), sizes)))
+            firsts = first.take(np.repeat(np.arange(len(starts)), sizes))
+            same = pc.equal(values, firsts)
+            if pa.types.is_floating(values.type):  # as in SQL, NaN agrees with NaN
+                same = pc.or_(same, pc.and_(pc.is_nan(values), pc.is_nan(firsts)))
             agreed |= np.logical_and.reduceat(to_numpy(pc.fill_null(same, False)), starts)
         merged[name] = first.take(pa.array(np.arange(len(starts)), mask=~agreed))
     return (keys >> 32).astype(np.int32), keys.astype(np.int32), merged

@@ -1,10 +1,12 @@
 """Clean and number a graph inside a SQL engine."""
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
 import pyarrow as pa
 
+from perron.engines.dialect import double
 from perron.engines.sql import Scope, SqlEngine, Table
 from perron.graph.recipe import Recipe
 from perron.graph.tables import NUMBER, TableGraph
@@ -44,6 +46,8 @@ def load_tables(
         graph = TableGraph(db, vertex_table, edge_table, recipe.directed, recipe.edges.weight)
         if not recipe.merges:
             graph.degrees = _degrees(db, counted, recipe.directed)
+        elif graph.weight:
+            _check_sums(recipe, graph, db.dialect.quote(graph.weight))
     except BaseException:
         db.close()
         raise
@@ -152,6 +156,15 @@ def _merge(recipe: Recipe, db: Scope, edges: Table) -> Table:
     )
     sql = f"SELECT {low} AS src, {high} AS dst{attributes} FROM {edges} GROUP BY 1, 2"
     return db.place(sql, by=())
+
+
+def _check_sums(recipe: Recipe, graph: TableGraph, weight: str) -> None:
+    overflown = graph.db.rows(f"""
+        SELECT src, dst FROM {graph.edge_table} WHERE {weight} = {double(math.inf)}
+        ORDER BY src, dst LIMIT 1
+    """)
+    if overflown:
+        raise recipe.weights_overflow(*graph.ids_of(list(overflown[0].values())))
 
 
 def _merged(column: str, field: pa.Field, recipe: Recipe) -> str:

@@ -30,6 +30,12 @@ class Recipe:
             "Keep one row for each id."
         )
 
+    def weights_overflow(self, src: Any, dst: Any) -> InputError:
+        return InputError(
+            f"The weights of the repeated edge from {quoted(src)} to {quoted(dst)} add up to more "
+            "than a float holds. Scale them down, or leave out --dedupe."
+        )
+
     def warn_of_header(self, source: Input) -> None:
         """Call it when the ids of a doubted first row turn out to occur nowhere else."""
         row = " and ".join(map(quoted, source.doubted_row))
