@@ -1,7 +1,7 @@
 """What a graph's two forms have in common."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any, Self, TypeVar
 
 import pyarrow as pa
@@ -12,6 +12,13 @@ from perron.model.record import DegreeBin
 from perron.model.text import quoted
 
 View = TypeVar("View")
+
+
+def id_list(given: Any) -> list[Any]:
+    """Ids as callers give them: many, or a single one such as a cell of a table."""
+    if isinstance(given, str | bytes) or not isinstance(given, Iterable):
+        return [] if given is None else [given]
+    return list(given)
 
 
 class GraphData(ABC):

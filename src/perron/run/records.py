@@ -5,6 +5,8 @@ from copy import deepcopy
 from datetime import UTC, datetime
 from typing import Any
 
+import numpy as np
+
 from perron.graph.backend import Backend
 from perron.graph.graph import Graph
 from perron.model.record import RECORD_VERSION, GraphFacts, RunRecord
@@ -36,7 +38,10 @@ def job_record(
         started=datetime.now(UTC).isoformat(timespec="seconds"),
         algorithm=algorithm,
         engine=backend.settings.engine,
-        parameters=parameters,
+        parameters={
+            name: value.item() if isinstance(value, np.generic) else value
+            for name, value in parameters.items()
+        },
         graph=facts,
         phases=deepcopy(backend.start),
         stop="done",

@@ -6,6 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from perron.algorithms.distances import sql
+from perron.graph.base import id_list
 from perron.graph.graph import Graph, data_of
 from perron.model.errors import InputError
 from perron.model.text import cell, counted, quoted
@@ -71,8 +72,7 @@ def chosen_landmarks(sources: Sequence[Any] | None, targets: Sequence[Any] | Non
             "--from (sources) cannot go with --to (targets). Give one or the other; "
             "for the way between two vertices, use paths."
         )
-    given: Any = targets if sources is None else sources
-    ids = [given] if isinstance(given, str | int) else [] if given is None else list(given)
+    ids = id_list(targets if sources is None else sources)
     if not ids:
         raise InputError(
             "There is no landmark. Give an id with --from (sources) or --to (targets)."

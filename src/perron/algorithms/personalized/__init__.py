@@ -10,6 +10,7 @@ from perron.algorithms.pagerank.walk import Convention, Walk
 from perron.algorithms.personalized import sql
 from perron.algorithms.personalized.walks import Walks
 from perron.engines import machine
+from perron.graph.base import id_list
 from perron.graph.graph import Graph, data_of
 from perron.model.errors import InputError
 from perron.model.text import counted, size
@@ -53,8 +54,8 @@ def personalized_pagerank(
     [('c', 'c', 1.0), ('b', 'b', 0.54), ('b', 'c', 0.46)]
     """
     check_parameters(damping, iterations, tolerance, max_iterations, convention)
-    data = data_of(graph)
-    given = [sources] if isinstance(sources, str | int) else list(sources)
+    data, given = data_of(graph), id_list(sources)
+    damping = float(damping)  # a NumPy float32 would round every jump, unknown to the error bound
     if not given:
         raise InputError("sources is empty. Give at least one id.")
     chosen = sorted(data.numbers(given, "The source"))

@@ -43,7 +43,7 @@ def triangles(graph: Graph, *, directed_clustering: bool = False) -> Result:
     T. Schank and D. Wagner, Finding, Counting and Listing All Triangles in Large Graphs, 2005.
     """
     warn_if_weighted(graph, "triangles")
-    directed = directed_clustering and data_of(graph).directed
+    directed = bool(directed_clustering) and data_of(graph).directed
     return run(
         graph,
         Algorithm(
