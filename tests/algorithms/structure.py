@@ -5,12 +5,10 @@ import numpy as np
 import pytest
 
 import perron
-from perron.model import progress
-from perron.run import checkpoints
+from tests.algorithms.reaching import LDBC, ldbc_answer
 from tests.graphs import Sample
-from tests.support import DATA
 
-LDBC = DATA / "graphalytics"
+weights_unused = pytest.mark.filterwarnings("ignore:.*counts every edge alike")
 
 
 def simple_graph(sample):
@@ -39,29 +37,11 @@ def star(leaves, **options):
 
 
 def ldbc_case(name, algorithm, engine):
-    """One of LDBC's validation graphs, and its answers as text by id."""
+    """One of LDBC's validation graphs, and its answers by id."""
     source, answers = f"example/example-{name}-input", f"example/example-{name}-{algorithm.upper()}"
     if name == "dir":
         source, answers = f"{algorithm}/dir-input", f"{algorithm}/dir-output"
     graph = perron.read(
         LDBC / source, input_format="adjacency", directed=name != "undirected", engine=engine
     )
-    lines = map(str.split, (LDBC / answers).read_text().splitlines())
-    return graph, {int(v): value for v, value in lines}
-
-
-def interrupted_and_resumed(algorithm, sample, after, folder, **options):
-    """Interrupt a run when round `after` is saved, and carry on with a new graph."""
-
-    def interrupt(name, index, total):
-        if name == algorithm.__name__ and index == after:
-            raise KeyboardInterrupt
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(checkpoints, "_WORK_PER_SAVE", 0)
-        patch.setattr(progress, "advance", interrupt)
-        with pytest.raises(KeyboardInterrupt):
-            algorithm(sample.graph(checkpoint_dir=folder, **options))
-    result = algorithm(sample.graph(checkpoint_dir=folder, resume=True, **options))
-    assert result.record["resumed_after"] == after
-    return result
+    return graph, ldbc_answer(answers)

@@ -1,4 +1,5 @@
 from collections import Counter
+from functools import partial
 from itertools import pairwise
 
 import pytest
@@ -6,17 +7,11 @@ from hypothesis import given, settings
 
 import perron
 from perron.algorithms.communities import communities
-from tests.algorithms.structure import (
-    interrupted_and_resumed,
-    ldbc_case,
-    of_pairs,
-    path,
-    skewed,
-    star,
-)
+from tests.algorithms.reaching import resumed
+from tests.algorithms.structure import ldbc_case, of_pairs, path, skewed, star, weights_unused
 from tests.graphs import column, untidy_graph, untidy_graphs
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*counts every edge alike")
+pytestmark = weights_unused
 
 
 def history(sample, iterations=None):
@@ -87,7 +82,7 @@ def test_the_ends_of_a_single_edge_swap_for_ever(cli, write, engine):
 @pytest.mark.parametrize("after", [1, 4])
 def test_resuming(embedded, after, tmp_path):
     sample = untidy_graph()
-    check(sample, interrupted_and_resumed(communities, sample, after, tmp_path, engine=embedded))
+    check(sample, resumed(communities, partial(sample.graph, engine=embedded), tmp_path, after))
 
 
 def test_a_long_path_gives_up_and_says_so():
@@ -127,4 +122,4 @@ def test_bad_iterations_are_refused_before_reading(cli):
 def test_ldbc_validation(engine, name, iterations):
     graph, answers = ldbc_case(name, "cdlp", engine)
     labels = column(communities(graph, iterations=iterations), "label")
-    assert labels == {v: int(label) for v, label in answers.items()}
+    assert labels == answers

@@ -1,3 +1,4 @@
+from functools import partial
 from itertools import combinations, pairwise
 
 import networkx as nx
@@ -7,18 +8,12 @@ from hypothesis import strategies as st
 
 import perron
 from perron.algorithms.cores import cores, sql
-from tests.algorithms.structure import (
-    interrupted_and_resumed,
-    of_pairs,
-    path,
-    simple_graph,
-    skewed,
-    star,
-)
+from tests.algorithms.reaching import resumed
+from tests.algorithms.structure import of_pairs, path, simple_graph, skewed, star, weights_unused
 from tests.graphs import column, untidy_graph, untidy_graphs
 from tests.support import DATA
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*counts every edge alike")
+pytestmark = weights_unused
 
 
 def check(sample, **options):
@@ -72,7 +67,7 @@ def test_a_remainder_past_the_limit_stays_in_sql(monkeypatch):
 
 def test_resuming(tmp_path):
     sample = lollipop(30)
-    result = interrupted_and_resumed(cores, sample, 3, tmp_path, engine="duckdb")
+    result = resumed(cores, partial(sample.graph, engine="duckdb"), tmp_path, after=3)
     assert column(result, "core") == nx.core_number(simple_graph(sample))
     assert len(result.record["iterations"]) == sql.ROUNDS_BEFORE_KERNEL + 1
 

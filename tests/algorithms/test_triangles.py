@@ -1,3 +1,4 @@
+from functools import partial
 from itertools import combinations, permutations
 
 import networkx as nx
@@ -6,19 +7,20 @@ from hypothesis import given, settings
 
 import perron
 from perron.algorithms.triangles import sql, triangles
+from tests.algorithms.reaching import resumed
 from tests.algorithms.structure import (
-    interrupted_and_resumed,
     ldbc_case,
     of_pairs,
     path,
     simple_graph,
     skewed,
     star,
+    weights_unused,
 )
 from tests.graphs import column, untidy_graph, untidy_graphs
 from tests.support import DATA
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*counts every edge alike")
+pytestmark = weights_unused
 
 
 def directed_coefficients(sample):
@@ -80,7 +82,7 @@ def test_slices_add_up_and_can_be_resumed(monkeypatch, tmp_path):
     monkeypatch.setattr(sql, "SLICE_EDGES", 30)
     sample = untidy_graph()
     check(sample, engine="duckdb")
-    result = interrupted_and_resumed(triangles, sample, 2, tmp_path, engine="duckdb")
+    result = resumed(triangles, partial(sample.graph, engine="duckdb"), tmp_path, after=2)
     assert column(result, "triangles") == nx.triangles(simple_graph(sample))
 
 
@@ -124,9 +126,8 @@ def test_weights_are_not_dropped_in_silence():
 @pytest.mark.parametrize("name", ["dir", "directed", "undirected"])
 def test_ldbc_validation(engine, name):
     graph, answers = ldbc_case(name, "lcc", engine)
-    expected = {v: float(value) for v, value in answers.items()}
     found = column(triangles(graph, directed_clustering=True), "clustering")
-    assert found == pytest.approx(expected, rel=1e-4)
+    assert found == pytest.approx(answers, rel=1e-4)
 
 
 @pytest.mark.reference
