@@ -53,9 +53,9 @@ _LIST_MODULES = "import sys, perron.cli.main as m; m.run(['--help']); print(*sys
 
 ROWS = {
     "sorted": [
-        against("scipy", RMAT_69M, 3),
+        against("scipy", RMAT_69M, 5),
         against("networkit", RMAT_69M, 8),
-        memory(RMAT_69M, 22),
+        memory(RMAT_69M, 16),
     ],
     "shuffled": [against("scipy", shuffled, 2.5), memory(shuffled)],
     "iteration": [

@@ -183,3 +183,14 @@ def test_says_when_it_did_not_converge(rule, remedy):
 def test_bad_parameters(parameters, cause):
     with pytest.raises(perron.InputError, match=cause):
         perron.pagerank(Sample([1, 2], [(1, 2, 1.0)]).graph(), **parameters)
+
+
+@pytest.mark.parametrize("directed", [True, False])
+def test_degrees_that_were_counted_on_the_tiles(directed):
+    src, dst = (np.random.default_rng(6).random((2, 50_000)) ** 2 * 600_000).astype(np.int64)
+    ranked, fresh = (
+        perron.Graph({"src": src, "dst": dst}, {"id": np.arange(600_000)}, directed=directed)
+        for _ in range(2)
+    )
+    perron.pagerank(ranked, iterations=0)
+    assert perron.degrees(ranked).top(60_000).equals(perron.degrees(fresh).top(60_000))

@@ -36,6 +36,27 @@ class Tiles:
         starts = self.starts[column * self.rows : (column + 1) * self.rows + 1]
         _add_column(starts, self.arcs, self.weights, self.bits, values, sums)
 
+    def degrees(self, vertices: int, threads: Threads) -> tuple[Array, Array]:
+        """The arcs into and out of each vertex. Here, counting them stays in the cache."""
+        kind = np.int32 if len(self.arcs) < 2**30 else np.int64
+        incoming, outgoing = np.zeros(vertices, kind), np.zeros(vertices, kind)
+        rows, bits = self.rows, self.bits
+        firsts, ends = self.starts[:-1], self.starts[1:]
+
+        def count_column(column: int) -> None:
+            tiles = np.arange(column * rows, (column + 1) * rows)
+            counts, mask = incoming[column << bits :], (1 << bits) - 1
+            _count_ends(self.arcs, firsts[tiles], ends[tiles], 0, mask, counts)
+
+        def count_row(row: int) -> None:
+            tiles = np.arange(row, len(firsts), rows)
+            counts, mask = outgoing[row << (32 - bits) :], (1 << (32 - bits)) - 1
+            _count_ends(self.arcs, firsts[tiles], ends[tiles], bits, mask, counts)
+
+        threads.map(count_column, range(-(-vertices >> bits)))
+        threads.map(count_row, range(rows))
+        return incoming, outgoing
+
 
 def block_bits(vertices: int) -> int:
     """Smaller graphs get smaller blocks, so that there are enough to share among threads."""
@@ -101,6 +122,15 @@ def _fill(
         arcs[at] = U(src[i] << bits | (dst[i] & mask))
         if len(weights):
             tiled_weights[at] = weights[i]
+
+
+@kernel
+def _count_ends(
+    arcs: Array, firsts: Array, ends: Array, shift: int, mask: int, counts: Array
+) -> None:
+    for tile in range(len(firsts)):
+        for arc in arcs[firsts[tile] : ends[tile]]:
+            counts[U(arc >> shift & mask)] += 1
 
 
 @kernel

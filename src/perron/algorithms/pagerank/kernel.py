@@ -16,7 +16,7 @@ from perron.algorithms.pagerank.walk import added as added
 from perron.engines.native.compiler import kernel
 from perron.engines.native.scratch import Scratch
 from perron.engines.native.threads import Done
-from perron.graph.arrays import ArrayGraph
+from perron.graph.arrays import ArrayGraph, Degrees
 from perron.graph.tiles import Tiles, build_tiles
 from perron.model.arrays import Array
 from perron.run.steps import Rounds, State
@@ -92,17 +92,25 @@ class Sweeps:
 
 def transitions(graph: ArrayGraph) -> tuple[Tiles, Array]:
     """The tiles, and what to divide each rank by to get its share: 0 for a sink."""
-    src, dst, weights = graph.arcs
-    size = graph.vertex_count
-    divisors = graph.degrees.outgoing
+    tiles, has_weight = _tiles(graph)
+    graph.release_edges()
+    incoming, outgoing = tiles.degrees(graph.vertex_count, graph.threads)
+    graph.degrees = Degrees(incoming, outgoing, incoming + outgoing if graph.directed else outgoing)
+    return tiles, outgoing if has_weight is None else has_weight.astype(np.int32)
+
+
+def _tiles(graph: ArrayGraph) -> tuple[Tiles, Array | None]:
+    """The tiles, and in a weighted graph which vertices have an out-edge of positive weight."""
+    (src, dst, weights), size, has_weight = graph.arcs, graph.vertex_count, None
     if weights is not None:
         # Scaling the weights, and not the ranks, is safe for weights of any magnitude.
         totals = np.bincount(src, weights, size)
         if not np.isfinite(totals).all():
             raise weights_too_large()
-        scaled = np.where(totals > 0, totals, 1.0)[src]
-        weights, divisors = np.divide(weights, scaled, out=scaled), (totals > 0).astype(np.int32)
-    return build_tiles(src, dst, weights, (size, size), graph.threads), divisors
+        has_weight = totals > 0
+        scaled = np.where(has_weight, totals, 1.0)[src]
+        weights = np.divide(weights, scaled, out=scaled)
+    return build_tiles(src, dst, weights, (size, size), graph.threads), has_weight
 
 
 def shape_of(incoming: Array, outgoing: Array, divisors: Array, weighted: bool) -> Shape:
