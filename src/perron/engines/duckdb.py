@@ -39,7 +39,7 @@ class DuckEngine(SqlEngine):
         self._views: set[str] = set()
 
     @contextmanager
-    def _cursor(self) -> Iterator[duckdb.DuckDBPyConnection]:
+    def connection(self) -> Iterator[duckdb.DuckDBPyConnection]:
         """A connection of its own for each query: tables may be freed while another streams."""
         try:
             with self._database.cursor() as cursor:
@@ -58,12 +58,12 @@ class DuckEngine(SqlEngine):
             raise
 
     def store(self, sql: str) -> Table:
-        with self._cursor() as cursor:
+        with self.connection() as cursor:
             return _create(cursor, sql)
 
     def view(self, sql: str) -> Table:
         table = Table()
-        with self._cursor() as cursor:
+        with self.connection() as cursor:
             cursor.execute(f"CREATE VIEW {table} AS {sql}")
         self._views.add(table.name)
         return table
@@ -77,12 +77,12 @@ class DuckEngine(SqlEngine):
         )
 
     def load(self, rows: pa.Table) -> Table:
-        with self._cursor() as cursor:
+        with self.connection() as cursor:
             cursor.register("given", rows)
             return _create(cursor, "SELECT * FROM given")
 
     def append(self, table: Table, rows: pa.Table) -> None:
-        with self._cursor() as cursor:
+        with self.connection() as cursor:
             cursor.register("given", rows)
             cursor.execute(f"INSERT INTO {table} SELECT * FROM given")
         table.rows += len(rows)
@@ -101,7 +101,7 @@ class DuckEngine(SqlEngine):
                 raise
 
         stream = Table()
-        with self._cursor() as cursor:
+        with self.connection() as cursor:
             # As a bare C stream, it is not read ahead without limit by PyArrow's scanner.
             reader = pa.RecordBatchReader.from_batches(schema, guarded())
             cursor.register(stream.name, reader.__arrow_c_stream__())
@@ -115,7 +115,7 @@ class DuckEngine(SqlEngine):
     @contextmanager
     def keeping_order(self) -> Iterator[None]:
         """Meanwhile, rows are stored and read in the order they came, which takes more memory."""
-        with self._cursor() as cursor:
+        with self.connection() as cursor:
             before = cursor.sql("SELECT CURRENT_SETTING('preserve_insertion_order')").fetchall()
             cursor.execute("SET preserve_insertion_order = true")
             try:
@@ -131,12 +131,12 @@ class DuckEngine(SqlEngine):
         )
 
     def fetch(self, sql: str) -> pa.Table:
-        with self._cursor() as cursor:
+        with self.connection() as cursor:
             return cursor.sql(sql).to_arrow_table()
 
     def stream(self, sql: str) -> pa.RecordBatchReader:
         def batches() -> Iterator[pa.RecordBatch]:
-            with self._cursor() as cursor:
+            with self.connection() as cursor:
                 yield from cursor.sql(sql).to_arrow_reader(_BATCH_ROWS)
 
         schema = self.fetch(f"SELECT * FROM ({sql}) LIMIT 0").schema
@@ -151,12 +151,12 @@ class DuckEngine(SqlEngine):
         write_batches(self.stream(sql), path)
 
     def read_parquet(self, path: str | Path) -> Table:
-        with self._cursor() as cursor:
+        with self.connection() as cursor:
             return _create(cursor, "SELECT * FROM read_parquet(?)", str(path))
 
     def drop(self, table: Table) -> None:
         if self._close.alive:
-            with self._cursor() as cursor:
+            with self.connection() as cursor:
                 cursor.execute(f"DROP {'VIEW' if table.name in self._views else 'TABLE'} {table}")
             self._views.discard(table.name)
 

@@ -22,10 +22,11 @@ from perron.readers.sources import LocalFile, Source
 from perron.readers.table.columns import Column, Request
 from perron.readers.table.inputs import TableInput, TextTable, TypedTable
 from perron.readers.table.json_rows import array_as_lines, is_json_array
+from perron.readers.table.lines import LineTable
 from perron.readers.table.readings import time_spelling
 from perron.readers.typed import table_part
 
-__all__ = ["Column", "LoadedTable", "load_table"]
+__all__ = ["Column", "LoadedTable", "load_lines", "load_table"]
 
 _FRAME = "the table"
 
@@ -100,6 +101,20 @@ def load_table(
     return LoadedTable(
         stored, table.names, loading, [*account.examples.values()], table.found, times
     )
+
+
+def load_lines(
+    backend: Backend, db: Scope, source: Sequence[str] | Any, options: ReadOptions
+) -> LoadedTable:
+    """Read text files into a table of `file` and `line`."""
+    stager = stager_for(backend, db)
+    if not _paths(source):
+        raise InputError("Lines are read from files. Give one path or more.")
+    with ExitStack() as scratch:
+        table = LineTable(stager.find(_paths(source), scratch), options)
+        stored = _read(table, db, lambda: stager.stage(table, None))
+    total = table.account.total
+    return LoadedTable(stored, table.names, {"lines": total.lines, **total.counts})
 
 
 def _paths(source: Any) -> list[str]:

@@ -17,8 +17,9 @@ from perron.readers.options import ReadOptions
 from perron.readers.sources import LocalFile, Source
 from perron.readers.spark_files import remote_files, stage_text, url_of
 from perron.readers.table.columns import Request
-from perron.readers.table.inputs import TableInput, TextTable
+from perron.readers.table.inputs import TableInput
 from perron.readers.table.spark_rows import FrameTable
+from perron.readers.text import TextInput
 
 DRIVER_BYTES = 1 << 20  # up to here, starting Python on the executors takes longer than reading
 
@@ -66,7 +67,7 @@ class SparkStager(Stager):
         with self.engine.working():
             if isinstance(source, FrameTable):
                 staged = source.stage(db, self.engine)
-            elif isinstance(source, TextTable) and not _driver_reads([f for f, _ in source.parts]):
+            elif isinstance(source, TextInput) and not _driver_reads([f for f, _ in source.parts]):
                 staged = stage_text(source, db, self.engine)
             else:
                 schema = staged_schema(source.columns, ())

@@ -1,0 +1,109 @@
+"""Load a script's tables, and run its statements in turn."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+import pyarrow as pa
+
+from perron.engines.dialect import DUCKDB, SPARK
+from perron.engines.settings import Settings
+from perron.graph.backend import is_spark_frame, start_backend
+from perron.graph.table_files import LoadedTable
+from perron.jobs.sql.results import QueryResult
+from perron.jobs.sql.script import Statement, statements_of
+from perron.jobs.sql.sessions import DuckSession, QueryError, Session
+from perron.jobs.sql.tables import load_all
+from perron.model.errors import InputError
+from perron.model.record import TOP_ROWS
+from perron.model.text import listed
+from perron.readers.options import ReadOptions
+from perron.run.job import Job
+
+# Later statements need what these make, so they run even when plans are all that is wanted.
+_DEFINING = {"CREATE", "SET", "RESET", "USE", "ATTACH", "LOAD", "DECLARE", "CACHE"}
+
+
+@dataclass(frozen=True)
+class Script:
+    text: str
+    tables: Mapping[str, Any] = field(default_factory=dict)
+    columns: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    lines: Mapping[str, Any] = field(default_factory=dict)
+    params: Mapping[str, Any] = field(default_factory=dict)
+    explain: bool = False
+    name: str = "The query"  # as messages give it
+
+
+@dataclass(frozen=True)
+class Outcome:
+    job: Job
+    loaded: dict[str, LoadedTable]
+    results: list[QueryResult]
+
+
+def run_script(script: Script, options: Mapping[str, Any]) -> Outcome:
+    """`options` are the fields of `Settings` and `ReadOptions`."""
+    settings, reading = _settings(script, options)
+    on_spark = settings.engine == "spark"
+    statements = statements_of(script.text, SPARK if on_spark else DUCKDB, script.params)
+    parameters = {"query": script.text, "params": dict(script.params), "explain": script.explain}
+    with Job(start_backend(settings), "sql", parameters) as job:
+        session: Session = DuckSession(job.db)
+        if on_spark:
+            from perron.jobs.sql.spark_session import SparkSession
+
+            session = SparkSession(job.db)
+        with job.phase("load"):
+            loaded = load_all(job, script.tables, script.lines, script.columns, reading)
+        _record_inputs(job, loaded)
+        tables = {name: table.table for name, table in loaded.items()}
+        with job.phase("query"), session.opened(tables):
+            ran = [_run(statement, script, session, job) for statement in statements]
+        results = [result for result in ran if result is not None]
+        job.record["findings"]["rows"] = list(map(len, results))
+        if results:
+            results[-1].earlier = list(results[:-1])
+            job.record["top"] = results[-1].top(TOP_ROWS).to_pylist()
+    return Outcome(job, loaded, results)
+
+
+def _settings(script: Script, options: Mapping[str, Any]) -> tuple[Settings, ReadOptions]:
+    given = dict(options)
+    has_spark = given.get("spark") is not None or any(map(is_spark_frame, script.tables.values()))
+    engine = given.get("engine") or ("spark" if has_spark else "duckdb")
+    given["engine"] = "duckdb" if engine == "native" else engine
+    if frame := next(filter(is_spark_frame, script.tables.values()), None):
+        given.setdefault("spark", frame.sparkSession if engine == "spark" else None)
+    settings, reading = (
+        {f.name: given.pop(f.name) for f in fields(kind) if f.name in given}
+        for kind in (Settings, ReadOptions)
+    )
+    if given:
+        raise TypeError(f"sql() has no option {listed(given)}.")
+    return Settings(**settings), ReadOptions(**reading)
+
+
+def _record_inputs(job: Job, loaded: Mapping[str, LoadedTable]) -> None:
+    facts = job.record["graph"]
+    facts["inputs"] = [file for table in loaded.values() for file in table.names]
+    job.inputs += facts["inputs"]
+    for table in loaded.values():
+        for kind, count in table.loading.items():
+            facts["loading"][kind] = facts["loading"].get(kind, 0) + count
+    job.record["findings"]["tables"] = {name: table.loading for name, table in loaded.items()}
+
+
+def _run(statement: Statement, script: Script, session: Session, job: Job) -> QueryResult | None:
+    try:
+        if script.explain and statement.verb not in _DEFINING:
+            job.record["plan"] = session.explain(statement.text)
+            return QueryResult(job, job.db.load(pa.table({"plan": [job.record["plan"]]})))
+        table = session.run(statement.text)
+    except QueryError as error:
+        line, cause = statement.line + error.line - 1, str(error)
+        cause += "" if cause.endswith((".", "!", "?")) else "."
+        if "Table with name" in cause or "TABLE_OR_VIEW_NOT_FOUND" in cause:
+            cause += f" The tables given are {listed(job.record['findings']['tables']) or 'none'}."
+        raise InputError(f"{script.name}, line {line}: {cause}") from error
+    return table and QueryResult(job, table)

@@ -1,0 +1,65 @@
+"""The tables that a query is given: files, graph folders, text, and objects in memory."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from perron.graph import folder
+from perron.graph.graph import Graph
+from perron.graph.table_files import LoadedTable, load_lines, load_table
+from perron.model.errors import InputError
+from perron.model.text import listed, quoted
+from perron.readers.options import ReadOptions
+from perron.run.job import Job
+from perron.run.result import Result
+
+_NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
+
+
+def load_all(
+    job: Job,
+    tables: Mapping[str, Any],
+    lines: Mapping[str, Any],
+    columns: Mapping[str, Sequence[str]],
+    options: ReadOptions,
+) -> dict[str, LoadedTable]:
+    sources = [part for name, given in tables.items() for part in _parts(job, name, given, options)]
+    names = [*(name for name, *_ in sources), *lines]
+    for at, name in enumerate(names):
+        if not _NAME.fullmatch(name):
+            raise InputError(f"{quoted(name)} cannot name a table. Use letters, digits and _.")
+        if name.lower() in map(str.lower, names[:at]):
+            raise InputError(f"Two tables are called {quoted(name)}. Give each its own name.")
+    if strays := columns.keys() - {name for name, *_ in sources}:
+        raise InputError(
+            f"Columns are named for {listed(sorted(strays))}, which is no file's table."
+        )
+    backend, db = job.backend, job.db
+    return {
+        name: load_table(backend, db, source, reading, names=columns.get(name), in_place=True)
+        for name, source, reading in sources
+    } | {name: load_lines(backend, db, source, options) for name, source in lines.items()}
+
+
+def _parts(
+    job: Job, name: str, given: Any, options: ReadOptions
+) -> Iterator[tuple[str, Any, ReadOptions]]:
+    """A graph is two tables."""
+    if isinstance(given, Graph):
+        yield f"{name}_vertices", given.vertices(), options
+        yield f"{name}_edges", given.edges(), options
+    elif isinstance(given, str | os.PathLike) and folder.read_manifest(
+        job.backend.storage, path := os.fspath(given)
+    ):
+        yield f"{name}_vertices", f"{path}/{folder.VERTICES}", ReadOptions()
+        yield f"{name}_edges", f"{path}/{folder.EDGES}", ReadOptions()
+    else:
+        yield name, _frame(job, given), options
+
+
+def _frame(job: Job, given: Any) -> Any:
+    if not isinstance(given, Result):
+        return given
+    stays = given.record["engine"] == job.record["engine"] == "spark"
+    return given.to_spark() if stays else given.to_arrow()
