@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from perron.jobs.learn.predict import predict
     from perron.jobs.learn.recommend import recommend
     from perron.jobs.learn.regress import regress
+    from perron.jobs.sql import sql
     from perron.query.messages import Message, aggregate_messages
     from perron.query.motifs import find
     from perron.query.paths import paths
@@ -43,6 +44,7 @@ if TYPE_CHECKING:
     from perron.run.result import Result
 
 _HOMES = {
+    "sql": "jobs.sql",
     "predict": "jobs.learn.predict",
     "recommend": "jobs.learn.recommend",
     "cluster": "jobs.learn.cluster",
@@ -118,6 +120,7 @@ __all__ = [
     "read",
     "recommend",
     "regress",
+    "sql",
     "to_networkx",
     "triangles",
 ]
