@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from perron.jobs.generate.graph import generate_graph
     from perron.jobs.generate.points import generate_points
     from perron.jobs.generate.positions import generate_positions
+    from perron.jobs.generate.transactions import generate_transactions
     from perron.jobs.generate.wikipedia import generate_wikipedia
     from perron.jobs.learn.classify import classify
     from perron.jobs.learn.cluster import cluster
@@ -44,6 +45,7 @@ if TYPE_CHECKING:
     from perron.run.result import Result
 
 _HOMES = {
+    "generate_transactions": "jobs.generate.transactions",
     "sql": "jobs.sql",
     "predict": "jobs.learn.predict",
     "recommend": "jobs.learn.recommend",
@@ -110,6 +112,7 @@ __all__ = [
     "generate_graph",
     "generate_points",
     "generate_positions",
+    "generate_transactions",
     "generate_wikipedia",
     "info",
     "pagerank",
