@@ -11,7 +11,6 @@ import pyarrow as pa
 import pyarrow.csv
 
 from perron.engines.native.threads import Threads
-from perron.model.checks import check_whole as check_whole
 from perron.model.errors import InputError
 from perron.model.files import StrPath, check_target, replacing
 from perron.model.progress import advance

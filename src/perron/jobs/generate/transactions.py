@@ -5,7 +5,8 @@ import pyarrow as pa
 
 from perron.engines.machine import cores
 from perron.engines.native.threads import Threads
-from perron.jobs.generate.output import check_output, check_whole, write_chunks
+from perron.jobs.generate.output import check_output, write_chunks
+from perron.model.checks import check_whole
 from perron.model.files import StrPath
 
 _CHUNK_ROWS = 1 << 16  # part of what a seed means
