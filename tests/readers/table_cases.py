@@ -127,6 +127,7 @@ CASES = {
     "first row a hashtag": Case("#y,2\nx,1\n", refusal=("line 1", "--comment")),
     "short row": Case("a,b\n1,x\n2\n3,y\n", refusal=("line 3", "short", "--skip-bad-rows")),
     "long row": Case("a,b\n1,x\n3,z,z\n2,y\n", *AB, {"skip_bad_rows": True}, warning="line 3"),
+    "totals": Case("a,b\nx,1\nTotal,1\n", "a,b", [("x", 1), ("Total", 1)], warning="line 3"),
     "empty": Case("\n", refusal=("empty",)),
     "types": Case(
         "i,f,b,zip,hex,day,at,none\n"

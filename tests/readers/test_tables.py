@@ -70,6 +70,11 @@ def test_a_value_far_down_settles_the_type(usual, late, expected, duck, write, s
     assert repr(table["v"].to_pylist()) == repr([expected[0]] * 200 + [expected[1]])
 
 
+def test_a_stray_value_far_down_is_named(duck, write, short_head):
+    with pytest.warns(perron.PerronWarning, match="line 202: 'l2' is unlike"):
+        load(duck, [str(write("t.csv", "n\n" + "12\n" * 200 + "l2\n"))])
+
+
 def test_json_keys_and_types_far_down(duck, write, short_head):
     rows = [{"a": n, "b": n} for n in range(100)] + [{"a": 0.5, "b": "7", "late": 3}]
     _, table = load(duck, [str(write("t.jsonl", "\n".join(map(json.dumps, rows))))])

@@ -23,7 +23,14 @@ _BATCH_ROWS = 1 << 17
 class DuckEngine(SqlEngine):
     dialect = DUCKDB
 
-    def __init__(self, threads: int, memory_limit: int | None, temp_dir: StrPath | None) -> None:
+    def __init__(
+        self,
+        threads: int,
+        memory_limit: int | None,
+        temp_dir: StrPath | None,
+        in_memory: bool = False,
+    ) -> None:
+        """`in_memory` saves compressing tables. It still spills, but more slowly."""
         folder = tempfile.TemporaryDirectory(prefix="perron-", dir=temp_dir)
         settings: dict[str, Any] = {
             "threads": threads,
@@ -34,7 +41,10 @@ class DuckEngine(SqlEngine):
         if memory_limit:
             settings["memory_limit"] = f"{memory_limit}B"
             settings["threads"] = max(1, min(threads, memory_limit // _MEMORY_PER_THREAD))
-        self._database = duckdb.connect(Path(folder.name, "scratch.duckdb"), config=settings)
+        if in_memory:
+            settings["temp_directory"] = str(Path(folder.name, "spill"))
+        file = ":memory:" if in_memory else Path(folder.name, "scratch.duckdb")
+        self._database = duckdb.connect(file, config=settings)
         self._close = weakref.finalize(self, _close, self._database, folder)
         self._views: set[str] = set()
 

@@ -48,7 +48,12 @@ def run_script(script: Script, options: Mapping[str, Any]) -> Outcome:
     on_spark = settings.engine == "spark"
     statements = statements_of(script.text, SPARK if on_spark else DUCKDB, script.params)
     parameters = {"query": script.text, "params": dict(script.params), "explain": script.explain}
-    with Job(start_backend(settings), "sql", parameters) as job:
+    backend = start_backend(settings)
+    if not on_spark and backend.memory_limit is None:
+        from perron.engines.duckdb import DuckEngine
+
+        backend.sql = DuckEngine(backend.threads.count, None, settings.temp_dir, in_memory=True)
+    with Job(backend, "sql", parameters) as job:
         session: Session = DuckSession(job.db)
         if on_spark:
             from perron.jobs.sql.spark_session import SparkSession

@@ -110,6 +110,16 @@ class TextTable(TableInput, TextInput):
         seen = Account(skip_bad_rows=True, traits=self.account.traits)
         seen.add(sample.name, Tally(traits=tally.traits), self.unit)
         self.revise()
+        self._typed = [name for name, r in self.readings.items() if r.kind not in ("open", "text")]
+
+    def conclude(self) -> None:
+        super().conclude()
+        for name in self._typed:
+            if stray := self.account.traits.get(name, {}).get("text"):
+                warn(
+                    f"{stray[0]}: {quoted(stray[1])} is unlike the values above it, "
+                    f"so the column {quoted(name)} is read as text."
+                )
 
     def begin(self, account: Account) -> None:
         super().begin(account)

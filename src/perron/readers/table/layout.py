@@ -18,6 +18,8 @@ from perron.readers.table.columns import Request
 from perron.readers.table.parser import BRACKETED, TableParser
 from perron.readers.table.shape import MARKS, NO_DELIMITER, choose_delimiter, find_top, is_typed
 
+_TOTAL = re.compile(r"(?i)(?:grand )?totals?:?|sum:?")
+
 
 def settle_table(
     sample: Sample, request: Request, options: ReadOptions, earlier: Layout | None
@@ -55,6 +57,7 @@ def settle_table(
         if len(known) == usual_width(body):
             names = list(known)
         names = names or [""] * usual_width(body)
+    _warn_of_totals(split)
     names, margin = _without_padding(names, body)
     found = tuple(names)
     if request.names:
@@ -105,6 +108,16 @@ def _names_in_comment(
             "row. Say which it is: --comment none reads it as data, and --comment '#%' skips it."
         )
     return []
+
+
+def _warn_of_totals(split: Split) -> None:
+    """A spreadsheet's last row may add up the others, which a query would then count twice."""
+    cells = [cell for row in split.rows[1:][-1:] for cell in row if cell]
+    if cells and _TOTAL.fullmatch(cells[0]) and any(map(is_typed, cells)):
+        warn(
+            f"{split.name}, line {split.lines[-1].start + 1}: {quoted(cells[0])} was read as a "
+            "row. If it adds up the others, remove it."
+        )
 
 
 def _without_padding(names: list[str], body: Table) -> tuple[list[str], int]:

@@ -93,15 +93,18 @@ class TableParser(DelimitedParser):
                     check_utf8=False,
                     column_types=types,
                     include_columns=list(types),
-                    null_values=["", "null", "NULL", "NA"],
+                    null_values=["", "null", "NULL", "NA", "NaN", "nan"],
                 ),
             )
         except pa.ArrowInvalid:
             return None
         columns = dict(zip(picks, map(one_chunk, table.columns), strict=True))
         # A message quotes a bad cell as it was written, so such a chunk is read as text.
-        if not all(self.readings[name].admits(to_numpy(columns[name])) for name in floats):
-            return None
+        for name in floats:
+            numbers = to_numpy(columns[name])
+            has_odd_nan = np.count_nonzero(np.isnan(numbers)) > columns[name].null_count
+            if has_odd_nan or not self.readings[name].admits(numbers):
+                return None
         return {name: c if name in floats else _trimmed(c) for name, c in columns.items()}
 
     def _may_hold_other_lines(self, columns: dict[str, pa.Array]) -> bool:
