@@ -99,7 +99,8 @@ VALUES = {
     "s LIKE 'h_l%'": True, "s NOT LIKE 'H%'": True, r"'a%' LIKE 'a\%'": True,
     r"'ab' LIKE 'a\_'": False,
     # Structs
-    "struct(i, x AS half, 1)": {"i": 7, "half": 2.5, "col3": 1}, "named_struct('k', ns)": {"k": None},
+    "struct(i, x AS half, 1)": {"i": 7, "half": 2.5, "col3": 1},
+    "named_struct('k', ns)": {"k": None},
     "p.A": 1, "p['b']": None, "np.a": None, "ps.b": ["x", None, None], "ps[0].b": "x",
     # Arrays
     "array(i, x, NULL)": [7.0, 2.5, None], "size(holes)": 4, "size(na)": None, "size(NULL)": None,
@@ -132,7 +133,8 @@ VALUES = {
     "transform(na, v -> v)": None, "filter(holes, v -> v > 1)": [2],
     "filter(a, (v, at) -> at > 1)": [3, 2], "filter(ps, p -> p.b = 'x')": [X],
     "transform(array(1, 2), i -> size(filter(a, v -> v > i)))": [3, 2],
-    "exists(a, v -> v > 2)": True, "exists(holes, v -> v > 2)": None, "exists(none, v -> true)": False,
+    "exists(a, v -> v > 2)": True, "exists(holes, v -> v > 2)": None,
+    "exists(none, v -> true)": False,
     "forall(holes, v -> v > 1)": False, "forall(holes, v -> v > 0)": None,
     "forall(none, v -> false)": True,
 }
