@@ -112,7 +112,8 @@ def test_refusals(arguments, words, query):
 
 
 def test_explain_does_not_run_the_query(query, engine):
-    plan = query("SELECT CAST(name AS INT) AS n FROM t ORDER BY n", "--explain", "--engine", engine)
+    failing = "SELECT CAST(CONCAT('x', n) AS INT) AS m FROM RANGE(3) AS r(n) ORDER BY m"
+    plan = query(failing, "--explain", "--engine", engine)
     assert plan.status == 0, plan.err
     assert ("sort" if engine == "spark" else "order") in plan.out.lower()
 

@@ -77,7 +77,8 @@ def test_a_stray_value_far_down_is_named(duck, write, short_head):
 
 def test_json_keys_and_types_far_down(duck, write, short_head):
     rows = [{"a": n, "b": n} for n in range(100)] + [{"a": 0.5, "b": "7", "late": 3}]
-    _, table = load(duck, [str(write("t.jsonl", "\n".join(map(json.dumps, rows))))])
+    with pytest.warns(perron.PerronWarning, match="line 101: '7'"):
+        _, table = load(duck, [str(write("t.jsonl", "\n".join(map(json.dumps, rows))))])
     expected = [(float(n), str(n), None) for n in range(100)] + [(0.5, "7", 3)]
     assert repr(tuples(table)) == repr(expected)
 

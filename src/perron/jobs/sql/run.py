@@ -111,4 +111,4 @@ def _run(statement: Statement, script: Script, session: Session, job: Job) -> Qu
         if "Table with name" in cause or "TABLE_OR_VIEW_NOT_FOUND" in cause:
             cause += f" The tables given are {listed(job.record['findings']['tables']) or 'none'}."
         raise InputError(f"{script.name}, line {line}: {cause}") from error
-    return table and QueryResult(job, table)
+    return None if table is None else QueryResult(job, table)

@@ -60,7 +60,8 @@ class SparkSession(Session):
 
     def explain(self, sql: str) -> str:
         with _explained():
-            plan = str(self._spark.sql(f"EXPLAIN FORMATTED {sql}").collect()[0][0])
+            rows = self._spark.sql(f"EXPLAIN FORMATTED {sql}").collect()
+        plan = "\n".join(row[0] for row in rows)  # an error comes as a row for each line
         if plan.startswith("Error occurred during query planning"):
             raise _query_error(plan.partition("\n")[2])
         return plan
