@@ -150,6 +150,12 @@ CASES = {
         "a;b\n1,234.5;1.234,5\n2,000;2.000\n", "a,b", [(1234.5, 1234.5), (2000.0, 2000.0)]
     ),
     "thousands or decimals": Case("a;b\n1,500;1\n", "a,b", [("1,500", 1)], warning="thousands"),
+    "thousands beside decimal commas": Case(
+        "a;b\n1,5;1.200\n", "a,b", [(1.5, "1.200")], warning="thousands"
+    ),
+    "thousands in spaces": Case(
+        "a;b\n1\xa0234,5;1\u202f200\n2;3\n", "a,b", [(1234.5, 1200), (2.0, 3)]
+    ),
     "one column or two": Case("price\n1,5\n2,25\n", refusal=("--delimiter",)),
     "day first": Case(
         "d\n01/02/2024\n13/02/2024\n", "d", [(date(2024, 2, 1),), (date(2024, 2, 13),)]

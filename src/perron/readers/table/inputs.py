@@ -20,7 +20,7 @@ from perron.readers.table.columns import Column, Request
 from perron.readers.table.json_rows import LATE_KEYS, JsonTableParser, settle_json
 from perron.readers.table.layout import settle_table
 from perron.readers.table.parser import TableParser
-from perron.readers.table.readings import Reading
+from perron.readers.table.readings import COMMAS_BESIDE, POINT_GROUPS, Reading
 from perron.readers.table.values import read_values
 from perron.readers.text import TextInput
 from perron.readers.typed import TypedPart, converted, plain_type
@@ -37,6 +37,11 @@ class TableInput(Input):
     def revise(self) -> bool:
         """Whether what has been seen overturns how some column was read."""
         before, traits = self.readings, self.account.traits
+        numeric = (seen for seen in traits.values() if "text" not in seen)
+        if any(seen.keys() & {"decimal comma", POINT_GROUPS} for seen in numeric):
+            for name, reading in before.items():
+                if reading.kind == "number" or "number" in traits.get(name, ()):
+                    traits.setdefault(name, {}).setdefault(COMMAS_BESIDE, ("", ""))
         self.readings = {name: old.revised(traits.get(name, {})) for name, old in before.items()}
         return not all(before[name].gives_same_values(self.readings[name]) for name in before)
 

@@ -25,7 +25,8 @@ Traits = Mapping[str, tuple[str, str]]  # the place and the value where each was
 TYPED_TIME = "timestamps"
 LONG_INTEGER = "long integer"  # which a float would round
 COMMA_GROUPS, POINT_GROUPS = "comma groups", "point groups"  # 1,234.5 and 1.234,5
-_COMMA_TRAITS = {"decimal comma", "comma may group", COMMA_GROUPS, POINT_GROUPS}
+COMMAS_BESIDE = "decimal commas beside"  # in another column, so 1.200 here may be 1200
+_COMMA_TRAITS = {COMMAS_BESIDE, "decimal comma", "comma may group", COMMA_GROUPS, POINT_GROUPS}
 _STAGED = {
     "integer": pa.int64(),
     "number": pa.float64(),
@@ -111,7 +112,10 @@ class Reading:
         if POINT_GROUPS in traits:
             return None
         is_small = all(abs(bound) < 1000 for bound in self.bounds)
-        return None if is_small else unclear_separator(traits)
+        if is_small:
+            return None
+        is_foreign = COMMAS_BESIDE in traits and "point may group" in traits
+        return "point may group" if is_foreign else unclear_separator(traits)
 
 
 def _kind(traits: Traits) -> str:

@@ -34,6 +34,8 @@ GROUPED = {
 }
 _ANY_NUMBER = rf"^(?:{NUMBER}|{'|'.join(GROUPED.values())}|[+-]?(?i:inf|infinity))$"
 _MANY_POINTS = r"^[+-]?[1-9]\d{0,2}(?:\.\d{3}){2,}$"  # without other signs, it may be an address
+_SPACE = "[\xa0\u202f]"
+_SPACED_NUMBER = rf"^-?[1-9]\d{{0,2}}(?:{_SPACE}\d{{3}})+(?:[.,]\d+)?$"
 _TRUE = ("true", "t", "yes", "y", "1", "1.0")
 _FALSE = ("false", "f", "no", "n", "0", "0.0")
 _EXACT = 2**53
@@ -65,6 +67,10 @@ def _is_among(text: pa.Array, words: Collection[str]) -> Array:
 
 
 def _known(text: pa.Array) -> pa.Array:
+    """Without the words for a missing value, or the no-break spaces that group thousands."""
+    if holds(text, "\xa0") or holds(text, "\u202f"):
+        joined = pc.replace_substring_regex(text, _SPACE, "")
+        text = pc.if_else(matches(text, _SPACED_NUMBER), joined, text)
     return pc.if_else(_is_among(text, ("", *MISSING)), None, text)
 
 
