@@ -69,14 +69,17 @@ class TableParser(DelimitedParser):
         marks = [mark for mark in map(str.encode, self.comment_marks) if mark in text]
         return not any(_starts_a_line(mark, text) for mark in marks)
 
-    def _columns(self, text: bytes, mark: bytes, as_floats: bool) -> dict[str, pa.Array] | None:
-        """With `as_floats`, Arrow also converts the columns that are declared to be numbers."""
-        picks = self.picks.all
-        floats = [name for name in picks if as_floats and self.readings[name].is_plain_number]
-        if as_floats and not floats:
+    def _columns(self, text: bytes, mark: bytes, converting: bool) -> dict[str, pa.Array] | None:
+        """With `converting`, Arrow also reads the numbers."""
+        picks, readings = self.picks.all, self.readings
+        numeric = [name for name in picks if converting and readings[name].is_plain_number]
+        if not all(readings[name].declared for name in numeric) and _may_hold_codes(text, mark):
+            numeric = [name for name in numeric if readings[name].declared]
+        if converting and not numeric:
             return None
         types = {
-            str(at): pa.float64() if name in floats else pa.string() for name, at in picks.items()
+            str(at): readings[name].staged_type if name in numeric else pa.string()
+            for name, at in picks.items()
         }
         try:
             table = pyarrow.csv.read_csv(
@@ -100,12 +103,12 @@ class TableParser(DelimitedParser):
             return None
         columns = dict(zip(picks, map(one_chunk, table.columns), strict=True))
         # A message quotes a bad cell as it was written, so such a chunk is read as text.
-        for name in floats:
+        for name in numeric:
             numbers = to_numpy(columns[name])
             has_odd_nan = np.count_nonzero(np.isnan(numbers)) > columns[name].null_count
-            if has_odd_nan or not self.readings[name].admits(numbers):
+            if has_odd_nan or not readings[name].admits(numbers):
                 return None
-        return {name: c if name in floats else _trimmed(c) for name, c in columns.items()}
+        return {name: c if name in numeric else _trimmed(c) for name, c in columns.items()}
 
     def _may_hold_other_lines(self, columns: dict[str, pa.Array]) -> bool:
         """Whether a row could be a blank line, or the header again."""
@@ -121,6 +124,21 @@ class TableParser(DelimitedParser):
             and pc.any(pc.equal(columns[name], self.header[at])).as_py()
             for name, at in self.picks.all.items()
         )
+
+
+def _may_hold_codes(text: bytes, mark: bytes) -> bool:
+    """Whether a cell may be 007, +7, -0 or 0x7, which Arrow would take for a plain number."""
+    data = np.frombuffer(b"\n" + text + b"\n\n\n", np.uint8)
+    before = data[:-3]
+    starts = (before == mark[0]) | (before <= ord(" "))
+    starts &= data[1:-2] <= ord("0")
+    at = np.flatnonzero(starts) + 1
+    is_negative = data[at] == ord("-")
+    at += is_negative
+    first, second = data[at], data[at + 1]
+    goes_on = (second >= ord("0")) & (second != mark[0])
+    is_code = (first == ord("0")) & (goes_on | (is_negative & (second != ord("."))))
+    return bool((is_code | (first == ord("+"))).any())
 
 
 def _trimmed(cells: pa.Array) -> pa.Array:

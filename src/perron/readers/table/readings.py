@@ -52,16 +52,20 @@ class Reading:
 
     @property
     def is_plain_number(self) -> bool:
-        return self.declared is not None and self.kind == "number" and not self.has_commas
+        return self.kind in ("integer", "number") and not self.has_commas
 
     @property
     def bounds(self) -> tuple[float, float]:
-        low, high = (self.declared.low, self.declared.high) if self.declared else (None, None)
+        if not self.declared:  # past these, a value is a trait of its own
+            return 1.0 - 2**53, 2**53 - 1.0
+        low, high = self.declared.low, self.declared.high
         return -np.inf if low is None else low, np.inf if high is None else high
 
     def admits(self, numbers: Array) -> bool:
         """Whether every number is finite and within bounds, or NaN."""
         low, high = self.bounds
+        if numbers.dtype.kind == "i":
+            return bool(low <= numbers.min(initial=0) and numbers.max(initial=0) <= high)
         least, most = (
             np.fmin.reduce(numbers, initial=np.inf),
             np.fmax.reduce(numbers, initial=-np.inf),

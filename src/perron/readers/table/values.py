@@ -111,7 +111,7 @@ def _infer(rows: Rows, name: str, reading: Reading, is_string: bool) -> pa.Array
     values = rows.columns[name]
     if not len(values):
         return None
-    if not is_text(values.type):  # JSON's own numbers and booleans, which were read as guessed
+    if not is_text(values.type):  # a quick route has read it as guessed
         return values
     text = _as_text(values)
     if not is_string and (quick := _as_guessed(text, reading)) is not None:
