@@ -20,7 +20,7 @@ IDS = {
 def small_pieces(monkeypatch):
     monkeypatch.setattr("perron.readers.spark_files.LEAST_SHARE_BYTES", 1000)
     monkeypatch.setattr("perron.readers.spark_text.CHUNK_BYTES", 50_000)
-    monkeypatch.setattr("perron.readers.spark_pieces.PIECE_ROWS", 5000)
+    monkeypatch.setattr("perron.readers.spark_pieces.PIECE_BYTES", 140_000)
 
 
 def edge_list(ids):
@@ -63,3 +63,27 @@ def test_the_pieces_are_freed_with_the_graph(spark, write):
     assert set(cached()) > before
     del result
     assert set(cached()) <= before
+
+
+ODD_INPUTS = {
+    "lone vertices": ({"a.txt": "1 2 3\n9\n2 3 2\n3 1\nx\n"}, {"input_format": "adjacency"}),
+    "no edges": ({"a.txt": "5\n7\n"}, {"input_format": "adjacency", "partitions": 1}),
+    "weights, and a part that is only a header": (
+        {"a.csv": "src,dst,w,k\n", "b.csv": "src,dst,w,k\n1,2,3,x\n2,2,1,\n2,3,0,y\n3,1,2,z\n"},
+        {"weight": "w", "directed": False, "partitions": 1},
+    ),
+}
+
+
+@pytest.mark.filterwarnings("ignore:.*counts every edge alike")
+@pytest.mark.parametrize("name", ODD_INPUTS)
+def test_odd_input(spark, write, name):
+    files, options = ODD_INPUTS[name]
+    paths = [write(*file) for file in files.items()]
+    graph = perron.read(paths, spark=spark, **options)
+    native = perron.read(paths, **{key: options[key] for key in options.keys() - {"partitions"}})
+    ranks, exact = (perron.pagerank(each, iterations=1) for each in (graph, native))
+    assert column(ranks, "pagerank") == pytest.approx(column(exact, "pagerank"), rel=1e-12)
+    assert ranks.record["graph"] == exact.record["graph"]
+    assert ranks.record["partitioning"]["partitions"] == options.get("partitions", 2)
+    assert perron.components(graph).to_arrow().equals(perron.components(native).to_arrow())

@@ -69,7 +69,8 @@ def build_blocks(db: Scope, graph: TableGraph, arcs: Table, side: int) -> Blocks
             rows = planning.enter_context(placement.map_edges(pack_arcs, _SCHEMA))
         table = db.own(engine.cache(rows, str(arcs), rows=-1))
         parts = db.rows(f"SELECT key, count, touched FROM {table}")
-    sizes: Counter[int] = Counter()
+    # A partition with no arcs has no row, but the record must show it.
+    sizes = Counter(dict.fromkeys(range(engine.partitions) if side == 1 else keys, 0))
     for part in parts:
         sizes[part["key"]] += part["count"]
     copies = sum(part["touched"] for part in parts)

@@ -47,7 +47,8 @@ class PieceLoader:
 
     def number(self, db: Scope) -> Numbered:
         source, engine = self.source, self.engine
-        pack = partial(spark_pieces.pack, self.recipe.directed)
+        most = min(COLLECTED_BYTES, engine.sendable_bytes)
+        pack = partial(spark_pieces.pack, self.recipe.directed, most)
         packed = db.own(
             engine.cache(parse_text(source, engine, pack, spark_pieces.SCHEMA), rows=-1)
         )
@@ -59,7 +60,6 @@ class PieceLoader:
         tasks = [row for row in reports if not row["tally"]]
         sizes = [task["edges"] for task in tasks]
         engine.size_for(sum(sizes))
-        most = min(COLLECTED_BYTES, engine.sendable_bytes)
         if not tasks or sum(task["ids_bytes"] for task in tasks) > most:
             kind = pa.string() if any(task["is_text"] for task in tasks) else pa.int64()
             rows = self._rows(db, packed, kind, partial(spark_pieces.unpack, self._schema(kind)))

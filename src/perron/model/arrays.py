@@ -1,6 +1,6 @@
 """Array types, and Arrow buffers seen as NumPy arrays."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -33,15 +33,18 @@ def text_buffers(text: pa.Array) -> tuple[Array, Array]:
     return bounds, np.frombuffer(data or b"", np.uint8)
 
 
-def gathered(batches: Iterable[pa.RecordBatch], rows: int) -> Iterator[pa.Table]:
-    """Small batches as tables of at least so many rows, but for the last. None is empty."""
-    waiting: list[pa.RecordBatch] = []
-    for batch in batches:
+def gathered(
+    batches: Iterable[pa.RecordBatch], least: int, size: Callable[[pa.RecordBatch], int] = len
+) -> Iterator[pa.Table]:
+    """Small batches as tables of at least this size, but for the last. None is empty."""
+    waiting, total = [], 0
+    for batch in filter(len, batches):
         waiting.append(batch)
-        if sum(map(len, waiting)) >= rows:
+        total += size(batch)
+        if total >= least:
             yield pa.Table.from_batches(waiting)
-            waiting = []
-    if sum(map(len, waiting)):
+            waiting, total = [], 0
+    if waiting:
         yield pa.Table.from_batches(waiting)
 
 

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from perron.model.arrays import gathered
 
-PIECE_ROWS = 1 << 22
+PIECE_BYTES = 112 << 20  # as staged: four million edges between integers, and fewer wide ones
 # A row holds a piece, a split's tally, or last of all its task's ids with their counts.
 SCHEMA = pa.schema(
     {
@@ -29,8 +29,10 @@ _ENDS = ("c0", "c1")
 _DENSE = 4  # integers up to this many times their number are looked up, and not hashed
 
 
-def pack(directed: bool, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    """From staged rows and tallies."""
+def pack(
+    directed: bool, most_id_bytes: int, batches: Iterator[pa.RecordBatch]
+) -> Iterator[pa.RecordBatch]:
+    """From staged rows and tallies. Ids that are too many for the driver are left out."""
     tallies: list[str] = []
 
     def rows() -> Iterator[pa.RecordBatch]:
@@ -40,17 +42,22 @@ def pack(directed: bool, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.Recor
             else:
                 tallies.extend(batch["tally"].to_pylist())
 
-    counts, edges = [], 0
-    for staged in gathered(rows(), PIECE_ROWS):
+    counts, edges, is_text, too_many = [], 0, False, False
+    for staged in gathered(rows(), PIECE_BYTES, lambda batch: batch.nbytes):
         piece = _with_plain_ids(staged.drop_columns("tally"))
-        counts += _counts(*piece.columns[:2], directed)
         edges += len(piece) - piece["c1"].null_count
+        is_text |= piece["c0"].type == pa.string()
         yield _row(piece=to_bytes(piece))
+        if not too_many:
+            counts += _counts(*piece.columns[:2], directed)
+            if sum(table.nbytes for table in counts) > 2 * most_id_bytes:
+                counts = [merged(counts)]
+                too_many = counts[0].nbytes > most_id_bytes
     yield from (_row(tally=tally) for tally in tallies)
     if counts:
-        ids = merged(counts)
-        packed = to_bytes(ids)
-        yield _row(ids=packed, ids_bytes=len(packed), edges=edges, is_text=_is_text(ids))
+        ids = to_bytes(merged(counts))
+        sent = ids if len(ids) <= most_id_bytes else None
+        yield _row(ids=sent, ids_bytes=len(ids), edges=edges, is_text=is_text)
 
 
 def unpack(schema: pa.Schema, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
@@ -67,12 +74,14 @@ def numbered(ids: pa.Array, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.Re
     for piece in _pieces(batches):
         if piece["c1"].null_count:
             piece = piece.filter(piece["c1"].is_valid())
+        if places is None:  # in one call, because each call hashes all the ids
+            both = pa.chunked_array([*piece["c0"].chunks, *piece["c1"].chunks], piece["c0"].type)
+            found = pc.index_in(both.cast(ids.type), ids).cast(pa.int64())
+            ends = [found[: len(piece)], found[len(piece) :]]
+        else:
+            ends = [pa.array(places[piece[name].to_numpy()]) for name in _ENDS]
         for at, name in enumerate(_ENDS):
-            if places is None:
-                ends = pc.index_in(piece[name].cast(ids.type), ids).cast(pa.int64())
-            else:
-                ends = pa.array(places[piece[name].to_numpy()])
-            piece = piece.set_column(at, name, ends)
+            piece = piece.set_column(at, name, ends[at])
         yield from piece.to_batches()
 
 
