@@ -1,14 +1,9 @@
 """MediaWiki's rules for titles and links, one case at a time."""
 
-import re
-
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from perron.builders.wikipedia.export import ROOT, read_export
 from perron.builders.wikipedia.problems import Problem
-from perron.builders.wikipedia.static import StaticDump
 from perron.builders.wikipedia.wikitext import links_in, split_hidden
 from tests.builders.wikipedia_by_hand import export
 
@@ -102,12 +97,3 @@ def test_the_newest_revision_of_an_old_export_counts():
     )
     assert layout().page(f"<page><title>A</title>{revisions}".encode(), "").links == ["2007"]
     assert layout().page(b"<page><title>Talk:A</title>", "").problem == Problem.NAMESPACE_PAGES
-
-
-@given(st.lists(st.sampled_from(["../", "a/", "B_c", "é", "+", "~", "%41", ".html", "#", ","])))
-def test_the_quick_route_for_hrefs_agrees_with_the_general_one(parts):
-    href = f"../{''.join(parts)}.html"
-    with pytest.MonkeyPatch.context() as patch:
-        quick = StaticDump().target(href)
-        patch.setattr("perron.builders.wikipedia.static._PLAIN", re.compile("(?!)"))
-        assert quick == StaticDump().target(href)

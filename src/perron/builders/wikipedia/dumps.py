@@ -9,7 +9,7 @@ from typing import Any
 import pyarrow as pa
 
 from perron.builders.wikipedia.export import ROOT, Export, read_export
-from perron.builders.wikipedia.pages import ROWS, Layout, check_length, cut_off, rows_of
+from perron.builders.wikipedia.pages import ROWS, Layout, PageReader, check_length, cut_off
 from perron.builders.wikipedia.static import PAGE_START, StaticDump, is_unfinished
 from perron.engines.duckdb import DuckEngine
 from perron.engines.native.threads import Threads
@@ -105,16 +105,17 @@ def stage(dumps: Sequence[tuple[LocalFile, Layout]], db: Scope, threads: Threads
     assert isinstance(engine, DuckEngine)
     total = sum(file.path.stat().st_size for file, _ in dumps)
 
-    def chunks() -> Iterator[tuple[Layout, str, list[bytes]]]:
+    def chunks() -> Iterator[tuple[PageReader, list[bytes]]]:
         done = 0
         for file, layout in dumps:
+            reader = PageReader(layout, file.name)
             for records, position in records_of(file, layout, threads.count):
                 advance("Reading", done + position, total)
-                yield layout, file.name, records
+                yield reader, records
             done += position
 
     table, waiting, size = db.load(ROWS.empty_table()), [], 0
-    for rows in threads.stream(lambda chunk: rows_of(*chunk), chunks()):
+    for rows in threads.stream(lambda chunk: PageReader.rows(*chunk), chunks()):
         waiting.append(rows)
         if (size := size + rows.nbytes) > _APPEND_BYTES:
             engine.append(table, pa.Table.from_batches(waiting))

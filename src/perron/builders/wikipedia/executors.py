@@ -10,7 +10,7 @@ from urllib.parse import quote
 import pyarrow as pa
 from pyspark.sql.pandas.types import from_arrow_schema
 
-from perron.builders.wikipedia.pages import ROWS, Layout, rows_of
+from perron.builders.wikipedia.pages import ROWS, Layout, PageReader
 from perron.engines.spark.engine import SparkEngine
 from perron.engines.spark.paths import literal_path
 from perron.engines.spark.shipping import self_contained
@@ -41,7 +41,7 @@ def stage(dumps: Sequence[tuple[Source, Layout]], db: Scope) -> tuple[Table, int
                 f"its compression, .bz2 or .gz. Save {Path(file.name).name} so."
             )
     files = {
-        file_key(quote(url_of(file), safe="/:@")): (file.name, layout) for file, layout in dumps
+        file_key(quote(url_of(file), safe="/:@")): (layout, file.name) for file, layout in dumps
     }
     parse = self_contained(partial(_parse, files))
     settings = {
@@ -72,10 +72,14 @@ def stage(dumps: Sequence[tuple[Source, Layout]], db: Scope) -> tuple[Table, int
 
 
 def _parse(
-    files: dict[str, tuple[str, Layout]], batches: Iterator[pa.RecordBatch]
+    files: dict[str, tuple[Layout, str]], batches: Iterator[pa.RecordBatch]
 ) -> Iterator[pa.RecordBatch]:
-    for batch in batches:
-        pairs = zip(*(column.to_pylist() for column in batch.columns), strict=True)
-        for url, run in itertools.groupby(pairs, key=lambda pair: pair[0]):
-            name, layout = files[file_key(url)]
-            yield rows_of(layout, name, (record for _, record in run))
+    pairs = (
+        pair
+        for batch in batches
+        for pair in zip(*(column.to_pylist() for column in batch.columns), strict=True)
+    )
+    for url, run in itertools.groupby(pairs, key=lambda pair: pair[0]):
+        reader = PageReader(*files[file_key(url)])
+        while records := [record for _, record in itertools.islice(run, _BATCH_PAGES)]:
+            yield reader.rows(records)

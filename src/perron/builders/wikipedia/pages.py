@@ -4,6 +4,7 @@ import heapq
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Protocol
 
 import pyarrow as pa
@@ -22,6 +23,7 @@ ROWS = pa.schema(
     {"kind": pa.string(), "name": pa.string(), "targets": pa.list_(pa.string()), "n": pa.int64()}
 )
 _EXAMPLE_LENGTH = 160
+_KNOWN_LINKS = 1 << 17
 
 
 @dataclass
@@ -52,28 +54,34 @@ class Layout(Protocol):
         """For a preview: the links that `page` passes over, and where each stands."""
 
 
-def rows_of(layout: Layout, file: str, records: Iterable[bytes]) -> pa.RecordBatch:
-    rows: list[tuple[str, str | None, list[str], int]] = []
-    problems: dict[Problem, list[str]] = defaultdict(list)
-    target_of = layout.target
-    for record in records:
-        check_length(record, file)
-        if (page := layout.page(record, file)) is None:
-            continue
-        if page.problem:
-            problems[page.problem].append(page.name)
-        targets = []
-        for link in page.links:
-            if isinstance(target := target_of(link), str):
-                targets.append(target)
-            elif page.kind == ARTICLE:
-                problems[target].append(f"{page.name} -> {link}")
-        if page.kind:
-            rows.append((page.kind, page.name, targets, 1))
-    for problem, cases in problems.items():
-        examples = heapq.nsmallest(EXAMPLES, {case[:_EXAMPLE_LENGTH] for case in cases})
-        rows.append((problem.key, None, examples, len(cases)))
-    return pa.record_batch([[row[at] for row in rows] for at in range(len(ROWS))], schema=ROWS)
+class PageReader:
+    """Reads one file's records, from any number of threads."""
+
+    def __init__(self, layout: Layout, file: str) -> None:
+        self._layout, self._file = layout, file
+        self._target = lru_cache(_KNOWN_LINKS)(layout.target)  # most links go to a few pages
+
+    def rows(self, records: Iterable[bytes]) -> pa.RecordBatch:
+        rows: list[tuple[str, str | None, list[str], int]] = []
+        problems: dict[Problem, list[str]] = defaultdict(list)
+        for record in records:
+            check_length(record, self._file)
+            if (page := self._layout.page(record, self._file)) is None:
+                continue
+            if page.problem:
+                problems[page.problem].append(page.name)
+            targets = []
+            for link, target in zip(page.links, map(self._target, page.links), strict=True):
+                if isinstance(target, str):
+                    targets.append(target)
+                elif page.kind == ARTICLE:
+                    problems[target].append(f"{page.name} -> {link}")
+            if page.kind:
+                rows.append((page.kind, page.name, targets, 1))
+        for problem, cases in problems.items():
+            examples = [case[:_EXAMPLE_LENGTH] for case in heapq.nsmallest(EXAMPLES, set(cases))]
+            rows.append((problem.key, None, examples, len(cases)))
+        return pa.record_batch([[row[at] for row in rows] for at in range(len(ROWS))], schema=ROWS)
 
 
 def check_length(record: bytes, file: str) -> None:

@@ -14,7 +14,6 @@ from perron.model.errors import import_extra
 
 PAGE_START = re.compile(rb"([^:]*):[ \t]*<")
 _ABSOLUTE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|//")
-_PLAIN = re.compile(r"(?:\.\./)++(?:[\w-]++/)*+([\w(),+-]++)\.html")
 _BLANKS = "\ufeff \t\r\n"
 _BODY, _LINKS = "div#bodyContent", "a[href]"
 
@@ -40,8 +39,6 @@ class StaticDump:
         return Page(name, links=links, problem=problem)
 
     def target(self, link: str) -> str | Problem:
-        if plain := _PLAIN.fullmatch(link):  # most links; the rest gives the same, more slowly
-            return plain[1]
         link = link.strip(_BLANKS)
         if _ABSOLUTE.match(link):
             return Problem.EXTERNAL_LINKS
