@@ -194,3 +194,9 @@ def test_degrees_that_were_counted_on_the_tiles(directed):
     )
     perron.pagerank(ranked, iterations=0)
     assert perron.degrees(ranked).top(60_000).equals(perron.degrees(fresh).top(60_000))
+
+
+def test_numpy_arguments_count_as_the_numbers_they_hold():
+    graph = perron.Graph({"src": [1, 2], "dst": [2, 3]})
+    given = perron.pagerank(graph, personalize=np.int64(1), damping=np.float32(0.5))
+    assert column(given, "pagerank") == pytest.approx({1: 4 / 7, 2: 2 / 7, 3: 1 / 7}, abs=2e-6)

@@ -13,7 +13,7 @@ from perron.engines.native.compiler import kernel
 from perron.engines.native.intrinsics import prefetch
 from perron.engines.native.threads import Threads
 from perron.graph.base import GraphData
-from perron.model.arrays import Array, to_numpy
+from perron.model.arrays import Array, by_bit_length, to_numpy
 
 _AHEAD = 32
 
@@ -84,9 +84,7 @@ class ArrayGraph(GraphData):
         return counts
 
     def degree_counts(self) -> dict[int, int]:
-        degrees = np.bincount(self.degrees.total)
-        by_bits = np.bincount(np.frexp(np.arange(len(degrees)))[1], degrees)
-        return {bits: int(count) for bits, count in enumerate(by_bits) if count}
+        return by_bit_length(self.degrees.total)
 
     def _numbers(self, ids: pa.Array) -> list[int | None]:
         places = np.flatnonzero(to_numpy(pc.is_in(self.ids, ids)))

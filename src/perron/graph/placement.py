@@ -14,7 +14,7 @@ from perron.engines.spark.shipping import BatchFunction, chained, kernel_obstacl
 from perron.engines.sql import Table
 from perron.graph.tables import Placement, TableGraph
 from perron.model.arrays import Array, to_numpy
-from perron.model.errors import InputError
+from perron.model.errors import InputError, warn
 from perron.model.record import HeavyVertex, Partitioning
 
 _HEAVY_SHARE = 0.5  # of an even partition's arcs
@@ -63,6 +63,10 @@ class SparkPlacement(Placement):
         return kernel_obstacle(self.engine)
 
     def record(self) -> Partitioning | None:
+        if self._record is None and self.requested not in ("auto", "none"):
+            warn(
+                f"This run lays out its own tables, so --partitioning {self.requested} was unused."
+            )
         return self._record
 
     def arcs(self) -> Table:

@@ -9,6 +9,7 @@ from perron.algorithms.pagerank.bound import ErrorBound, enough_iterations
 from perron.algorithms.pagerank.walk import Convention, Walk
 from perron.engines.settings import check_choice
 from perron.engines.sql import Scope
+from perron.graph.base import id_list
 from perron.graph.graph import Graph, data_of
 from perron.graph.tables import TableGraph
 from perron.model.errors import InputError
@@ -60,10 +61,9 @@ def pagerank(
     """
     check_parameters(damping, iterations, tolerance, max_iterations, convention)
     data = data_of(graph)
-    if isinstance(personalize, str | int):
-        personalize = [personalize]
+    damping, tolerance = float(damping), tolerance and float(tolerance)
     chosen = (
-        None if personalize is None else sorted(data.numbers(list(personalize), "--personalize"))
+        None if personalize is None else sorted(data.numbers(id_list(personalize), "--personalize"))
     )
     if chosen == []:
         raise InputError("personalize is empty. Give at least one id, or None.")
