@@ -24,8 +24,8 @@ from perron.model.arrays import Array
 if TYPE_CHECKING:
     from perron.algorithms.pagerank.kernel import Sweeps
 
-# A blended pass costs more, so it must be worth this many plain ones at their worst.
-_PACE = 1.4
+# A blended pass costs more, so over any stretch it must do the work of this many plain ones.
+_PACE = 1.7
 _SLACK = 2  # `enough_iterations` leaves room for this, and for one wasted pass
 
 
@@ -33,7 +33,7 @@ def extrapolate(sweeps: "Sweeps", ranks: Array, sums: Sums) -> Iterator[tuple[Ar
     """The ranks after each pass. One that falls behind the pace is undone, and is the last."""
     walk, divisors, shares = sweeps.walk, sweeps.divisors, sweeps.shares
     residual, best, older, move = np.zeros((4, len(ranks)), np.float32)
-    point, allowed, blend = sweeps.spare, _SLACK * sums.change, (0.0, 0.0)
+    point, allowed, blend = sweeps.spare, np.inf, (0.0, 0.0)
 
     def start(block: slice) -> tuple[float, float]:
         history = (residual[block], best[block], older[block], move[block])
@@ -50,7 +50,7 @@ def extrapolate(sweeps: "Sweeps", ranks: Array, sums: Sums) -> Iterator[tuple[Ar
         jump = walk.jump(sunk * scale)
         found = sweeps.over_arcs(step)
         reached = added(Sums(*part[:4]) for part in found)
-        allowed *= walk.damping**_PACE
+        allowed = min(allowed, _SLACK * sums.change) * walk.damping**_PACE
         if not reached.change <= allowed:
             sweeps.spare = point
             yield ranks, sums
