@@ -41,7 +41,7 @@ class Snapshot:
             parallel = _offsets(rows)
             self.offsets, self.dst = parallel[self.offsets], np.repeat(self.dst, np.diff(parallel))
         self.src = np.repeat(np.arange(len(self.nodes), dtype=np.int32), np.diff(self.offsets))
-        self._attributes = {
+        self._attributes: dict[Hashable, Any] = {
             key: [edge.get(key, default) for edge in _values(rows)]
             for key, default in attributes.items()
             if default != 1 or any(_values(rows))
