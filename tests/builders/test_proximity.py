@@ -247,6 +247,7 @@ def test_a_bad_row_stops_the_build_or_is_counted(cli, write, tmp_path, line):
     [
         ("time,icao24,lat,lon,onground\n0,aaaaaa,1,1,true\n", "", "1 row on the ground"),
         ("time,icao24,lat,lon\n", "", "no rows"),
+        ("time,icao24,lat,lon\n44718.25,aaaaaa,1,1\n44718.75,bbbbbb,1,1\n", "", "day numbers"),
         ("time,mmsi,lat,lon\n0,1,1,1\n", "", "--id"),
         ("", "--cell 0", "--cell"),
         ("", "--window nan", "--window"),

@@ -119,6 +119,15 @@ def test_a_row_that_lacks_a_coordinate_is_no_point(write):
     assert result.record["findings"]["problems"]["no_position"]["count"] == 2
 
 
+@pytest.mark.filterwarnings("error::perron.PerronWarning")
+def test_points_that_may_mark_thousands_get_a_warning(write):
+    doubtful = "x;y\n997;1.052\n9.301;45\n"
+    with pytest.warns(perron.PerronWarning, match="thousands"):
+        density(write("p.csv", doubtful))
+    for proof_of_decimals in ("500.25;500\n", "1200;7\n"):
+        assert len(density(write("p.csv", doubtful + proof_of_decimals))) == 3
+
+
 def test_the_smallest_inputs(write):
     assert rows(density(write("none.csv", "x,y\n"))) == []
     assert rows(density({"x": [3], "y": [4]}, extent=5)) == [(1, 1, None)]

@@ -85,6 +85,8 @@ def build_proximity(
             aircraft = sql.aircraft(db, loaded.table)
             if not aircraft.rows:
                 raise _nothing_usable(job.record)
+            if loaded.times.get("time") == "epoch seconds":
+                _refuse_day_numbers(db, aircraft)
             visits = sql.visits(db, loaded.table, aircraft)
             _estimate(job, visits, grid, max_pairs)
         with job.phase("pair"):
@@ -118,6 +120,16 @@ def _describe_rows(job: Job, loaded: LoadedTable) -> None:
 def _nothing_usable(record: RunRecord) -> InputError:
     causes = " ".join(left_out(record["findings"]["problems"])) or "The input has no rows."
     return InputError(f"No row has an id, a time and a position in the air. {causes}")
+
+
+def _refuse_day_numbers(db: Scope, aircraft: Table) -> None:
+    """A spreadsheet counts days from 1900. Taken for seconds, a year would fit in two windows."""
+    first, last = db.row(f"SELECT MIN(first_time), MAX(last_time) FROM {aircraft}").values()
+    if 25_569 <= first <= last <= min(73_050, first + 366) and (first % 1 or last % 1):
+        raise InputError(
+            f"The times run from {first:.11g} to {last:.11g}, which look like a spreadsheet's day "
+            "numbers. Write them as 2024-12-31T23:59:00Z, or in seconds since 1970."
+        )
 
 
 def _estimate(job: Job, visits: Table, grid: Grid, max_pairs: int) -> None:

@@ -77,7 +77,7 @@ def density(
             rows = cells if top is None else job.db.store(sql.first_cells(cells, top))
             if neighbors:
                 rows = job.db.store(sql.with_neighbours(rows, cells, grid))
-        return job.result(rows, RANKING + ", neighbor" * neighbors, hidden=("x", "y"))
+        return job.result(rows, RANKING + ", neighbor" * neighbors, hidden=("x", "y", "total"))
 
 
 def _checked_grid(extent: int, cell: int, origin: Origin) -> Grid:
@@ -112,7 +112,12 @@ def _describe(job: Job, cells: Table, grid: Grid) -> None:
         axes=("x", "y"),
     )
     points = sum(map(sum, heat["counts"]))
-    alone = job.db.value(f"SELECT COUNT(*) FROM {cells} WHERE density_index IS NULL")
+    alone, may_group = job.db.row(sql.totals(cells, grid)).values()
+    if may_group:
+        warn(
+            "Coordinates such as 1.037 were read as decimals, but look like thousands: none "
+            "reaches 1000. If they are, save the file with no thousands separator."
+        )
     findings |= {"points": points, "width": grid.width, "cells": cells.rows, "null_indexes": alone}
     summary = job.record["summary"]
     summary.append(

@@ -37,7 +37,7 @@ class Grid:
 
 
 def ranked_cells(points: Table, grid: Grid, dialect: Dialect) -> str:
-    """(cell, count, density_index, x, y) for each cell that holds a point.
+    """(cell, count, density_index, x, y, total of all coordinates) for each occupied cell.
 
     Each cell sends its count to the nine cells around and at it, so the points are read once and
     nothing is joined. Keys number a grid with a spare column, so that nothing sent wraps around.
@@ -50,16 +50,39 @@ def ranked_cells(points: Table, grid: Grid, dialect: Dialect) -> str:
     index = f"CAST(own * {grid.neighbours('x', 'y')} AS DOUBLE) / NULLIF(block - own, 0)"
     return f"""
         WITH counts AS (
-            SELECT CAST({y} * {stride} + {x} AS BIGINT) {bounded} AS k, COUNT(*) AS n
+            SELECT CAST({y} * {stride} + {x} AS BIGINT) {bounded} AS k, COUNT(*) AS n,
+                   SUM(x + y) AS total
             FROM {points} GROUP BY 1
         ), blocks AS (
             SELECT (k + dy * {stride} + dx) {bounded} AS k, CAST(SUM(n) AS BIGINT) AS block,
-                   MAX(CASE WHEN dx = 0 AND dy = 0 THEN n END) AS own
+                   MAX(CASE WHEN dx = 0 AND dy = 0 THEN n END) AS own,
+                   MAX(CASE WHEN dx = 0 AND dy = 0 THEN total END) AS total
             FROM counts CROSS JOIN {_STEPS} GROUP BY 1
         )
-        SELECT {grid.id("x", "y")} AS cell, own AS count, {index} AS density_index, x, y
+        SELECT {grid.id("x", "y")} AS cell, own AS count, {index} AS density_index, x, y, total
         FROM (SELECT *, k % {stride} AS x, {dialect.divide("k", stride)} AS y FROM blocks)
         WHERE own IS NOT NULL AND x IS NOT NULL
+    """
+
+
+def totals(cells: Table, grid: Grid) -> str:
+    """The cells with no index, and whether coordinates such as 1.037 look like thousands.
+
+    They do if none reaches 1,000, some have three decimals, and only the smallest have any.
+    """
+
+    def has_fraction(value: str) -> str:
+        return f"ABS({value} - FLOOR({value} + {double(0.5)})) > {double(1e-4)}"
+
+    start = f"(x * {grid.cell} + 1, y * {grid.cell} + 1)"
+    is_plain = (
+        f"GREATEST{start} >= 1000 "
+        f"OR (LEAST{start} > {grid.extent // 1000} AND {has_fraction('total')})"
+    )
+    return f"""
+        SELECT COUNT(*) - COUNT(density_index) AS null_indexes,
+               BOOL_OR({has_fraction("total * 100")}) AND NOT BOOL_OR({is_plain}) AS may_group
+        FROM {cells}
     """
 
 
