@@ -1,0 +1,264 @@
+"""GraphFrame. What is one query stays a lazy DataFrame; what iterates runs on Perron at once.
+
+Arguments that only tune GraphFrames' own execution are taken, and not used.
+"""
+
+# ruff: noqa: N802, N803
+
+from functools import cached_property, reduce
+from typing import Any
+
+from pyspark import StorageLevel
+from pyspark.sql import Column, DataFrame
+from pyspark.sql import functions as sql
+from pyspark.sql.types import IntegralType
+
+import perron
+from perron.graph.tables import NUMBER
+from perron.graphframes import motifs
+from perron.graphframes.lib import Pregel
+from perron.graphframes.tables import among, as_column, extended, graph_of, named
+from perron.model.errors import InputError
+from perron.model.text import listed
+from perron.query.paths import MAX_LENGTH
+
+Expressions = list[Column | str] | Column | str | None
+
+
+class GraphFrame:
+    """A DataFrame of vertices with the column `id`, and one of edges with `src` and `dst`."""
+
+    ID, SRC, DST, EDGE, WEIGHT = "id", "src", "dst", "edge", "weight"
+
+    def __init__(self, v: DataFrame, e: DataFrame) -> None:
+        for kind, frame, name in (("vertex", v, "id"), ("edge", e, "src"), ("edge", e, "dst")):
+            if name not in frame.columns:  # a ValueError, as scripts expect
+                raise ValueError(
+                    f"The {kind} DataFrame has no '{name}', only {listed(frame.columns)}."
+                )
+        self.vertices = self.nodes = v
+        self.edges = e
+
+    def __repr__(self) -> str:
+        return f"GraphFrame(v:{self.vertices!r}, e:{self.edges!r})"
+
+    def cache(self) -> "GraphFrame":
+        return GraphFrame(self.vertices.cache(), self.edges.cache())
+
+    def persist(self, storageLevel: StorageLevel = StorageLevel.MEMORY_ONLY) -> "GraphFrame":
+        return GraphFrame(self.vertices.persist(storageLevel), self.edges.persist(storageLevel))
+
+    def unpersist(self, blocking: bool = False) -> "GraphFrame":
+        vars(self).pop("_graph", None)
+        return GraphFrame(self.vertices.unpersist(blocking), self.edges.unpersist(blocking))
+
+    @property
+    def outDegrees(self) -> DataFrame:
+        return self._count(sql.col("src"), "outDegree")
+
+    @property
+    def inDegrees(self) -> DataFrame:
+        return self._count(sql.col("dst"), "inDegree")
+
+    @property
+    def degrees(self) -> DataFrame:
+        return self._count(sql.explode(sql.array("src", "dst")), "degree")
+
+    def _count(self, ends: Column, name: str) -> DataFrame:
+        return self.edges.select(ends.alias("id")).groupBy("id").agg(sql.count("*").alias(name))
+
+    @property
+    def triplets(self) -> DataFrame:
+        return self.find("(src)-[edge]->(dst)")
+
+    @property
+    def pregel(self) -> Pregel:
+        return Pregel(self)
+
+    def find(self, pattern: str) -> DataFrame:
+        return motifs.find(self.vertices, self.edges, pattern)
+
+    def filterVertices(self, condition: str | Column) -> "GraphFrame":
+        vertices = self.vertices.filter(condition)
+        return GraphFrame(vertices, among(self.edges, vertices))
+
+    def filterEdges(self, condition: str | Column) -> "GraphFrame":
+        return GraphFrame(self.vertices, self.edges.filter(condition))
+
+    def dropIsolatedVertices(self) -> "GraphFrame":
+        return GraphFrame(self.vertices.join(self.degrees, "id", "left_semi"), self.edges)
+
+    def as_undirected(self) -> "GraphFrame":
+        others = [named(name) for name in self.edges.columns if name not in ("src", "dst")]
+        ahead, back = (self.edges.select(*e, *others) for e in (("src", "dst"), ("dst", "src")))
+        return GraphFrame(self.vertices, ahead.union(back))
+
+    def aggregateMessages(
+        self,
+        aggCol: Expressions,
+        sendToSrc: Expressions = None,
+        sendToDst: Expressions = None,
+        intermediate_storage_level: StorageLevel | None = None,
+    ) -> DataFrame:
+        """Several messages to one end travel as the fields of a struct."""
+        triplets = self.triplets
+        sent = [
+            triplets.select(
+                (sql.struct(*parts) if len(parts) > 1 else parts[0]).alias("MSG"),
+                sql.col(f"{end}.id").alias("id"),
+            )
+            for end, given in (("src", sendToSrc), ("dst", sendToDst))
+            if (parts := _columns(given))
+        ]
+        if not sent or not _columns(aggCol):
+            raise ValueError("aggregateMessages needs aggCol, and sendToSrc or sendToDst.")
+        return reduce(lambda a, b: a.union(b), sent).groupBy("id").agg(*_columns(aggCol))
+
+    def bfs(
+        self,
+        fromExpr: str | Column,
+        toExpr: str | Column,
+        edgeFilter: str | Column | None = None,
+        maxPathLength: int = 10,
+    ) -> DataFrame:
+        # Spark judges the conditions, so that they are not held to Perron's vocabulary.
+        marks = as_column(fromExpr).alias("__from"), as_column(toExpr).alias("__to")
+        edges = self.edges if edgeFilter is None else self.edges.filter(edgeFilter)
+        found = perron.paths(
+            graph_of(self.vertices.select("*", *marks), among(edges, self.vertices)),
+            from_where="__from",
+            to_where="__to",
+            max_length=min(maxPathLength, MAX_LENGTH),
+        )
+        if not len(found):
+            return self.vertices.limit(0)
+
+        def as_given(name: str) -> Column:
+            fields = (self.edges if name.startswith("e") else self.vertices).columns
+            return sql.struct(*(named(name)[field].alias(field) for field in fields)).alias(name)
+
+        rows: DataFrame = found.to_spark()
+        return rows.select(*map(as_given, rows.columns))
+
+    def pageRank(
+        self,
+        resetProbability: float = 0.15,
+        sourceId: Any = None,
+        maxIter: int | None = None,
+        tol: float | None = None,
+    ) -> "GraphFrame":
+        if (maxIter is None) == (tol is None):
+            raise InputError("Give pageRank exactly one of maxIter and tol.")
+        ranks = perron.pagerank(
+            self._graph,
+            damping=1 - resetProbability,
+            iterations=maxIter,
+            # GraphFrames' tol is in one vertex's rank; Perron's is a share of all N of them.
+            tolerance=None if tol is None else max(tol / max(self._graph.vertex_count, 1), 1e-9),
+            convention="graphx",
+            personalize=None if sourceId is None else [sourceId],
+        )
+        return self._ranked(extended(self.vertices, ranks.to_spark()))
+
+    def parallelPersonalizedPageRank(
+        self,
+        resetProbability: float = 0.15,
+        sourceIds: list[Any] | None = None,
+        maxIter: int | None = None,
+    ) -> "GraphFrame":
+        from pyspark.ml.functions import array_to_vector
+
+        if not sourceIds or maxIter is None:
+            raise InputError("Give parallelPersonalizedPageRank both sourceIds and maxIter.")
+        ranks = perron.personalized_pagerank(
+            self._graph,
+            sourceIds,
+            damping=1 - resetProbability,
+            iterations=maxIter,
+            convention="graphx",
+        ).to_spark()
+        each = (sql.when(ranks["source"] == source, ranks["pagerank"]) for source in sourceIds)
+        rows = ranks.groupBy("id").agg(sql.array(*map(sql.max, each)).alias("pageranks"))
+        held = (sql.coalesce(sql.col("pageranks")[n], sql.lit(0.0)) for n in range(len(sourceIds)))
+        vector = array_to_vector(sql.array(*held))
+        return self._ranked(extended(self.vertices, rows).withColumn("pageranks", vector))
+
+    def _ranked(self, vertices: DataFrame) -> "GraphFrame":
+        shares = self.outDegrees.selectExpr("id AS src", "1D / outDegree AS weight")
+        return GraphFrame(vertices, extended(self.edges, shares, "src"))
+
+    def connectedComponents(
+        self,
+        algorithm: str = "graphframes",
+        checkpointInterval: int = 2,
+        broadcastThreshold: int = 1_000_000,
+        useLabelsAsComponents: bool = False,
+        use_local_checkpoints: bool = False,
+        max_iter: int | None = None,
+        storage_level: StorageLevel | None = None,
+    ) -> DataFrame:
+        found = perron.components(self._graph)
+        if useLabelsAsComponents:
+            return extended(self.vertices, found.to_spark())
+        return self._labelled(found, "component")
+
+    def stronglyConnectedComponents(self, maxIter: int) -> DataFrame:
+        """Runs to the end, whatever `maxIter` is."""
+        return self._labelled(perron.components(self._graph, strong=True), "component")
+
+    def labelPropagation(
+        self,
+        maxIter: int,
+        algorithm: str = "graphx",
+        use_local_checkpoints: bool = False,
+        checkpoint_interval: int = 2,
+        storage_level: StorageLevel | None = None,
+    ) -> DataFrame:
+        return self._labelled(perron.communities(self._graph, iterations=maxIter), "label")
+
+    def _labelled(self, result: perron.Result, name: str) -> DataFrame:
+        """GraphFrames' labels are longs: ids where those are integers, else vertex numbers."""
+        labels = result.to_spark()
+        if not isinstance(self.vertices.schema["id"].dataType, IntegralType):
+            vertices = self._graph._as_tables().vertex_table
+            numbers = self._graph._hand_over(f"SELECT id AS {name}, {NUMBER} FROM {vertices}")
+            labels = labels.join(numbers, name).select("id", sql.col(NUMBER).alias(name))
+        return extended(self.vertices, labels.withColumn(name, sql.col(name).cast("long")))
+
+    def shortestPaths(
+        self,
+        landmarks: list[Any],
+        algorithm: str = "graphx",
+        use_local_checkpoints: bool = False,
+        checkpoint_interval: int = 2,
+        storage_level: StorageLevel | None = None,
+        is_directed: bool = True,
+    ) -> DataFrame:
+        graph = self._graph if is_directed else self._topology(directed=False)
+        hops = perron.distances(graph, targets=landmarks).to_spark()
+        pairs = sql.expr("sort_array(collect_list(struct(landmark, CAST(distance AS INT))))")
+        rows = extended(self.vertices, hops.groupBy("id").agg(pairs.alias("distances")))
+        return rows.withColumn(
+            "distances", sql.expr("map_from_entries(coalesce(distances, array()))")
+        )
+
+    def triangleCount(
+        self,
+        storage_level: StorageLevel | None = None,
+        algorithm: str = "exact",
+        lg_nom_entries: int = 12,
+    ) -> DataFrame:
+        counts = perron.triangles(self._graph).to_spark()
+        return extended(self.vertices, counts.selectExpr("id", "triangles AS count"))
+
+    @cached_property
+    def _graph(self) -> perron.Graph:
+        return self._topology(directed=True)
+
+    def _topology(self, directed: bool) -> perron.Graph:
+        return graph_of(self.vertices.select("id"), self.edges.select("src", "dst"), directed)
+
+
+def _columns(given: Expressions) -> list[Column]:
+    items = [] if given is None else given if isinstance(given, list) else [given]
+    return list(map(as_column, items))
