@@ -34,7 +34,7 @@ def paths(
 
     \b
     Examples:
-      perron paths links.csv --from-where "id = 'Home'" --to-where "id = 'About'"
+      perron paths links.csv --from-where "id = 'home'" --to-where "id = 'blog'"
       perron paths routes.csv --vertices airports.csv --from-where "id = 'ZRH'" \\
           --to-where "country = 'Peru'" --edge-where "stops = 0" --max-length 3
     """
