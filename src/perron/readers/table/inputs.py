@@ -21,6 +21,7 @@ from perron.readers.table.json_rows import LATE_KEYS, JsonTableParser, settle_js
 from perron.readers.table.layout import settle_table
 from perron.readers.table.parser import TableParser
 from perron.readers.table.readings import COMMAS_BESIDE, POINT_GROUPS, Reading
+from perron.readers.table.shape import PLACEHOLDER
 from perron.readers.table.values import read_values
 from perron.readers.text import TextInput
 from perron.readers.typed import TypedPart, converted, plain_type
@@ -125,6 +126,17 @@ class TextTable(TableInput, TextInput):
                     f"{stray[0]}: {quoted(stray[1])} is unlike the values above it, "
                     f"so the column {quoted(name)} is read as text."
                 )
+
+    def placeholders(self) -> dict[str, str]:
+        """The columns of numbers that a cell such as ? or #DIV/0! has made text, and that cell."""
+        return {
+            name: traits["text"][1]
+            for name, traits in self.account.traits.items()
+            if name not in self._typed
+            and "text" in traits
+            and traits.keys() & {"integer", "number"}
+            if PLACEHOLDER.fullmatch(traits["text"][1])
+        }
 
     def begin(self, account: Account) -> None:
         super().begin(account)

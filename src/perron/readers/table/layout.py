@@ -19,6 +19,9 @@ from perron.readers.table.parser import BRACKETED, TableParser
 from perron.readers.table.shape import MARKS, NO_DELIMITER, choose_delimiter, find_top, is_typed
 
 _TOTAL = re.compile(r"(?i)(?:grand )?totals?:?|sum:?")
+_POINT = re.compile(r"[-+\d.eE]+(?:[\s,;]+[-+\d.eE]+)+")
+_AMOUNT = re.compile(r"[1-9]\d{0,2}(?:(?:,\d{3})+(?:\.\d\d)?|(?:\.\d{3})+,\d\d)")
+_POINT_MAY_GROUP = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 
 
 def settle_table(
@@ -27,13 +30,8 @@ def settle_table(
     """`earlier` is the layout of the input's first file, whose header this one may lack."""
     if hint := EXCEL_HINT.fullmatch(sample.lines[sample.content[0]]):
         sample = replace(sample, content=sample.content[1:])
-    bare = [re.sub(BRACKETED, r"\1", line) for line in sample.lines]
-    points = [bare[at] for at in sample.content if bare[at] != sample.lines[at]]
-    bracketed = bool(points) and sum(bool(re.fullmatch(r"[-+\d\s.,;eE]*", p)) for p in points) > (
-        0 if request.columns else len(sample.content) / 3
-    )
-    if bracketed:
-        sample = replace(sample, lines=bare)
+    if bracketed := _has_points(sample, request):
+        sample = replace(sample, lines=[re.sub(BRACKETED, r"\1", line) for line in sample.lines])
     delimiter = options.separator or (
         hint[1] if hint else _find_delimiter(sample, request, earlier)
     )
@@ -58,22 +56,37 @@ def settle_table(
             names = list(known)
         names = names or [""] * usual_width(body)
     _warn_of_totals(split)
+    if delimiter == ";" and not request.columns:
+        _warn_of_thousands(body, sample.name)
     names, margin = _without_padding(names, body)
     found = tuple(names)
     if request.names:
         names = _given_names(request, len(names), margin, sample.name, bool(body or header))
     picks = request.pick(names, sample.name, margin)
+    # Joined files repeat their header. But a row of numbers may equal it, and so may a lone word.
+    is_lone_word = len(names) == 1 and not any(is_typed(row[0]) for row in body)
+    can_be_a_row = is_lone_word or all(map(is_typed, filter(None, header)))
     parser = TableParser(
         delimiter,
         len(names),
         Picks({}, {}, picks),
         options.comment_marks,
         doubt_comments=options.comment is None,
-        header=() if all(map(is_typed, filter(None, header))) else tuple(header[: len(names)]),
+        header=() if can_be_a_row else tuple(header[: len(names)]),
         bracketed=bracketed,
         names=tuple(names),
     )
     return Layout(parser, head, dict.fromkeys(picks), names=found)
+
+
+def _has_points(sample: Sample, request: Request) -> bool:
+    """Whether lines are written (3, 4). In a column of accounts, (3) and (1,200.50) are losses."""
+    matches = [re.match(BRACKETED, sample.lines[at]) for at in sample.content]
+    points = [match[1].strip() for match in matches if match and _POINT.fullmatch(match[1].strip())]
+    if request.columns:
+        return bool(points)
+    are_losses = all(map(_AMOUNT.fullmatch, points)) and not all(matches)
+    return len(points) > len(matches) / 3 and not are_losses
 
 
 def _find_delimiter(sample: Sample, request: Request, earlier: Layout | None) -> str:
@@ -117,6 +130,16 @@ def _warn_of_totals(split: Split) -> None:
         warn(
             f"{split.name}, line {split.lines[-1].start + 1}: {quoted(cells[0])} was read as a "
             "row. If it adds up the others, remove it."
+        )
+
+
+def _warn_of_thousands(body: Table, place: str) -> None:
+    """Spreadsheets use semicolons where 1.200 is 1200. Any other fraction would settle it."""
+    marked = [cell for row in body for cell in row if re.fullmatch(r"[-+\d]*[.,]\d+", cell)]
+    if marked and all(map(_POINT_MAY_GROUP.fullmatch, marked)):
+        warn(
+            f"{place}: numbers such as {quoted(marked[0])} were read as decimals. If the point "
+            "marks thousands, save the file with no thousands separator."
         )
 
 

@@ -24,6 +24,8 @@ _TYPED = re.compile(
     r"|\d{1,4}[-/.]\d\d?[-/.]\d{2,4}(?:[T ]\d\d?:\d\d(?::\d\d(?:\.\d+)?)? ?[A-Z]*[-+:\d]*)?",
     re.IGNORECASE,
 )
+# Unlike MISSING these stay as they are written, but they name no column.
+PLACEHOLDER = re.compile(r"[-?.\u2013\u2014]{1,3}|#[A-Z/0]+[!?]")
 _USUAL_NAME = re.compile(
     r"(?i:(?:.*[ _.])?(?:id|name|key|label|title|type|code|text|word|user|city|country|category"
     r"|description|source|target|src|dst|from|to|value|date|time|url|email)s?)|[a-z]+(?:I[Dd]|Name)"
@@ -37,6 +39,10 @@ def is_typed(cell: str) -> bool:
 
 
 def _is_text(cell: str) -> bool:
+    return _is_untyped(cell) and not PLACEHOLDER.fullmatch(cell)
+
+
+def _is_untyped(cell: str) -> bool:
     return bool(cell) and fold(cell) not in MISSING and not is_typed(cell)
 
 
@@ -47,7 +53,7 @@ def _share(rows: Table, holds: Callable[[list[str]], bool]) -> float:
 def _typed_share(rows: Table) -> float:
     """Of the text below the first row. Counting cells would favour cutting 1,5 in two."""
     cells = [cell for row in rows[len(rows) > 1 :] for cell in row]
-    return 1 - sum(len(cell) for cell in cells if _is_text(cell)) / max(sum(map(len, cells)), 1)
+    return 1 - sum(len(cell) for cell in cells if _is_untyped(cell)) / max(sum(map(len, cells)), 1)
 
 
 def choose_delimiter(tables: dict[str, Table], request: Request, name: str) -> str:
@@ -131,8 +137,8 @@ def find_top(rows: Table, request: Request, told: bool | None, earlier: Sequence
     if typed:
         heads = [at for at in wide if at < end and _heads(rows[at], typed)]
         if heads:
-            header = max(heads, key=lambda at: _fit_as_header(rows[at], width))
-            return Top(header, header + 1)
+            header = _best_header(rows, heads, typed, width)
+            return Top(header, header + 1, not told and _may_be_a_row(rows, header, typed))
     first = next((at for at in wide if len(rows[at]) >= width), 0)
     if typed:
         first = next(at for at, row in enumerate([*top, []]) if not _is_title(row, typed, width))
@@ -142,13 +148,37 @@ def find_top(rows: Table, request: Request, told: bool | None, earlier: Sequence
         return Top(first, first + 1)
     if typed or request.names or earlier or not _could_be_names(row, rows[first + 1 :]):
         return Top(None, first if typed else 0)
-    return Top(first, first + 1, not any(map(_USUAL_NAME.fullmatch, row)))
+    return Top(first, first + 1, not _has_usual_name(row))
 
 
 def _is_wide(row: list[str], width: int) -> bool:
     """A spreadsheet pads a title with empty cells. pandas and R leave out one name, the index's."""
     least = 1 if len(row) == 2 and not row[0] else min(width, 2)
     return len(row) >= width - 1 and filled(row) >= least
+
+
+def _best_header(rows: Table, heads: list[int], typed: list[int], width: int) -> int:
+    """The row with the most names, unless that is a row with a stray word below a header."""
+    best = max(heads, key=lambda at: _fit_as_header(rows[at], width))
+    above, row = rows[best - 1], rows[best]
+    has_one_word = sum(_is_text(row[at]) for at in typed if at < len(row)) < 2
+    lacks_one_name = sum(map(_is_text, above)) == width - 1 and above[-1] and "" in above
+    if best - 1 in heads and has_one_word and lacks_one_name and not _has_usual_name(row):
+        return best - 1
+    return best
+
+
+def _may_be_a_row(rows: Table, header: int, typed: list[int]) -> bool:
+    """Above the typed columns it has only gaps, or words that those columns also hold."""
+    row = rows[header]
+    below = [later for later in rows[header + 1 :] if later != row]
+    names = [at for at in typed if at < len(row) and row[at]]
+    recur = all(any(later[at : at + 1] == [row[at]] for later in below) for at in names)
+    return recur and bool(row[0]) and not _has_usual_name(row)
+
+
+def _has_usual_name(row: list[str]) -> bool:
+    return any(map(_USUAL_NAME.fullmatch, row))
 
 
 def _fit_as_header(row: list[str], width: int) -> tuple[bool, int]:
@@ -212,7 +242,7 @@ def _are_labels(row: list[str], body: Table) -> bool:
 
 def _could_be_names(row: list[str], body: Table) -> bool:
     names = [cell for cell in row if cell]
-    if any(map(_USUAL_NAME.fullmatch, names)) and not any(map(is_typed, names)):
+    if _has_usual_name(names) and not any(map(is_typed, names)):
         return True
     recurs = any(
         a and a == b for later in body if later != row for a, b in zip(row, later, strict=False)
