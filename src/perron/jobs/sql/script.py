@@ -18,7 +18,8 @@ _QUOTED = {
     "spark": r"""[rR]'[^']*'?|[rR]"[^"]*"?|'(?:[^'\\]|\\.)*'?|"(?:[^"\\]|\\.)*"?|`[^`]*`?""",
 }
 _PARAMETER = {"duckdb": r"\$", "spark": r"(?:\$|(?<![\w:)\]`]):)"}
-_BARE_NUMBER = r"-?(?:0|[1-9]\d*)(?P<fraction>\.\d+(?:[eE][+-]?\d+)?)?"
+_BARE_NUMBER = r"-?(?:0|[1-9]\d*)(?P<fraction>\.\d+(?:[eE][+-]?\d+)?|[eE][+-]\d+)?"
+_FILE_NAME = re.compile(r".*[^.]\.\w+")
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ def statements_of(script: str, dialect: Dialect, params: Mapping[str, Any]) -> l
     for kind, text, at in [*_tokens(script, dialect), ("end", ";", len(script))]:
         if kind == "end":
             if pieces:
-                statements.append(Statement("".join(pieces), script.count("\n", 0, start) + 1))
+                statements.append(Statement("".join(pieces), _line_at(script, start)))
             pieces = []
         elif pieces or kind not in ("space", "comment"):
             start = start if pieces else at
@@ -53,6 +54,22 @@ def statements_of(script: str, dialect: Dialect, params: Mapping[str, Any]) -> l
     if unused:
         warn(f"The query does not use the parameter {listed(sorted(unused))}. Write it as $name.")
     return statements
+
+
+def files_named(statement: Statement, dialect: Dialect) -> Iterator[str]:
+    """What may be files or globs that the engine reads by itself, as in FROM 'a.csv'."""
+    bare = ""
+    for kind, text, _ in _tokens(f"{statement.text} ", dialect):
+        if kind == "other" and re.fullmatch(r"[\w.]+", text):
+            bare += text
+            continue
+        inside = text.lstrip("eErR")[1:-1].replace("''", "'") if kind == "quoted" else ""
+        yield from filter(_FILE_NAME.fullmatch, (bare, inside))
+        bare = ""
+
+
+def _line_at(script: str, place: int) -> int:
+    return len(re.findall(r"\r\n?|\n", script[:place])) + 1
 
 
 def _tokens(script: str, dialect: Dialect) -> Iterator[tuple[str, str, int]]:
@@ -75,7 +92,7 @@ def _comment_end(script: str, start: int) -> int:
         depth += 1 if mark[0] == "/*" else -1
         if not depth:
             return mark.end()
-    line = script.count("\n", 0, start) + 1
+    line = _line_at(script, start)
     raise InputError(f"The comment on line {line} of the query never ends. Close it with */.")
 
 

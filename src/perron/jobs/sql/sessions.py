@@ -11,6 +11,8 @@ from perron.readers.table.columns import Request
 
 _GIVE_ROWS = ("SELECT", "EXPLAIN", "CALL", "MULTI")  # DESCRIBE is a SELECT, and PIVOT a MULTI
 _ASKING_PRAGMA = re.compile(r"(?i)PRAGMA\s+(?!(?:en|dis)able_)[^=]*$")
+_MOMENT = re.compile(r"DATE|TIMESTAMP[\w ]*")
+_AS_TEXT = ("INTERVAL", "UUID", "BIT", "BIGNUM")  # which would reach other programs as bytes
 
 
 class QueryError(Exception):
@@ -48,6 +50,7 @@ class DuckSession(Session):
             for name, table in tables.items():
                 view = self.db.dialect.quote(name)
                 self._cursor.execute(f"CREATE TEMP VIEW {view} AS FROM {self._home}.main.{table}")
+            self._in_transaction = False
             self._names = {table.name: name for name, table in tables.items()}
             yield
 
@@ -56,16 +59,24 @@ class DuckSession(Session):
             kind = self._cursor.extract_statements(sql)[-1].type.name
             if kind not in _GIVE_ROWS and not _ASKING_PRAGMA.match(sql):
                 self._cursor.execute(sql).fetchall()
+                if kind == "TRANSACTION":
+                    self._in_transaction = sql.upper().startswith(("BEGIN", "START"))
                 return None
             rows = self._bind(sql)
-            names = Request().pick(rows.columns, "the result")
-            quote, table = self.db.dialect.quote, Table()
-            rows.project(
-                ", ".join(f"#{at + 1} AS {quote(name)}" for name, at in names.items())
-            ).create(stored := f"{self._home}.main.{table}")
+            names = list(map(self.db.dialect.quote, Request().pick(rows.columns, "the result")))
+            kinds = list(map(str, rows.types))
+            cells = (
+                f"#{at}{'::VARCHAR' * (kind in _AS_TEXT)} AS {name}"
+                for at, (name, kind) in enumerate(zip(names, kinds, strict=True), 1)
+            )
+            rows = rows.project(", ".join(cells))
+            if self._in_transaction:  # a table made inside it would be unseen, or rolled back
+                with self.engine.keeping_order():
+                    return self.db.load(rows.to_arrow_table())
+            rows.create(stored := f"{self._home}.main.{(table := Table())}")
             self.db.own(table)
-            for name, kind in zip(names, map(str, rows.types), strict=True):
-                self._make_plain(stored, quote(name), kind)
+            for name, kind in zip(names, kinds, strict=True):
+                self._make_plain(stored, name, kind)
             return table
 
     def _bind(self, sql: str) -> Any:
@@ -78,13 +89,17 @@ class DuckSession(Session):
             raise
 
     def _make_plain(self, table: str, column: str, kind: str) -> None:
-        """A sum of integers is a HUGEINT, which other programs would get as a decimal."""
-        plain = {"HUGEINT": "BIGINT", "INTERVAL": "VARCHAR", "UUID": "VARCHAR"}.get(kind)
-        misfits = (
-            f"FROM {table} WHERE {column} IS NOT NULL AND TRY_CAST({column} AS {plain}) IS NULL"
-        )
-        if plain and not self._cursor.sql(f"{misfits} LIMIT 1").fetchall():
-            self._cursor.execute(f"ALTER TABLE {table} ALTER {column} TYPE {plain}")
+        """A sum of integers would reach other programs as a decimal, and Python's dates end."""
+
+        def has(condition: str) -> bool:
+            return bool(self._cursor.sql(f"FROM {table} WHERE {condition} LIMIT 1").fetchall())
+
+        if kind == "HUGEINT" and not has(f"{column} NOT BETWEEN {-(2**63)} AND {2**63 - 1}"):
+            self._cursor.execute(f"ALTER TABLE {table} ALTER {column} TYPE BIGINT")
+        elif _MOMENT.fullmatch(kind) and has(
+            f"NOT ISFINITE({column}) OR YEAR({column}) NOT BETWEEN 1 AND 9999"
+        ):
+            self._cursor.execute(f"ALTER TABLE {table} ALTER {column} TYPE VARCHAR")
 
     def explain(self, sql: str) -> str:
         with self._explained():
@@ -105,6 +120,8 @@ class DuckSession(Session):
             raise
         except duckdb.Error as error:
             cause, *place = re.split(r"\n+LINE (\d+):", str(error))
+            if not isinstance(error, duckdb.ProgrammingError):
+                place = []  # a failure on the data is placed in DuckDB's own rewriting of the query
             if re.search(r'Did you mean "(?:perron_|pg_|duckdb_|sqlite_|\w+\.)', cause):
                 cause = cause.partition("Did you mean")[0]
             raise QueryError(
