@@ -40,8 +40,9 @@ def test_statements_end_only_at_bare_semicolons(dialect, first):
 
 
 def test_parameters_from_the_command_line():
-    given = ["7", "-1.5", "007", "'7'", "True", "4e1234", ""]
-    assert repr(list(map(parse_value, given))) == repr([7, -1.5, "007", "7", True, "4e1234", ""])
+    given = ["7", "-1.5", "007", "'7'", "True", "4e1234", "", "1e-3"]
+    expected = [7, -1.5, "007", "7", True, "4e1234", "", 0.001]
+    assert repr(list(map(parse_value, given))) == repr(expected)
 
 
 def test_parameters_stay_values(engine):
@@ -103,6 +104,10 @@ def test_errors_give_the_cause_and_the_line(query, write, engine):
         (("SELECT 1", "-o", "people.csv"), "overwrite"),
         (("CREATE TABLE u(n INT)", "-o", "u.csv"), "SELECT"),
         (("--file=none.sql",), "Cannot read"),
+        (("report.sql",), "--file report.sql"),
+        (("CREATE OR REPLACE TABLE T AS FROM t LIMIT 1; FROM t",), "would hide"),
+        (("SELECT 1;\rSELECT 2;\rSELECT nmae",), "line 3"),
+        (("FROM t WHERE name = 7",), "line 1"),
     ],
 )
 def test_refusals(arguments, words, query):
@@ -123,6 +128,37 @@ def test_duckdbs_own_statements(query, tmp_path):
     types = [row["column_type"] for row in query(script, "--format=json").json()]
     assert types == ["BIGINT", "VARCHAR", "BIGINT"]
     assert (tmp_path / "c.csv").read_text() == PEOPLE
+
+
+@pytest.mark.parametrize(
+    "source", ["'own.csv'", "own.csv", "read_csv(['o*.csv'])", "read_csv($path)"]
+)
+def test_a_file_that_the_query_reads_itself_is_not_replaced(source, cli, write):
+    kept = write("own.csv", PEOPLE)
+    options = ("--param", "path=own.csv") * ("$" in source)
+    for flag in ("-o", "--record"):
+        outcome = cli("sql", f"SELECT id FROM {source}", *options, flag, "own.csv")
+        outcome.assert_refused("overwrite")
+    assert kept.read_text() == PEOPLE
+
+
+def test_rows_outlive_a_transaction():
+    script = "CREATE TABLE u(n INT); BEGIN; INSERT INTO u VALUES (1); FROM u; ROLLBACK; FROM u"
+    result = sql(script)
+    assert (result.earlier[0].to_arrow().to_pylist(), len(result)) == ([{"n": 1}], 0)
+
+
+def test_types_that_only_duckdb_has_come_as_text():
+    values = {"DATE": "infinity", "BIT": "101", "BIGNUM": "9" * 45, "INTERVAL": "2 days"}
+    found = sql("SELECT " + ", ".join(f"'{text}'::{kind}" for kind, text in values.items()))
+    assert list(found.to_arrow().to_pylist()[0].values()) == list(values.values())
+
+
+def test_a_placeholder_among_numbers_is_named(cli, write):
+    write("u.csv", "hp,code\n9,7\n?,A\n100,8\n")
+    said = cli("sql", "SELECT MAX(hp) FROM u", "--table", "u=u.csv").err
+    assert "'hp' of u is text because of '?'" in said
+    assert "'code'" not in said
 
 
 def test_lines_come_as_written(write):

@@ -9,7 +9,7 @@ import pytest
 
 import perron
 from perron.engines.sql import Scope
-from perron.graph.table_files import Column, load_table
+from perron.graph.table import Column, load_table
 from perron.readers.batch import LINE_KINDS
 from perron.readers.options import ReadOptions
 
@@ -106,6 +106,33 @@ CASES = {
     "pandas index": Case(",b\n0,x\n1,y\n", "c1,b", [(0, "x"), (1, "y")]),
     "years": Case(
         "land,2019,2020\nUK,5,6\nUS,7,8\n", "land,2019,2020", [("UK", 5, 6), ("US", 7, 8)]
+    ),
+    "a stray word below a pandas header": Case(
+        ",who,age\nr1,Ann,unknown\nr2,Bo,5\nr3,Cy,8\n",
+        "c1,who,age",
+        [("r1", "Ann", "unknown"), ("r2", "Bo", "5"), ("r3", "Cy", "8")],
+    ),
+    "groups above a header": Case(",Sales,Costs\nshop,a,b\nx,1,2\n", "shop,a,b", [("x", 1, 2)]),
+    "placeholders in the first row": Case(
+        "?,-,a\n4,5,b\n", "c1,c2,c3", [("?", "-", "a"), ("4", "5", "b")]
+    ),
+    "a spreadsheet's error in the first row": Case(
+        "a,#DIV/0!\nb,5\n", "c1,c2", [("a", "#DIV/0!"), ("b", "5")]
+    ),
+    "a gap above the numbers": Case(
+        "Ann,,Oslo\nBo,5,Rome\n", "Ann,c2,Oslo", [("Bo", 5, "Rome")], warning="--no-header"
+    ),
+    "a word that is also the header": Case("word\nthe\nword\n", "word", [("the",), ("word",)]),
+    "losses in brackets": Case("value\n(5)\n(7)\n3\n", "value", [("(5)",), ("(7)",), ("3",)]),
+    "large losses in brackets": Case(
+        'value\n"(1,200.50)"\n"(7,000.00)"\n3\n',
+        "value",
+        [("(1,200.50)",), ("(7,000.00)",), ("3",)],
+    ),
+    "dashes in one column": Case("title\nA - B\nC - D\n", "title", [("A - B",), ("C - D",)]),
+    "any table of points": Case("(1, 2)\n(3,4)\n", "c1,c2", [(1, 2), (3, 4)]),
+    "points that may mark thousands": Case(
+        "a;b\nx;1.200\ny;950\n", "a,b", [("x", 1.2), ("y", 950.0)], warning="thousands"
     ),
     "repeated name": Case("a,A\n1,2\n", "a,A_2", [(1, 2)]),
     "one column": Case("n\n1\n2\n", "n", [(1,), (2,)]),

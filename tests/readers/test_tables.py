@@ -9,7 +9,7 @@ import pytest
 import perron
 from perron.engines.settings import Settings
 from perron.graph.backend import start_backend
-from perron.graph.table_files import Column
+from perron.graph.table import Column
 from perron.readers import sample, sources
 from tests.readers.table_cases import CASES, NEW_YEAR, SEEN, XY, check, load, tuples
 from tests.support import DATA
@@ -22,7 +22,7 @@ def duck():
 
 @pytest.fixture
 def on_executors(spark, monkeypatch):
-    monkeypatch.setattr("perron.graph.table_spark.DRIVER_BYTES", 0)
+    monkeypatch.setattr("perron.graph.table.spark.DRIVER_BYTES", 0)
     return start_backend(Settings("spark", spark=spark))
 
 

@@ -6,12 +6,19 @@ from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Self, TypedDict, Unpack
+from typing import Any, Self, Unpack
 
-from perron.engines.settings import EngineName, PartitioningName, Settings
+from perron.engines.settings import EngineName, PartitioningName
 from perron.graph import folder
-from perron.graph.backend import Backend, is_spark_frame, start_backend
+from perron.graph.backend import Backend, start_backend
 from perron.graph.base import GraphData
+from perron.graph.keywords import (
+    ClusterKeywords,
+    LayoutKeywords,
+    check_keywords,
+    layout_of,
+    settings_of,
+)
 from perron.graph.properties import PropertyGraph
 from perron.graph.recipe import Recipe
 from perron.model.errors import InputError
@@ -19,10 +26,10 @@ from perron.model.files import StrPath
 from perron.model.record import GraphFacts
 from perron.model.text import counted, listed
 from perron.readers.inputs import Input
-from perron.readers.options import VERTEX_COLUMNS, InputFormat, ReadOptions, Wanted, edge_columns
+from perron.readers.options import VERTEX_COLUMNS, ReadOptions, Wanted, edge_columns
 
 
-class GraphOptions(TypedDict, total=False):
+class GraphOptions(ClusterKeywords, total=False):
     """The command line's options of the same names; see docs/input.md and docs/spark.md."""
 
     src: str | int | None
@@ -32,25 +39,13 @@ class GraphOptions(TypedDict, total=False):
     dedupe: bool
     skip_bad_rows: bool
     engine: EngineName
-    threads: int | None
-    memory_limit: str | int | None
-    temp_dir: StrPath | None
-    spark: Any
-    master: str | None
-    conf: Mapping[str, str]
     partitioning: PartitioningName
-    partitions: int | None
     checkpoint_dir: StrPath | None
     resume: bool
 
 
-class FileOptions(GraphOptions, total=False):
-    input_format: InputFormat | None
-    delimiter: str | None
-    header: bool | None
-    skip_rows: int
-    comment: str | None
-    encoding: str
+class FileOptions(GraphOptions, LayoutKeywords, total=False):
+    """Those of a graph that is read from files."""
 
 
 class Graph(PropertyGraph):
@@ -68,16 +63,14 @@ class Graph(PropertyGraph):
     _labels: Sequence[str] = ()
 
     def __init__(self, edges: Any, vertices: Any = None, **options: Unpack[GraphOptions]) -> None:
-        _check_names(options, GraphOptions)
-        if is_spark_frame(edges):
-            options = {"spark": edges.sparkSession, **options}
+        check_keywords(options, GraphOptions)
         self._load(edges, vertices, options, attributes=True)
 
     @classmethod
     def _read(
         cls, inputs: Sequence[StrPath], vertices: Any, options: FileOptions, attributes: bool
     ) -> Self:
-        _check_names(options, FileOptions)
+        check_keywords(options, FileOptions)
         graph = cls.__new__(cls)
         graph._load(_Paths(os.fspath(path) for path in inputs), vertices, options, attributes)
         return graph
@@ -85,13 +78,11 @@ class Graph(PropertyGraph):
     def _load(
         self, edges: Any, vertices: Any, options: Mapping[str, Any], attributes: bool
     ) -> None:
-        if options.get("spark") is not None:
-            options = {"engine": "spark", **options}
-        layout = ReadOptions(**_fields_of(ReadOptions, options))
+        layout = layout_of(options)
         wanted = edge_columns(
             options.get("src"), options.get("dst"), options.get("weight"), attributes
         )
-        self._backend = backend = start_backend(Settings(**_fields_of(Settings, options)))
+        self._backend = backend = start_backend(settings_of(options, [edges]))
         with backend.meter.measure("load") as reading, ExitStack() as scratch:
             source, declared = _open_edges(backend, edges, wanted, layout, scratch)
             if vertices is not None:
@@ -170,15 +161,6 @@ def read(
 
 class _Paths(list[str]):
     """Tells files from a table."""
-
-
-def _check_names(options: Mapping[str, Any], known: type) -> None:
-    if unknown := options.keys() - known.__annotations__.keys():
-        raise TypeError(f"Unknown option {listed(sorted(unknown))}")
-
-
-def _fields_of(kind: type, options: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in options.items() if name in kind.__annotations__}
 
 
 def _open_edges(

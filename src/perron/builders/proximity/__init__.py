@@ -10,7 +10,7 @@ from perron.builders.proximity import sql
 from perron.builders.proximity.problems import DOUBTS, find_problems, left_out
 from perron.builders.proximity.sql import Grid
 from perron.engines.sql import Scope, Table
-from perron.graph.table_files import Column, LoadedTable
+from perron.graph.table import Column, LoadedTable
 from perron.graph.tables import NUMBER, TableGraph
 from perron.model.checks import check_whole
 from perron.model.errors import InputError, warn

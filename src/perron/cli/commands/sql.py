@@ -16,6 +16,7 @@ from perron.cli.options import (
     with_shared_options,
 )
 from perron.model.errors import InputError
+from perron.model.files import check_target
 from perron.model.text import counted, printable, quoted
 
 
@@ -69,6 +70,8 @@ def sql(
 
     if (query is None) == (file is None):
         raise InputError("Give either a QUERY or --file FILE.sql.")
+    if query and re.fullmatch(r"(?i)\S+\.sql", query):
+        raise InputError(f"{query} looks like a file, not a query. Give --file {query}.")
     tables, columns = _tables(table, "--table")
     texts, named_lines = _tables(lines, "--lines")
     if named_lines:
@@ -91,6 +94,8 @@ def sql(
         flow._keep_arrow_from_importing_pandas()
     with progress_bar():
         outcome = run_script(script, asdict(layout) | flow.keywords(cluster) | {"engine": engine})
+    for target in filter(None, (records.record, records.report)):
+        check_target(target, outcome.job.inputs)
     for name, loaded in outcome.loaded.items():
         if loaded.loading:
             width = len(outcome.job.db.engine.schema(loaded.table))

@@ -1,51 +1,33 @@
 """The table to learn from, under names that are safe, and the rows that come back."""
 
-import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import fields
-from typing import TYPE_CHECKING, Any, TypedDict, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import pyarrow as pa
 
-from perron.engines.settings import EngineName, Settings
+from perron.engines.settings import EngineName
 from perron.engines.sql import Table
-from perron.graph.backend import is_spark_frame, start_backend
-from perron.graph.table_files import load_table
+from perron.graph.keywords import check_keywords
 from perron.model.errors import InputError, import_extra
-from perron.model.files import StrPath
 from perron.model.text import listed, quoted
 from perron.readers.columns import fold, free_name
-from perron.readers.options import InputFormat, ReadOptions
-from perron.run.job import Job
 from perron.run.result import Result
+from perron.run.table_job import TableJob, TableKeywords
 from perron.run.writers import EXACT_IN_JSON
 
 if TYPE_CHECKING:
     from perron.engines.spark.engine import SparkEngine
 
 Column = str | int  # a name, or a position from 1
+_INDEX_NAMES = ("Unnamed: 0", "__index_level_0__")
 _PLACE = {"spark": "MONOTONICALLY_INCREASING_ID()", "duckdb": "ROW_NUMBER() OVER ()"}
 
 
-class LearnOptions(TypedDict, total=False):
+class LearnOptions(TableKeywords, total=False):
     """The command line's options of the same names; see docs/learning.md."""
 
     names: Sequence[str] | None
-    input_format: InputFormat | None
-    delimiter: str | None
-    header: bool | None
-    skip_rows: int
-    comment: str | None
-    encoding: str
-    skip_bad_rows: bool
-    spark: Any
-    master: str | None
-    conf: Mapping[str, str]
-    partitions: int | None
-    threads: int | None
-    memory_limit: str | int | None
-    temp_dir: StrPath | None
 
 
 @contextmanager
@@ -57,23 +39,13 @@ def learning(
     engine: EngineName = "spark",
 ) -> Iterator["Dataset"]:
     """Start the engine, and give a dataset that is yet to `load`."""
-    if unknown := options.keys() - LearnOptions.__annotations__.keys():
-        raise TypeError(f"Unknown option {listed(sorted(unknown))}")
-    if is_spark_frame(source):
-        options = {"spark": source.sparkSession, **options}
-    layout, settings = (
-        {f.name: cast(Any, options)[f.name] for f in fields(kind) if f.name in options}
-        for kind in (ReadOptions, Settings)
-    )
-    reading = ReadOptions(**layout)
+    check_keywords(options, LearnOptions)
     if engine == "spark":
         import_extra("pyspark", "spark", "perron learn")
-    source = [source] if isinstance(source, str | os.PathLike) else source
-    listing = source if isinstance(source, list | tuple) else ()
-    paths = [os.fspath(path) for path in listing if isinstance(path, str | os.PathLike)]
-    backend = start_backend(Settings(engine, **settings))
-    with Job(backend, name, parameters, paths) as job, ExitStack() as stack:
-        data = Dataset(job, paths or source, reading, options.get("names"))
+    given: dict[str, Any] = {**options, "engine": engine}
+    names = given.pop("names", None)
+    with TableJob(name, parameters, source, given) as job, ExitStack() as stack:
+        data = Dataset(job, names)
         if engine == "spark":
             if data.spark.is_connect:
                 raise InputError(
@@ -87,12 +59,10 @@ class Dataset:
     table: Table  # c0, c1, ..., `place` in the input, and `held` for --test-where
     names: list[str]
     types: list[pa.DataType]
+    row_labels: list[int]  # the index that pandas and R save; in sorted rows it betrays the label
 
-    def __init__(
-        self, job: Job, source: Any, reading: ReadOptions, names: Sequence[str] | None
-    ) -> None:
-        self.job, self.db, self.record = job, job.db, job.record
-        self._source, self._reading, self._given_names = source, reading, names
+    def __init__(self, job: TableJob, names: Sequence[str] | None) -> None:
+        self.job, self.db, self.record, self._given_names = job, job.db, job.record, names
 
     @property
     def spark(self) -> "SparkEngine":
@@ -103,25 +73,22 @@ class Dataset:
         return [f"c{at}" for at in range(len(self.names))]
 
     def load(self, test_where: str | None = None) -> None:
-        db = self.db
-        with self.job.phase("load"):
-            loaded = load_table(
-                self.job.backend, db, self._source, self._reading, names=self._given_names
-            )
-            schema = db.engine.schema(loaded.table)
-            self.names, self.types = schema.names, schema.types
-            renamed = (f"{db.dialect.quote(name)} AS c{at}" for at, name in enumerate(self.names))
-            place = _PLACE[db.dialect.name]
-            if test_where is not None:
-                self._check_condition(test_where, loaded.table)
+        db, loaded = self.db, self.job.load(names=self._given_names)
+        schema = db.engine.schema(loaded.table)
+        self.names, self.types = schema.names, schema.types
+        self.row_labels = [at for at, name in enumerate(self.names) if name in _INDEX_NAMES]
+        if loaded.found.get(self.names[0]) == "" and any(loaded.found.values()):
+            self.row_labels.append(0)
+        renamed = (f"{db.dialect.quote(name)} AS c{at}" for at, name in enumerate(self.names))
+        if test_where is not None:
+            self._check_condition(test_where, loaded.table)
+        with self.job.phase("mark"):
             self.table = db.store(f"""
-                SELECT {", ".join(renamed)}, {place} AS place,
+                SELECT {", ".join(renamed)}, {_PLACE[db.dialect.name]} AS place,
                        COALESCE(({test_where or "FALSE"}\n), FALSE) AS held
                 FROM {loaded.table}
             """)
-            db.keep_only([self.table])
-        self.job.inputs += loaded.names
-        self.record["graph"]["loading"] = dict(loaded.loading)
+        db.keep_only([self.table])
         self.record["findings"]["rows"] = self.table.rows
         if not self.table.rows:
             raise InputError("The input has no rows. Check the path, --header and --skip-rows.")
@@ -148,10 +115,14 @@ class Dataset:
             f"Choose from {listed(self.names)}, or a position from 1 to {len(self.names)}."
         )
 
-    def find_all(self, given: Sequence[Column] | Column, option: str) -> list[int]:
+    def find_all(self, given: Iterable[Column] | Column | None, option: str) -> list[int]:
         """Each entry is a column, or else several with commas between them."""
+        if given is None:
+            return []
         found = []
-        for entry in [given] if isinstance(given, str | int) else given:
+        for entry in (
+            given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+        ):
             is_list = isinstance(entry, str) and self.index_of(entry) is None
             found += [self.find(e, option) for e in (str(entry).split(",") if is_list else [entry])]
         if twice := [at for at in found if found.count(at) > 1]:

@@ -1,32 +1,19 @@
 """SQL over files, results and graphs, in DuckDB's dialect or in Spark's."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal, TypedDict, Unpack
+from typing import Any, Literal, Unpack
 
 import pyarrow as pa
 
+from perron.graph.keywords import check_keywords
 from perron.jobs.sql.results import QueryResult
 from perron.jobs.sql.run import Script, run_script
 from perron.model.files import StrPath
-from perron.readers.options import InputFormat
+from perron.run.table_job import TableKeywords
 
 
-class SqlOptions(TypedDict, total=False):
+class SqlOptions(TableKeywords, total=False):
     engine: Literal["duckdb", "spark"]
-    threads: int | None
-    memory_limit: str | int | None
-    temp_dir: StrPath | None
-    spark: Any
-    master: str | None
-    conf: Mapping[str, str]
-    partitions: int | None
-    input_format: InputFormat | None
-    delimiter: str | None
-    header: bool | None
-    skip_rows: int
-    comment: str | None
-    encoding: str
-    skip_bad_rows: bool
 
 
 def sql(
@@ -62,6 +49,7 @@ def sql(
         >>> sql("SELECT SUM(n) AS total FROM t", {"t": {"n": [1, 2]}}).to_arrow().to_pylist()
         [{'total': 3}]
     """
+    check_keywords(options, SqlOptions)
     script = Script(query, tables or {}, columns or {}, lines or {}, params or {}, explain)
     outcome = run_script(script, options)
     if outcome.results:

@@ -1,27 +1,32 @@
 """Load a script's tables, and run its statements in turn."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
 from typing import Any
 
 import pyarrow as pa
 
 from perron.engines.dialect import DUCKDB, SPARK
-from perron.engines.settings import Settings
-from perron.graph.backend import is_spark_frame, start_backend
-from perron.graph.table_files import LoadedTable
+from perron.graph.backend import start_backend
+from perron.graph.keywords import layout_of, settings_of
+from perron.graph.table import LoadedTable
 from perron.jobs.sql.results import QueryResult
-from perron.jobs.sql.script import Statement, statements_of
+from perron.jobs.sql.script import Statement, files_named, statements_of
 from perron.jobs.sql.sessions import DuckSession, QueryError, Session
 from perron.jobs.sql.tables import load_all
 from perron.model.errors import InputError
 from perron.model.record import TOP_ROWS
-from perron.model.text import listed
-from perron.readers.options import ReadOptions
+from perron.model.text import listed, quoted
+from perron.readers.sources import expand
 from perron.run.job import Job
 
 # Later statements need what these make, so they run even when plans are all that is wanted.
 _DEFINING = {"CREATE", "SET", "RESET", "USE", "ATTACH", "LOAD", "DECLARE", "CACHE"}
+_LASTING = re.compile(
+    r"""(?i)CREATE\s+(?:OR\s+REPLACE\s+)?(?:TABLE|VIEW)\s+(?:IF\s+NOT\s+EXISTS\s+)?["`]?(\w+)["`]?[\s(]"""
+)
 
 
 @dataclass(frozen=True)
@@ -44,7 +49,7 @@ class Outcome:
 
 def run_script(script: Script, options: Mapping[str, Any]) -> Outcome:
     """`options` are the fields of `Settings` and `ReadOptions`."""
-    settings, reading = _settings(script, options)
+    settings, reading = settings_of(options, script.tables.values(), "duckdb"), layout_of(options)
     on_spark = settings.engine == "spark"
     statements = statements_of(script.text, SPARK if on_spark else DUCKDB, script.params)
     parameters = {"query": script.text, "params": dict(script.params), "explain": script.explain}
@@ -62,6 +67,8 @@ def run_script(script: Script, options: Mapping[str, Any]) -> Outcome:
         with job.phase("load"):
             loaded = load_all(job, script.tables, script.lines, script.columns, reading)
         _record_inputs(job, loaded)
+        _check_nothing_is_hidden(statements, loaded, script.name)
+        job.inputs += _read_directly(statements, job)
         tables = {name: table.table for name, table in loaded.items()}
         with job.phase("query"), session.opened(tables):
             ran = [_run(statement, script, session, job) for statement in statements]
@@ -73,22 +80,6 @@ def run_script(script: Script, options: Mapping[str, Any]) -> Outcome:
     return Outcome(job, loaded, results)
 
 
-def _settings(script: Script, options: Mapping[str, Any]) -> tuple[Settings, ReadOptions]:
-    given = dict(options)
-    has_spark = given.get("spark") is not None or any(map(is_spark_frame, script.tables.values()))
-    engine = given.get("engine") or ("spark" if has_spark else "duckdb")
-    given["engine"] = "duckdb" if engine == "native" else engine
-    if frame := next(filter(is_spark_frame, script.tables.values()), None):
-        given.setdefault("spark", frame.sparkSession if engine == "spark" else None)
-    settings, reading = (
-        {f.name: given.pop(f.name) for f in fields(kind) if f.name in given}
-        for kind in (Settings, ReadOptions)
-    )
-    if given:
-        raise TypeError(f"sql() has no option {listed(given)}.")
-    return Settings(**settings), ReadOptions(**reading)
-
-
 def _record_inputs(job: Job, loaded: Mapping[str, LoadedTable]) -> None:
     facts = job.record["graph"]
     facts["inputs"] = [file for table in loaded.values() for file in table.names]
@@ -97,6 +88,29 @@ def _record_inputs(job: Job, loaded: Mapping[str, LoadedTable]) -> None:
         for kind, count in table.loading.items():
             facts["loading"][kind] = facts["loading"].get(kind, 0) + count
     job.record["findings"]["tables"] = {name: table.loading for name, table in loaded.items()}
+
+
+def _read_directly(statements: Sequence[Statement], job: Job) -> list[str]:
+    """Local files that the script names itself, which its result must not replace."""
+    names = {name for each in statements for name in files_named(each, job.db.dialect)}
+    files: list[str] = []
+    for name in names:
+        with suppress(OSError, ValueError, RuntimeError):  # any string may look like a file's name
+            files += map(str, expand(name))
+    return files
+
+
+def _check_nothing_is_hidden(
+    statements: Sequence[Statement], given: Iterable[str], place: str
+) -> None:
+    """A given table is a temporary view, which both engines find before one of the same name."""
+    for statement in statements:
+        made = _LASTING.match(statement.text)
+        if made and made[1].lower() in map(str.lower, given):
+            raise InputError(
+                f"{place}, line {statement.line}: {quoted(made[1])} is already a table that was "
+                "given, which would hide the new one. Choose another name."
+            )
 
 
 def _run(statement: Statement, script: Script, session: Session, job: Job) -> QueryResult | None:

@@ -7,12 +7,12 @@ from typing import Any
 
 from perron.graph import folder
 from perron.graph.graph import Graph
-from perron.graph.table_files import LoadedTable, load_lines, load_table
-from perron.model.errors import InputError
+from perron.graph.table import LoadedTable, load_lines, load_table
+from perron.model.errors import InputError, warn
 from perron.model.text import listed, quoted
 from perron.readers.options import ReadOptions
 from perron.run.job import Job
-from perron.run.result import Result
+from perron.run.table_job import readable
 
 _NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 
@@ -36,10 +36,17 @@ def load_all(
             f"Columns are named for {listed(sorted(strays))}, which is no file's table."
         )
     backend, db = job.backend, job.db
-    return {
+    loaded = {
         name: load_table(backend, db, source, reading, names=columns.get(name), in_place=True)
         for name, source, reading in sources
-    } | {name: load_lines(backend, db, source, options) for name, source in lines.items()}
+    }
+    for name, table in loaded.items():
+        for column, cell in table.placeholders.items():
+            warn(
+                f"The column {quoted(column)} of {name} is text because of {quoted(cell)}, so "
+                "its numbers sort as text. Read it as TRY_CAST(... AS DOUBLE)."
+            )
+    return loaded | {name: load_lines(backend, db, paths, options) for name, paths in lines.items()}
 
 
 def _parts(
@@ -55,11 +62,4 @@ def _parts(
         yield f"{name}_vertices", f"{path}/{folder.VERTICES}", ReadOptions()
         yield f"{name}_edges", f"{path}/{folder.EDGES}", ReadOptions()
     else:
-        yield name, _frame(job, given), options
-
-
-def _frame(job: Job, given: Any) -> Any:
-    if not isinstance(given, Result):
-        return given
-    stays = given.record["engine"] == job.record["engine"] == "spark"
-    return given.to_spark() if stays else given.to_arrow()
+        yield name, readable(given, job), options

@@ -12,7 +12,8 @@ from typing import Any
 
 from perron.engines.sql import Scope, Table
 from perron.graph.backend import Backend, is_spark_frame
-from perron.graph.table_staging import Summary, stager_for
+from perron.graph.keywords import paths_of
+from perron.graph.table.staging import Summary, stager_for
 from perron.model.errors import InputError, PerronWarning, warn
 from perron.model.text import listed, quoted
 from perron.readers.batch import Tally
@@ -26,7 +27,7 @@ from perron.readers.table.lines import LineTable
 from perron.readers.table.readings import time_spelling
 from perron.readers.typed import table_part
 
-__all__ = ["Column", "LoadedTable", "load_lines", "load_table"]
+__all__ = ["Column", "LoadedTable", "Summary", "load_lines", "load_table"]
 
 _FRAME = "the table"
 
@@ -39,6 +40,7 @@ class LoadedTable:
     bad_rows: list[str] = field(default_factory=list)  # the first skipped row of each kind
     found: dict[str, str] = field(default_factory=dict)  # the input's name for each column it has
     times: dict[str, str] = field(default_factory=dict)  # by column, such as 'epoch seconds'
+    placeholders: dict[str, str] = field(default_factory=dict)  # see TextTable.placeholders
 
 
 def load_table(
@@ -69,7 +71,7 @@ def load_table(
         raise InputError(f"The column names {listed(names)} must differ, and none be empty.")
     with ExitStack() as scratch:
         table: TableInput
-        files = stager.find(_paths(source), scratch) if _paths(source) else []
+        files = stager.find(paths, scratch) if (paths := paths_of(source)) else []
         if files and (kind := format_of(files, options)) != "parquet":
             table = _open_text(files, kind, request, options, backend, scratch)
         elif columns is None:
@@ -98,9 +100,9 @@ def load_table(
         if reading.kind == "time" and (spelling := time_spelling(account.traits.get(name, {})))
     }
     loading = {"lines": account.total.lines, **account.total.counts}
-    return LoadedTable(
-        stored, table.names, loading, [*account.examples.values()], table.found, times
-    )
+    placeholders = table.placeholders() if isinstance(table, TextTable) else {}
+    bad_rows = [*account.examples.values()]
+    return LoadedTable(stored, table.names, loading, bad_rows, table.found, times, placeholders)
 
 
 def load_lines(
@@ -108,22 +110,13 @@ def load_lines(
 ) -> LoadedTable:
     """Read text files into a table of `file` and `line`."""
     stager = stager_for(backend, db)
-    if not _paths(source):
+    if not (paths := paths_of(source)):
         raise InputError("Lines are read from files. Give one path or more.")
     with ExitStack() as scratch:
-        table = LineTable(stager.find(_paths(source), scratch), options)
+        table = LineTable(stager.find(paths, scratch), options)
         stored = _read(table, db, lambda: stager.stage(table, None))
     total = table.account.total
     return LoadedTable(stored, table.names, {"lines": total.lines, **total.counts})
-
-
-def _paths(source: Any) -> list[str]:
-    if isinstance(source, str | Path):
-        return [str(source)]
-    is_list = isinstance(source, list | tuple)
-    return (
-        list(map(str, source)) if is_list and all(isinstance(p, str | Path) for p in source) else []
-    )
 
 
 def _open_text(

@@ -10,7 +10,7 @@ import pyarrow.parquet
 from perron.engines.spark.paths import literal_path
 from perron.engines.sql import Table
 from perron.graph.backend import is_spark_frame
-from perron.graph.table_staging import Stager, Summary
+from perron.graph.table.staging import Stager, Summary
 from perron.model.files import is_url
 from perron.readers.batch import staged_schema
 from perron.readers.options import ReadOptions

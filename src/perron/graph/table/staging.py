@@ -96,6 +96,6 @@ def _local(source: Any) -> Any:
 def stager_for(backend: Backend, db: Scope) -> Stager:
     if db.dialect is not SPARK:
         return Stager(backend, db)
-    from perron.graph.table_spark import SparkStager
+    from perron.graph.table.spark import SparkStager
 
     return SparkStager(backend, db)
