@@ -42,7 +42,8 @@ $(INSTALLED): $(CORE)
 # Spark 3.5 cannot share an environment with Spark 4.
 $(SPARK3): pyproject.toml
 	test -x .venv-spark3/bin/pip || $(PYTHON) -m venv .venv-spark3
-	.venv-spark3/bin/$(PIP) -e . 'pyspark==3.5.*' pandas setuptools
+	.venv-spark3/bin/$(PIP) -e . 'pyspark==3.5.*' pandas setuptools \
+		graphframes-py==0.11.0 typing_extensions
 	touch $@
 
 # Nor can the AWS CLI, which pins its own botocore, share one with moto.
