@@ -1,6 +1,7 @@
 import random
 import re
 from contextlib import suppress
+from decimal import Decimal
 
 import pyarrow as pa
 import pytest
@@ -76,15 +77,48 @@ def test_each_aggregate_has_its_stated_value_and_type(db):
 
 def test_python_values_stay_what_they_are(db):
     values = ["'; DROP TABLE x --\\ ${a}", -(2**63), 1e-300, [1.5, None], {'a`"': [True]}]
+    values += [b"\x00'\xff", Decimal(-(10**38) + 1), Decimal("0.001")]
     values += [ROW[name].as_py() for name in ("day", "moment", "price")]
     compiled = [constant(db.engine, value, what="x") for value in values]
     assert differences(db, dict(enumerate(values)), compiled, "(SELECT 1)") == {}
+
+
+def test_a_parameter_is_a_constant(duck):
+    given = {"since": "2024-02-01", "digits": 1, "like": "h%"}
+    names = names_of(duck, ONE_ROW)
+    names["param"] = {key: constant(duck, value, what=key) for key, value in given.items()}
+    text = "day > param.since AND round(x / 3, param.digits) = 0.8 AND s LIKE param.like"
+    sql = compile_expression(duck, text, names, what="x").sql
+    assert duck.fetch(f"SELECT {sql} FROM {duck.load(ONE_ROW)}")[0].to_pylist() == [True]
+    with pytest.raises(perron.InputError, match="10,001 elements"):
+        constant(duck, [0] * 10_001, what="x")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("m = m", "struct(m) < struct(m)", "m IN (m)", "least(m, m)", "sort_array(array(m))"),
+        *("array_contains(array(m), m)", "array_union(array(m), NULL)", "array_max(array(m))"),
+    ],
+)
+def test_maps_are_not_compared_as_spark_cannot(duck, text):
+    names = {"m": Name("m", pa.map_(pa.string(), pa.int64()))}
+    with pytest.raises(perron.InputError, match="Maps cannot be compared"):
+        compile_expression(duck, text, names, what="x")
 
 
 def test_every_function_is_tested_and_documented():
     tested = set(re.findall(r"(\w+)\(", " ".join([*VALUES, *AGGREGATED])))
     documented = set(re.findall(r"`(\w+)[(`]", (ROOT / "docs" / "expressions.md").read_text()))
     assert set(VOCABULARY) - tested == set(VOCABULARY) - documented == set()
+
+
+@pytest.mark.parametrize("word", ["from", "select", "in", "not", "case", "like", "interval"])
+def test_a_keyword_can_be_a_prefix(duck, word):
+    names = {word: {word: Name("2", pa.int64())}}
+    text = f"CASE WHEN {word}.{word} IS DISTINCT FROM.5 THEN {word}.{word} ELSE.5 END"
+    sql = compile_expression(duck, text, names, what="x").sql
+    assert duck.fetch(f"SELECT {sql}")[0].to_pylist() == [2.0]
 
 
 def test_a_prefix_resolves_to_plain_columns_and_is_a_struct_alone(duck):
@@ -115,7 +149,9 @@ def test_a_prefix_resolves_to_plain_columns_and_is_a_struct_alone(duck):
         ("cast(x AS decimal(3, 1))", ["DECIMAL"]),
         ("split(s, '.')", ["regular expression"]),
         ("s LIKE s", ["constant"]),
-        ("s = 1", ["STRING and BIGINT"]),
+        ("p = 1", ["such as .a"]),
+        ("i IN (a)", ["array_contains"]),
+        ("s = 1", ["STRING and BIGINT", "quotes"]),
         ("length(i)", ["length()", "STRING", "BIGINT"]),
         ("size(a, 1)", ["size()", "2 arguments"]),
         ("filter(a, 1)", ["lambda"]),

@@ -34,6 +34,7 @@ __all__ = [
     "compile_expression",
     "constant",
     "convert",
+    "sort_key",
     "types",
 ]
 
@@ -80,13 +81,18 @@ def constant(engine: SqlEngine, value: Any, *, what: str) -> Name:
     """A Python value, for expressions to mention."""
     with blaming(what):
         written = Writer(engine.dialect).constant(value)
-    return Name(written.sql, written.type, constant=True)
+    return Name(written.sql, written.type, constant=True, literal=written.literal)
 
 
 def convert(engine: SqlEngine, compiled: Compiled, kind: pa.DataType) -> Compiled:
     """Widen to a type that `types.common` has found."""
     value = Writer(engine.dialect).convert(Value(compiled.sql, compiled.type), kind)
     return replace(compiled, sql=value.sql, type=kind)
+
+
+def sort_key(engine: SqlEngine, sql: str, kind: pa.DataType) -> str:
+    """For ORDER BY: arrays and structs, with a NULL inside them first on every engine."""
+    return Writer(engine.dialect).ordered(Value(sql, types.plain(kind))).sql
 
 
 @contextmanager

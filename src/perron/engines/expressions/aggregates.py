@@ -5,7 +5,7 @@ from functools import partial
 import pyarrow as pa
 
 from perron.engines.expressions.scalars import Function
-from perron.engines.expressions.types import BIGINT, BOOLEAN, DOUBLE, NULL
+from perron.engines.expressions.types import BIGINT, BOOLEAN, DOUBLE, NULL, check_comparable
 from perron.engines.expressions.values import Value, Writer
 
 
@@ -43,7 +43,7 @@ def _collect(form: str, w: Writer, value: Value) -> Value:
 
 
 def _count_distinct(w: Writer, value: Value) -> Value:
-    w.ordered(value)
+    check_comparable(value.type)
     return Value(f"COUNT(DISTINCT {value})", BIGINT)
 
 

@@ -20,24 +20,31 @@ def as_array(w: Writer, value: Value) -> Value:
 
 def _with_element(w: Writer, array: Value, element: Value) -> tuple[Value, Value]:
     kind = types.common([as_array(w, array).type.value_type, element.type])
+    types.check_comparable(kind)
     kind = types.storable(kind) if kind == NULL else kind
     return w.convert(array, pa.list_(kind)), w.convert(element, kind)
 
 
-def _pair(form: str, w: Writer, one: Value, other: Value) -> Value:
+def _joined(w: Writer, one: Value, other: Value) -> Value:
     one, other = w.alike([as_array(w, one), as_array(w, other)])
-    return w.form(form, one.type, one, other)
+    return w.form("concat", one.type, one, other)
 
 
-def _same_type(form: str, w: Writer, array: Value) -> Value:
+def _reverse(w: Writer, array: Value) -> Value:
     array = as_array(w, array)
-    return w.form(form, array.type, array)
+    return w.form("reverse", array.type, array)
+
+
+def _as_sets(form: str, w: Writer, *arrays: Value) -> Value:
+    operands = w.alike([as_array(w, array) for array in arrays])
+    types.check_comparable(operands[0].type)
+    return w.form(form, operands[0].type, *operands)
 
 
 def concat(w: Writer, first: Value, *others: Value) -> Value:
     parts = [first, *others]
     if any(pa.types.is_list(part.type) for part in parts):
-        return reduce(partial(_pair, "concat", w), parts)
+        return reduce(partial(_joined, w), parts)
     if all(part.type == NULL for part in parts):
         return first
     return Value(f"({' || '.join(cast(w, part, STRING).sql for part in parts)})", STRING)
@@ -94,7 +101,7 @@ def _sort_array(w: Writer, array: Value, ascending: Value | None = None) -> Valu
     rising = w.sort(as_array(w, array))
     if ascending is None or literal(ascending, BOOLEAN, "direction"):
         return rising
-    return _same_type("reverse", w, rising)
+    return _reverse(w, rising)
 
 
 def _compact(w: Writer, array: Value) -> Value:
@@ -111,6 +118,7 @@ def _extreme(place: int, w: Writer, array: Value) -> Value:
 
 def _extreme_of(name: str, w: Writer, first: Value, second: Value, *others: Value) -> Value:
     values = w.alike([first, second, *others])
+    types.check_comparable(values[0].type)
     if types.is_nested(values[0].type):
         return _extreme(1 if name == "LEAST" else -1, w, w.array(values))
     return Value(f"{name}({', '.join(map(str, values))})", values[0].type)
@@ -130,17 +138,17 @@ FUNCTIONS: dict[str, Function] = {
     "element_at": _element_at,
     "get": get,
     "slice": _slice,
-    "array_append": lambda w, array, x: _pair("concat", w, array, w.array([x])),
-    "array_prepend": lambda w, array, x: _pair("concat", w, w.array([x]), array),
-    "array_distinct": partial(_same_type, "distinct"),
-    "array_union": lambda w, a, b: _same_type("distinct", w, _pair("concat", w, a, b)),
-    "array_except": partial(_pair, "except"),
-    "array_intersect": partial(_pair, "intersect"),
+    "array_append": lambda w, array, x: _joined(w, array, w.array([x])),
+    "array_prepend": lambda w, array, x: _joined(w, w.array([x]), array),
+    "array_distinct": lambda w, array: _as_sets("distinct", w, array),
+    "array_union": lambda w, a, b: _as_sets("distinct", w, _joined(w, a, b)),
+    "array_except": lambda w, a, b: _as_sets("except", w, a, b),
+    "array_intersect": lambda w, a, b: _as_sets("intersect", w, a, b),
     "array_compact": _compact,
     "array_contains": lambda w, array, x: w.form("has", BOOLEAN, *_with_element(w, array, x)),
     "array_position": lambda w, array, x: w.form("position", BIGINT, *_with_element(w, array, x)),
     "flatten": _flatten,
-    "reverse": partial(_same_type, "reverse"),
+    "reverse": _reverse,
     "sort_array": _sort_array,
     "array_sort": _array_sort,
     "array_min": partial(_extreme, 1),

@@ -26,7 +26,7 @@ _READABLE = {
     BIGINT: "[+-]?[0-9]+",
     DOUBLE: "[+-]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][+-]?[0-9]+)?|(?i:[+-]?inf(inity)?|nan)",
     BOOLEAN: "(?i:true|false|t|f|yes|no|y|n|1|0)",
-    types.DATE: "[0-9]{4}-[0-9]{2}-[0-9]{2}",
+    types.DATE: "[0-9]{4}-[0-9]{1,2}-[0-9]{1,2}",
 }
 
 
@@ -68,6 +68,7 @@ def _scalar(w: Writer, value: Value, target: pa.DataType) -> Value:
     source = value.type
     if source == STRING and target in _READABLE:
         text = w.form("trim", STRING, value)
+        text = w.form("before the time", STRING, text) if target == types.DATE else text
         readable = w.form("matches", BOOLEAN, text, w.constant(_READABLE[target]))
         read = Value(f"TRY_CAST({text} AS {types.spelt(target, w.dialect)})", target)
         return w.when(readable.sql, read)

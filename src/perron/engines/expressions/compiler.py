@@ -107,7 +107,8 @@ class Compiler:
                 f"{quoted(text)} must be inside an aggregate, as in {quoted(f'max({text})')}."
             )
         self.reads.add(name.sql)
-        return self.w.convert(Value(name.sql, types.plain(name.type)), types.widened(name.type))
+        given = Value(name.sql, types.plain(name.type), name.literal)
+        return self.w.convert(given, types.widened(name.type))
 
     def _subscript(self, whole: Any, key: Value) -> Value:
         if not isinstance(key.literal, str):

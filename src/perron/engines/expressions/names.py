@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import pyarrow as pa
 
@@ -17,6 +17,7 @@ class Name:
     sql: str
     type: pa.DataType
     constant: bool = False  # the same in every row, so it may stand outside an aggregate
+    literal: Any = None  # a parameter's Python value, for where only a constant will do
 
 
 # A nested mapping is a prefix, such as `src.`. Used bare, it is a struct of its names.

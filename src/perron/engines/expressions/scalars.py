@@ -65,6 +65,7 @@ def _as_time(w: Writer, value: Value, kind: pa.DataType) -> Value:
 
 def among(w: Writer, value: Value, *choices: Value) -> Value:
     value, *others = w.alike([value, *(_as_time(w, choice, value.type) for choice in choices)])
+    types.check_comparable(value.type)
     if types.is_nested(value.type):
         return Value(f"({' OR '.join(compare('=', w, value, x).sql for x in others)})", BOOLEAN)
     return Value(f"({value} IN ({', '.join(map(str, others))}))", BOOLEAN)

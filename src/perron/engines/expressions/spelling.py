@@ -95,6 +95,7 @@ FORMS: dict[str, tuple[str, str]] = {
     "replace": _both("REPLACE({0}, {1}, {2})"),
     "instr": ("INSTR({0}, {1})", "CAST(INSTR({0}, {1}) AS BIGINT)"),
     "split": ("STRING_SPLIT({0}, {1})", "SPLIT({0}, {1})"),
+    "before the time": _both("SPLIT_PART(REPLACE({0}, 'T', ' '), ' ', 1)"),
     "like": ("({0} LIKE {1} ESCAPE '\\')", "({0} LIKE {1})"),
     "matches": (
         "REGEXP_FULL_MATCH({0}, {1})",

@@ -14,6 +14,7 @@ from perron.model.text import quoted
 _SPARK = Dialect.get_or_raise("spark")
 _QUERIES = (TokenType.SELECT, TokenType.FROM, TokenType.SEMICOLON)
 _BUILDERS = (TokenType.ARRAY, TokenType.STRUCT)
+_PREFIX = re.compile(r"[A-Za-z_]+\.(?!\d)")
 _RUN_ON = re.compile(r"([\d.]+[eE]\d+)([+-])(.+)")  # sqlglot reads 1e3+1 as one number
 
 
@@ -40,12 +41,13 @@ def parse(text: str) -> Any:
     if not tokens:
         raise ExpressionError("It is empty.")
     for before, token, after in zip([None, *tokens], tokens, [*tokens[1:], None], strict=False):
-        is_name = (before and before.token_type in (TokenType.DOT, TokenType.DISTINCT)) or (
-            after and after.token_type == TokenType.DOT
-        )
+        follows = before and before.token_type
         if token.token_type in _BUILDERS and after and after.token_type == TokenType.L_PAREN:
             token.token_type = TokenType.VAR  # a call, not a type
-        if token.token_type in _QUERIES and not is_name:
+        is_field = follows == TokenType.DOT and text[token.start].isalpha()
+        if is_field or _PREFIX.match(text, token.start):
+            token.token_type = TokenType.VAR  # beside a dot, as in from.id, a keyword is a name
+        if token.token_type in _QUERIES and follows != TokenType.DISTINCT:
             raise ExpressionError(
                 f"An expression cannot hold a subquery or a statement ({quoted(token.text)} at "
                 f"column {token.start + 1}). Put a column of that name in `backticks`."

@@ -10,6 +10,7 @@ from perron.engines.dialect import SPARK, Dialect
 
 NULL, BOOLEAN, BIGINT, DOUBLE, STRING = pa.null(), pa.bool_(), pa.int64(), pa.float64(), pa.string()
 DATE = pa.date32()
+_WHOLE_DIGITS = 20  # of the largest 64-bit integer
 
 _NAMES = {
     BOOLEAN: "BOOLEAN",
@@ -75,6 +76,16 @@ def holds_arrays(kind: pa.DataType) -> bool:
     return bool(is_a.is_nested(kind))
 
 
+def holds_maps(kind: pa.DataType) -> bool:
+    inner = (kind.field(at).type for at in range(kind.num_fields))
+    return bool(is_a.is_map(kind) or any(map(holds_maps, inner)))
+
+
+def check_comparable(kind: pa.DataType) -> None:
+    if holds_maps(kind):
+        raise ExpressionError("Maps cannot be compared.")
+
+
 def common(kinds: Iterable[pa.DataType]) -> pa.DataType:
     """The narrowest type that holds them all."""
     return reduce(_common, kinds, NULL)
@@ -87,7 +98,9 @@ def _common(one: pa.DataType, other: pa.DataType) -> pa.DataType:
         pair = {widened(one), widened(other)}
         if DOUBLE in pair or len(pair) == 1:
             return DOUBLE if DOUBLE in pair else pair.pop()
-        return pa.decimal128(38, max(getattr(kind, "scale", 0) for kind in pair))
+        scale = max(getattr(kind, "scale", 0) for kind in pair)
+        whole = max(k.precision - k.scale if is_a.is_decimal(k) else _WHOLE_DIGITS for k in pair)
+        return pa.decimal128(38, scale) if whole + scale <= 38 else DOUBLE
     if is_a.is_timestamp(one) and is_a.is_timestamp(other) and bool(one.tz) == bool(other.tz):
         return pa.timestamp("us", one.tz)
     if is_a.is_list(one) and is_a.is_list(other):
@@ -95,7 +108,18 @@ def _common(one: pa.DataType, other: pa.DataType) -> pa.DataType:
     if is_a.is_struct(one) and is_a.is_struct(other) and _fields(one) == _fields(other):
         pairs = zip(one, other, strict=True)
         return pa.struct([(a.name, _common(a.type, b.type)) for a, b in pairs])
-    raise ExpressionError(f"{shown(one)} and {shown(other)} do not mix. Cast one to the other.")
+    raise ExpressionError(f"{shown(one)} and {shown(other)} do not mix. {_remedy(one, other)}")
+
+
+def _remedy(one: pa.DataType, other: pa.DataType) -> str:
+    for this, that in ((one, other), (other, one)):
+        if is_a.is_struct(this) and this.num_fields and not is_nested(that):
+            return f"Name a field of the struct, such as .{this[0].name}."
+        if is_a.is_list(this) and not is_a.is_list(that):
+            return "Use array(...) to make an array, or array_contains to look in one."
+        if this == STRING and is_number(that):
+            return "Write text with quotes and a number without, or cast one to the other."
+    return "Cast one to the other."
 
 
 def _fields(struct: pa.DataType) -> list[str]:

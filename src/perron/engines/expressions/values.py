@@ -16,6 +16,7 @@ from perron.engines.expressions.types import BIGINT, BOOLEAN, DOUBLE, NULL, STRI
 from perron.model.text import listed, quoted
 
 _LONGEST_SQL = 400_000  # some forms repeat an operand, so deep nesting multiplies
+MOST_ELEMENTS = 10_000  # of a constant array, which is written out in each query
 
 
 @dataclass(frozen=True)
@@ -55,19 +56,26 @@ class Writer:
             case int() if -(2**63) <= value < 2**63:
                 return replace(self.form("integer", BIGINT, value), literal=value)
             case int() if abs(value) < 10**38:
-                return self._from_text(str(value), pa.decimal128(38, 0))
-            case decimal.Decimal() if value.is_finite() and len(f"{value:f}") <= 38:
+                return self.constant(decimal.Decimal(value))
+            case decimal.Decimal() if value.is_finite() and _digits(value) <= 38:
                 scale = len(f"{value:f}".partition(".")[2])
-                return self._from_text(f"{value:f}", pa.decimal128(38, scale))
+                return self._from_text(f"{value:f}", pa.decimal128(_digits(value), scale))
             case float() | decimal.Decimal():
                 return Value(double(float(value)), DOUBLE, float(value))
             case str():
                 return Value(self.dialect.text(value), STRING, value)
+            case bytes():
+                return Value(f"UNHEX('{value.hex()}')", pa.binary())
             case datetime.datetime():
                 kind = pa.timestamp("us", "UTC" if value.tzinfo else None)
                 return self._from_text(value.isoformat(" "), kind)
             case datetime.date():
                 return self._from_text(value.isoformat(), types.DATE)
+            case list() | tuple() if len(value) > MOST_ELEMENTS:
+                raise ExpressionError(
+                    f"It has {len(value):,} elements, and a constant can have {MOST_ELEMENTS:,}. "
+                    "Keep such values on the vertices."
+                )
             case list() | tuple():
                 return self.array([self.constant(element) for element in value])
             case dict():
@@ -147,8 +155,7 @@ class Writer:
 
     def ordered(self, value: Value) -> Value:
         """What to compare in its place. Within arrays and structs, DuckDB would put NULL last."""
-        if pa.types.is_map(value.type):
-            raise ExpressionError("Maps cannot be compared.")
+        types.check_comparable(value.type)
         if self.dialect is SPARK or not types.is_nested(value.type):
             return value
         return self._nulls_first(value)
@@ -164,7 +171,12 @@ class Writer:
 
     def sort(self, array: Value) -> Value:
         """Ascending, with NULL first."""
+        types.check_comparable(array.type)
         if self.dialect is SPARK or not types.is_nested(array.type.value_type):
             return self.form("sort", array.type, array)
         pairs = self.each(array, lambda e: self.struct([("k", self.ordered(e)), ("v", e)]))
         return self.field(self.form("sort", pairs.type, pairs), "v")
+
+
+def _digits(number: decimal.Decimal) -> int:
+    return sum(map(str.isdigit, f"{number:f}"))
