@@ -4,6 +4,8 @@ What was not measured is None, never 0.
 """
 
 import json
+import math
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal, TypedDict, cast
 
@@ -103,6 +105,18 @@ class RunRecord(TypedDict):
     cluster: Cluster | None
     partitioning: Partitioning | None
     plan: str | None  # Spark's physical plan of one iteration
+
+
+def as_data(value: Any) -> Any:
+    """A value for the record. What JSON lacks, such as a date or infinity, becomes text."""
+    if isinstance(value, Mapping):
+        return {str(key): as_data(inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [as_data(inner) for inner in value]
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    is_plain = value is None or isinstance(value, int | str)
+    return value if is_plain or (isinstance(value, float) and math.isfinite(value)) else str(value)
 
 
 def record_text(record: RunRecord) -> str:

@@ -1,6 +1,5 @@
 """One round of messages as SQL: send along the arcs, then aggregate at each receiver."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -20,6 +19,7 @@ from perron.engines.expressions import (
 )
 from perron.engines.sql import SqlEngine
 from perron.model.errors import InputError
+from perron.model.record import as_data
 from perron.model.text import listed, quoted
 from perron.query.vertex_names import Triplets, check_names, merged, selected
 
@@ -179,7 +179,4 @@ def described(value: Any) -> Any:
         value = {key: given for key, given in vars(value).items() if given is not None}
     if isinstance(value, Mapping):
         return {str(key): described(given) for key, given in value.items()}
-    if isinstance(value, list | tuple):
-        return [described(given) for given in value]
-    is_plain = value is None or isinstance(value, int | str)
-    return value if is_plain or (isinstance(value, float) and math.isfinite(value)) else str(value)
+    return as_data(value)

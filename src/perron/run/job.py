@@ -12,7 +12,7 @@ from perron.engines.sql import Scope, Table
 from perron.graph.backend import Backend
 from perron.graph.graph import Graph
 from perron.model.errors import InputError
-from perron.model.record import TOP_ROWS, RunRecord
+from perron.model.record import TOP_ROWS, RunRecord, as_data
 from perron.run import writers
 from perron.run.records import job_record, new_record
 from perron.run.result import Result, check_top, match_name
@@ -69,7 +69,7 @@ class Job:
         """
         result = TableResult(self, table, order_by, hidden, long_ids)
         with self.phase("top"):
-            self.record["top"] = writers.without_structs(result.top(TOP_ROWS)).to_pylist()
+            self.record["top"] = as_data(writers.without_structs(result.top(TOP_ROWS)).to_pylist())
         return result
 
 

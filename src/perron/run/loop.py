@@ -12,7 +12,16 @@ from perron.graph.base import GraphData
 from perron.graph.graph import Graph, data_of
 from perron.graph.tables import TableGraph
 from perron.model import progress
-from perron.model.record import TOP_ROWS, Iteration, Metrics, Phase, RunRecord, Stop, unmeasured
+from perron.model.record import (
+    TOP_ROWS,
+    Iteration,
+    Metrics,
+    Phase,
+    RunRecord,
+    Stop,
+    as_data,
+    unmeasured,
+)
 from perron.run.checkpoints import Checkpoints, remove_checkpoint
 from perron.run.records import new_record
 from perron.run.result import Result, labels_of
@@ -51,7 +60,8 @@ def run(graph: Graph, algorithm: Algorithm) -> Result:
             rows = _rows(data, algorithm, current, db)
             findings = algorithm.conclude(rows, current, len(record["iterations"]))
             labels = {name: name for name in labels_of(graph, rows)}
-            record["top"] = rows.read(algorithm.order, TOP_ROWS, labels).read_all().to_pylist()
+            top = rows.read(algorithm.order, TOP_ROWS, labels).read_all()
+            record["top"] = as_data(top.to_pylist())
             record["graph"]["degree_distribution"] = data.degree_distribution()
         record["phases"].append(reading.phase("top"))
         record["findings"], record["summary"] = findings.facts, findings.sentences
