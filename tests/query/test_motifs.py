@@ -82,6 +82,12 @@ def test_a_walk_is_an_array_that_conditions_see():
     assert ids(perron.find(graph, "(a)-[e*1..3]->(b)", where=where), "b") == [(3,), (4,)]
 
 
+def test_walks_that_differ_in_a_null_have_one_order(engine):
+    graph = perron.Graph({"src": [1, 1, 1], "dst": [2, 2, 2], "km": [7, None, 5]}, engine=engine)
+    walks = perron.find(graph, "()-[e*1]->()").to_arrow()["e"].to_pylist()
+    assert [edge["km"] for (edge,) in walks] == [None, 5, 7]
+
+
 def test_names_that_sql_reserves_or_must_quote(embedded):
     edges = {"src": [1], "dst": [2], 'x"y`': ["e"], "ahead": [7], "l": [8]}
     graph = perron.Graph(edges, {"id": [1], "first name": ["Al"]}, engine=embedded)

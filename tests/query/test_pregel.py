@@ -1,5 +1,6 @@
 import gc
 import json
+from datetime import date
 
 import pyarrow as pa
 import pytest
@@ -132,6 +133,21 @@ def test_edge_state(engine):
     assert_flowed(pregel(perron.Graph(PIPES, engine=engine), **FLOW))
 
 
+def test_repeated_edges_are_in_order_and_long_ids_are_text_in_json(tmp_path):
+    graph = perron.Graph({"src": [1, 1, 1], "dst": [2**53 + 1] * 3, "km": [3, None, 2]})
+    result = pregel(graph, **COUNTER, edge_initial={"km": "edge.km"}, supersteps=0)
+    result.edges.write(tmp_path / "edges.jsonl")
+    assert list(map(json.loads, (tmp_path / "edges.jsonl").read_text().splitlines())) == [
+        {"src": "1", "dst": "9007199254740993", "km": km} for km in (2, 3, None)
+    ]
+
+
+def test_a_field_can_have_any_name():
+    fields = {"update": {"n": "struct(superstep AS __superstep__, 2 AS `a __global0__`)"}}
+    result = pregel(path(2), **COUNTER | fields | {"initial": {"n": "NULL"}}, supersteps=1)
+    assert column(result, "n")[0] == {"__superstep__": 1, "a __global0__": 2}
+
+
 def test_an_interrupted_run_resumes(tmp_path, monkeypatch):
     offer = Checkpoints.offer
 
@@ -157,6 +173,17 @@ def test_the_result_is_written_and_reported(tmp_path):
     assert json.loads(json.dumps(result.record))["parameters"]["halt"] == HOPS["halt"]
 
 
+def test_records_are_json_whatever_the_values():
+    graph = perron.Graph({"src": [1], "dst": [1]}, {"id": [1], "born": [date(2024, 2, 29)]})
+    state = {"n": "struct(born, 1e999 AS far)"}
+    result = pregel(graph, **COUNTER | {"initial": state, "update": {}}, supersteps=1)
+    records = [result.record, perron.find(graph, "(a)").record]
+    assert [json.loads(json.dumps(record, allow_nan=False))["top"] for record in records] == [
+        [{"id": 1, "n": {"born": "2024-02-29", "far": "inf"}}],
+        [{"a.id": 1, "a.born": "2024-02-29"}],
+    ]
+
+
 @pytest.mark.parametrize(
     ("change", "words"),
     [
@@ -169,6 +196,10 @@ def test_the_result_is_written_and_reported(tmp_path):
         ({"edge_update": {"used": "true"}}, "first value in edge_initial"),
         ({"halt": "hopz > 1"}, "halt.*no 'hopz'.*'hops'"),
         ({"halt": "hops"}, "Expected BOOLEAN"),
+        (
+            {"initially_active": "hops div 2 = 0", "update": {"hops": "hops / 2"}},
+            "initially_active.*found DOUBLE",
+        ),
         ({"until": "hops > 1"}, "until.*no 'hops'"),
         ({"aggregators": {"far": "hops"}}, "inside an aggregate"),
         ({"initial": {"hops": "0", "ID": "0"}}, "'ID' is taken"),

@@ -5,6 +5,7 @@ breadth first with a visited set, and only counts the ways to each vertex. It th
 the arrivals, keeping the edges that lie on a shortest path, and joins those alone.
 """
 
+from numbers import Integral
 from typing import NamedTuple
 
 from perron.algorithms.unweighted import warn_if_weighted
@@ -70,7 +71,7 @@ def paths(
     warn_if_weighted(graph, "paths")
     conditions = {"from_where": from_where, "to_where": to_where, "edge_where": edge_where}
     parameters = {name: None if c is None else str(c) for name, c in conditions.items()}
-    with Job.on(graph, "paths", {**parameters, "max_length": max_length}) as job:
+    with Job.on(graph, "paths", {**parameters, "max_length": int(max_length)}) as job:
         db = job.db
         with job.phase("prepare"):
             data = graph._as_tables()
@@ -103,7 +104,7 @@ def paths(
 
 
 def check_max_length(max_length: int) -> None:
-    if not isinstance(max_length, int) or not 0 <= max_length <= MAX_LENGTH:
+    if not isinstance(max_length, Integral) or not 0 <= max_length <= MAX_LENGTH:
         raise InputError(
             f"--max-length must be a whole number from 0 to {MAX_LENGTH:,}, not {max_length!r}."
         )

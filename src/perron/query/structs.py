@@ -1,10 +1,11 @@
 """Results whose columns are vertices and edges, as structs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import pyarrow as pa
 
-from perron.engines.sql import Table
+from perron.engines.expressions import sort_key, types
+from perron.engines.sql import SqlEngine, Table
 from perron.run.job import Job
 from perron.run.result import Result, has_long_integer_ids
 
@@ -14,16 +15,17 @@ def struct_result(job: Job, table: Table, vertices: Sequence[str]) -> Result:
     assert job.graph is not None
     quote = job.db.dialect.quote
     edges = [column for column in job.db.engine.schema(table) if column.name not in vertices]
-
-    def keys() -> Iterator[str]:
-        yield from (f"{quote(name)}.id" for name in vertices)
-        for column in edges:
-            if pa.types.is_struct(column.type):
-                plain = (field.name for field in column.type if not field.type.num_fields)
-                yield from (f"{quote(column.name)}.{quote(name)} NULLS LAST" for name in plain)
-            elif "map<" not in str(column.type):  # Spark cannot order maps
-                yield quote(column.name)
-
+    keys = [*(f"{quote(name)}.id" for name in vertices), *sort_keys(job.db.engine, edges)]
     ids = [f"{name}.id" for name in vertices]
     ids += [f"{column.name}.{end}" for column in edges for end in ("src", "dst")]
-    return job.result(table, ", ".join(keys()), long_ids=ids * has_long_integer_ids(job.graph))
+    return job.result(table, ", ".join(keys), long_ids=ids * has_long_integer_ids(job.graph))
+
+
+def sort_keys(engine: SqlEngine, columns: Iterable[pa.Field], prefix: str = "") -> Iterator[str]:
+    """ORDER BY terms that put rows in one order on every engine."""
+    for column in columns:
+        sql = prefix + engine.dialect.quote(column.name)
+        if pa.types.is_struct(column.type):
+            yield from sort_keys(engine, column.type, f"{sql}.")
+        elif not types.holds_maps(column.type):  # Spark cannot order maps
+            yield f"{sort_key(engine, sql, column.type)} NULLS LAST"

@@ -12,9 +12,11 @@ from perron.model.text import counted, quoted
 from perron.query.mail import Message, described
 from perron.query.pregel.program import Program, Source
 from perron.query.pregel.supersteps import Supersteps
+from perron.query.structs import sort_keys
+from perron.query.vertex_names import ENDS
 from perron.run.job import Job
 from perron.run.loop import run
-from perron.run.result import Result
+from perron.run.result import Result, has_long_integer_ids
 from perron.run.rows import Order, Rows
 from perron.run.steps import Algorithm, Findings, Round
 
@@ -132,7 +134,9 @@ def _limit(limits: Mapping[str, int | None]) -> int:
 
 def _keep_edges(graph: Graph, arguments: dict[str, Any], kept: list[Result], sql: str) -> None:
     with Job.on(graph, "pregel", arguments) as job:
-        kept.append(job.result(job.db.store(sql), "src, dst"))
+        table, engine = job.db.store(sql), job.db.engine
+        order = ", ".join(sort_keys(engine, engine.schema(table)))  # repeated edges, by their state
+        kept.append(job.result(table, order, long_ids=ENDS * has_long_integer_ids(graph)))
 
 
 def _conclude(_: Rows, last: Round, count: int) -> Findings:

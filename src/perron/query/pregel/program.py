@@ -5,6 +5,7 @@ become a DOUBLE and `NULL` an array of structs. Types flow from state to message
 program is compiled until they settle.
 """
 
+import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -28,7 +29,10 @@ from perron.model.text import listed, quoted
 from perron.query.mail import Mail, Message
 from perron.query.vertex_names import GraphNames, check_names, merged
 
-SUPERSTEP = "__superstep__"  # this, and each aggregator, is replaced by its value in each query
+# The superstep and each aggregator are replaced by their values in each query. The tag is random
+# so that no field of a user's struct is taken for one.
+STAND_IN = f"__global_{uuid.uuid4().hex[:8]}_"
+SUPERSTEP = f"{STAND_IN}superstep"
 _RESERVED = ("id", "msg", "old", "param", "global", "superstep")
 _MOST_PASSES = 12
 
@@ -76,10 +80,9 @@ class Program:
         self._engine = self.names.engine
         self.state = _untyped(source.initial, "__state{}")
         self.edge_state = _untyped(source.edge_initial, "__edge_state{}")
-        self.globals = _untyped(source.aggregators, "__global{}__", constant=True)
+        self.globals = _untyped(source.aggregators, STAND_IN + "{}", constant=True)
         given = merged(self.names.constants, self.names.vertex, self._fixed(with_globals=False))
         self.initial = self._assign("initial", source.initial, self.state, given)
-        self.initially_active = self._test("initially_active", merged(given, self.state))
         for _ in range(_MOST_PASSES):
             before = self._types()
             self._compile()
@@ -91,6 +94,7 @@ class Program:
                 f"The type of {quoted(growing[0])} grows with every superstep. "
                 "Update it with a value of its own type."
             )
+        self.initially_active = self._test("initially_active", merged(given, self.state))
         for assigned in (self.initial, self.update, self.edge_initial, self.edge_update):
             for name in (*self.state.values(), *self.edge_state.values()):
                 if name.sql in assigned:

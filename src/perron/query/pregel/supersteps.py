@@ -12,14 +12,14 @@ from typing import Any
 from perron.engines.expressions import Compiled, Name, constant, convert, types
 from perron.engines.sql import Scope, Table
 from perron.graph.tables import NUMBER, TableGraph
-from perron.model.record import Stop
-from perron.query.mail import RECEIVED, described
-from perron.query.pregel.program import SUPERSTEP, Program
+from perron.model.record import Stop, as_data
+from perron.query.mail import RECEIVED
+from perron.query.pregel.program import STAND_IN, SUPERSTEP, Program
 from perron.query.vertex_names import ENDS, Triplets, selected
 from perron.run.steps import Round, Rounds, State
 
 _ACTIVE = "__active"
-_STAND_IN = re.compile(rf"\b(?:{SUPERSTEP}|__global\d+__)\b")
+_STAND_IN = re.compile(rf"\b{STAND_IN}(?:superstep|\d+)\b")
 
 
 class Supersteps:
@@ -69,7 +69,7 @@ class Supersteps:
                 if program.until and db.value(self._filled(f"SELECT {program.until.sql}")):
                     stop = "condition"
             if aggregators:
-                details["aggregators"] = described(aggregators)
+                details["aggregators"] = as_data(aggregators)
 
     def _set(self, stand_in: str, value: Any, what: str, kind: Any = None) -> None:
         name = constant(self._engine, value, what=what)
