@@ -1,4 +1,5 @@
 import gc
+from decimal import Decimal
 
 import pyarrow as pa
 import pytest
@@ -102,6 +103,25 @@ def test_additions(graph):
     ]:
         with pytest.raises(perron.InputError, match=words):
             change()
+
+
+def test_added_attributes_widen_alike(engine):
+    old = {"n": [2**24 + 1], "long": [2**53 + 1], "fee": [Decimal("1.5")], "ns": [[1]]}
+    new = {"n": pa.array([0.5], pa.float32()), "long": [0.5], "fee": [100], "ns": [[0.5]]}
+    graph = perron.Graph({"src": [1], "dst": [2]} | old, engine=engine)
+    assert rows(graph.add_edges({"src": [2], "dst": [1]} | new).edges()) == [
+        (1, 2, 2**24 + 1, 2**53, 1.5, [1.0]),
+        (2, 1, 0.5, 0.5, 100, [0.5]),
+    ]
+    emptied = graph.subgraph(vertices="false").add_edges({"src": ["a"], "dst": ["b"]})
+    assert rows(emptied.subgraph(edges="size(ns) IS NULL").edges()) == [("a", "b", *[None] * 4)]
+
+
+@pytest.mark.parametrize(("old", "new"), [("é", b"e"), ({"a": 1}, {"b": 1}), ([1], ["a"])])
+def test_other_clashes_of_types_are_refused(embedded, old, new):
+    graph = perron.Graph({"src": [1], "dst": [2], "x": [old]}, engine=embedded)
+    with pytest.raises(perron.InputError, match="The new column 'x' holds"):
+        graph.add_edges({"src": [2], "dst": [1], "x": [new]})
 
 
 def test_ids_keep_their_meaning_when_rows_are_added(embedded):

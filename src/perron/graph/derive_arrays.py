@@ -111,7 +111,7 @@ def _stacked(tables: list[pa.Table], schema: pa.Schema) -> pa.Table:
     def column(table: pa.Table, field: pa.Field) -> pa.Array:
         if field.name not in table.column_names:
             return pa.nulls(len(table), field.type)
-        return one_chunk(table[field.name]).cast(field.type)
+        return one_chunk(table[field.name]).cast(field.type, safe=False)  # it may round
 
     return pa.table({f.name: pa.chunked_array([column(t, f) for t in tables]) for f in schema})
 

@@ -1,11 +1,12 @@
 """New graphs from one in a SQL engine. `derive_arrays` has the same functions."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import pyarrow as pa
 
+from perron.engines.expressions import types
 from perron.engines.sql import Scope, Table
 from perron.graph.backend import Backend
 from perron.graph.tables import NUMBER, TableGraph
@@ -64,21 +65,25 @@ def union(graph: TableGraph, other: TableGraph, vertex: pa.Schema, edge: pa.Sche
     """The two graphs as one, with these attributes. A vertex in both keeps the first's."""
     with _scope(graph) as db:
         old, new = (
-            f"SELECT id{_columns(db, 'x', vertex.names, part.vertex_attributes)} "
-            f"FROM {part.vertex_table} x"
+            f"{_fitted(db, 'x', part.vertex_table, vertex)} FROM {part.vertex_table} x"
             for part in (graph, other)
         )
-        unseen = f"{new} ANTI JOIN {graph.vertex_table} y USING (id)"
-        # An empty graph's ids have no say in the type.
-        everyone = f"{old} UNION ALL {unseen}" if graph.vertex_count else new
+        # An empty graph's ids have no say in the type, but its attributes have.
+        everyone = f"SELECT NULL AS id{old} UNION ALL SELECT id{new}"
+        if graph.vertex_count:
+            unseen = f"{new} ANTI JOIN {graph.vertex_table} y USING (id)"
+            everyone = f"SELECT id{old} UNION ALL SELECT id{unseen}"
         vertices = db.own(db.engine.number(everyone, "id", NUMBER))
         parts = []
-        for part in (graph, other)[not graph.vertex_count :]:
+        for part in (graph, other):
+            edges, columns = str(part.edge_table), _fitted(db, "e", part.edge_table, edge)
             numbers = f"""(
                 SELECT x.{NUMBER}, y.{NUMBER} AS {_OLD}
                 FROM {vertices} x JOIN {part.vertex_table} y USING (id))"""
-            columns = _columns(db, "e", edge.names, part.attributes(part.edge_table))
-            parts.append(_renumbered(db, str(part.edge_table), columns, numbers, vertices))
+            if part.vertex_count:
+                parts.append(_renumbered(db, edges, columns, numbers, vertices))
+            else:
+                parts.append(f"SELECT e.src, e.dst{columns} FROM {edges} e")
         return _derived(graph, db, vertices, db.store(" UNION ALL ".join(parts)), borrows=False)
 
 
@@ -102,13 +107,22 @@ def _renumbered(db: Scope, edges: str, attributes: str, numbers: str, size: Tabl
     """
 
 
-def _columns(db: Scope, alias: str, names: list[str], present: list[str] | None = None) -> str:
-    """To follow another column. Names that are not `present` are null."""
-    values: Mapping[str, str] = {
-        name: f"{alias}.{db.dialect.quote(name)}"
-        for name in (names if present is None else present)
-    }
-    return "".join(f", {values.get(name, 'NULL')} AS {db.dialect.quote(name)}" for name in names)
+def _columns(db: Scope, alias: str, names: list[str]) -> str:
+    """To follow another column."""
+    return "".join(f", {alias}.{db.dialect.quote(name)}" for name in names)
+
+
+def _fitted(db: Scope, alias: str, table: Table, wanted: pa.Schema) -> str:
+    """Like `_columns`, widened to these types. A column that the table lacks is null."""
+    own = {field.name: types.plain(field.type) for field in db.engine.schema(table)}
+    columns = ""
+    for field in wanted:
+        name, kind = db.dialect.quote(field.name), types.plain(field.type)
+        value = f"{alias}.{name}" if field.name in own else "NULL"
+        if own.get(field.name, kind) != kind:
+            value = f"CAST({value} AS {types.spelt(kind, db.dialect)})"
+        columns += f", {value} AS {name}"
+    return columns
 
 
 @contextmanager

@@ -209,16 +209,25 @@ class PropertyGraph:
 
 def _unified(ours: pa.Schema, theirs: pa.Schema) -> pa.Schema:
     """The attributes of both. Numbers widen, and any other difference is refused."""
+    from perron.engines.expressions import types
+
     spellings = {fold(name): name for name in ours.names}
     for name in theirs.names:
-        if (known := spellings.get(fold(name), name)) != name:
+        if (spelt := spellings.get(fold(name), name)) != name:
             raise InputError(
-                f"The new column {quoted(name)} is the graph's {quoted(known)} in another case. "
+                f"The new column {quoted(name)} is the graph's {quoted(spelt)} in another case. "
                 "Spell the two alike."
             )
-    try:
-        return pa.unify_schemas([ours, theirs], promote_options="permissive")
-    except pa.ArrowException as error:
-        raise InputError(
-            f"A new column does not fit the graph's of the same name ({error}). Convert it."
-        ) from error
+    kinds: dict[str, pa.DataType] = {}
+    for field in (*ours, *theirs):
+        known, new = kinds.setdefault(field.name, field.type), field.type
+        try:
+            kinds[field.name] = (
+                new if new == known else types.common(map(types.plain, (known, new)))
+            )
+        except types.ExpressionError as error:
+            raise InputError(
+                f"The new column {quoted(field.name)} holds {types.shown(new)}, and the graph's "
+                f"holds {types.shown(known)}. Convert it."
+            ) from error
+    return pa.schema(kinds)
