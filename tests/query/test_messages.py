@@ -1,11 +1,12 @@
 from collections import defaultdict
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 
 import perron
 from perron.query.messages import Message, aggregate_messages
-from tests.graphs import untidy_graph, untidy_graphs
+from tests.graphs import column, untidy_graph, untidy_graphs
 
 SEVERAL = {
     "weight": Message(to_dst="edge.w * param.k", aggregate="sum"),
@@ -50,6 +51,17 @@ def test_several_messages_to_either_end(engine):
 @given(untidy_graphs())
 def test_untidy_graphs(sample):
     assert_as_by_loops(sample, "duckdb")
+
+
+def test_a_dense_graph_is_grouped_in_arrays_with_the_same_answer():
+    src, dst = np.random.default_rng(1).integers(0, 5_000, (2, 20_000))
+    graph = perron.Graph({"src": src, "dst": dst}, threads=2)
+    senders = Message(to_dst="struct(src.id, src.out_degree)", aggregate="collect_list")
+    out_degree, expected = np.bincount(src), defaultdict(list)
+    for u, v in sorted(zip(src.tolist(), dst.tolist(), strict=True)):
+        expected[v].append({"id": u, "out_degree": out_degree[u]})
+    assert column(aggregate_messages(graph, {"m": senders}), "m") == expected
+    assert graph._as_tables().db.value("SELECT CURRENT_SETTING('perfect_ht_threshold')") == 13
 
 
 def test_an_attribute_hides_a_degree_of_its_name():

@@ -18,6 +18,7 @@ from perron.model.files import StrPath
 
 _MEMORY_PER_THREAD = 125_000_000  # DuckDB's own guideline; with less, its operators cannot spill
 _BATCH_ROWS = 1 << 17
+_DEFAULT_ARRAY_BITS, _MOST_ARRAY_BITS = 12, 21
 
 
 class DuckEngine(SqlEngine):
@@ -132,6 +133,18 @@ class DuckEngine(SqlEngine):
                 yield
             finally:
                 cursor.execute(f"SET preserve_insertion_order = {before[0][0]}")
+
+    def group_in_arrays(self, keys: int, rows: int) -> None:
+        """Group by integers below `keys` in a plain array, not a hash table, where that pays.
+
+        Each thread fills an array that cannot spill, so together they must be no longer than the
+        `rows` that are grouped.
+        """
+        bits = (keys + 1).bit_length()
+        with self.connection() as cursor:
+            threads = cursor.sql("SELECT CURRENT_SETTING('threads')").fetchall()[0][0]
+            if _DEFAULT_ARRAY_BITS < bits <= _MOST_ARRAY_BITS and threads << bits <= rows:
+                cursor.execute(f"SET GLOBAL perfect_ht_threshold = {bits}")
 
     def view_parquet(self, paths: Sequence[Path]) -> Table:
         # DuckDB reads every path as a glob.

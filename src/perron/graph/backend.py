@@ -1,5 +1,6 @@
 """An engine's way to find files, measure work and load a graph."""
 
+import weakref
 from collections.abc import Sequence
 from contextlib import ExitStack
 from functools import cached_property, partial
@@ -12,7 +13,7 @@ from perron.engines import machine
 from perron.engines.meter import Meter
 from perron.engines.native.threads import Threads
 from perron.engines.settings import Settings
-from perron.engines.sql import Scope, SqlEngine
+from perron.engines.sql import Scope, SqlEngine, Table
 from perron.engines.storage import Storage
 from perron.graph.base import GraphData
 from perron.graph.recipe import Recipe
@@ -36,12 +37,15 @@ class Backend:
         self.memory_limit = None if limit is None else machine.parse_size(limit)
         self.meter, self.storage = Meter(), Storage()
         self.start: list[Phase] = []
+        self._holds_graph = False  # in this process's memory
 
     @cached_property
     def sql(self) -> SqlEngine:
         from perron.engines.duckdb import DuckEngine
 
-        return DuckEngine(self.threads.count, self.memory_limit, self.settings.temp_dir)
+        # A copy of what fits in memory is not worth compressing into a file.
+        in_memory = self._holds_graph and self.memory_limit is None
+        return DuckEngine(self.threads.count, self.memory_limit, self.settings.temp_dir, in_memory)
 
     def cluster(self) -> Cluster | None:
         return None
@@ -74,27 +78,41 @@ class Backend:
 
     def lend(self, graph: Any) -> TableGraph:
         """Copy a graph from memory to the SQL engine."""
-        db = Scope(self.sql)
-        vertices = db.load(
-            graph.vertex_table.add_column(0, NUMBER, [np.arange(graph.vertex_count)])
-        )
-        edges = graph.edge_table
-        wide = pa.schema(
-            f.with_type(pa.int64()) if at < 2 else f for at, f in enumerate(edges.schema)
-        )
-        return TableGraph(db, vertices, db.load(edges.cast(wide)), graph.directed, graph.weight)
+        engine: Any = self.sql
+        if self.memory_limit is None:
+            engine.group_in_arrays(graph.vertex_count, graph.edge_count)
+        return _LentGraph(Scope(engine), graph)
 
     def load(self, recipe: Recipe) -> tuple[GraphData, int]:
         """The graph, and its number of edges before any were merged."""
         if self.settings.engine == "native":
             from perron.graph.load_arrays import load_arrays
 
+            self._holds_graph = True
             return load_arrays(recipe, self.threads, self.memory_limit or machine.free_memory())
         from perron.graph.load_tables import load_tables, number_inputs
         from perron.readers.staging import stage
 
         number = partial(number_inputs, recipe, partial(stage, threads=self.threads))
         return load_tables(recipe, self.sql, number)
+
+
+class _LentGraph(TableGraph):
+    def __init__(self, db: Scope, graph: Any) -> None:
+        self._original = weakref.proxy(graph)  # which keeps this as one of its views
+        vertices = graph.vertex_table.add_column(0, NUMBER, [np.arange(graph.vertex_count)])
+        edges = graph.edge_table
+        wide = pa.schema(
+            f.with_type(pa.int64()) if at < 2 else f for at, f in enumerate(edges.schema)
+        )
+        tables = db.load(vertices), db.load(edges.cast(wide))
+        super().__init__(db, *tables, graph.directed, graph.weight)
+
+    @cached_property
+    def degrees(self) -> Table:
+        """A kernel counts them many times faster than a query."""
+        counts = {"v": np.arange(self.vertex_count)} | self._original.degrees.columns
+        return self.db.load(pa.table({name: n.astype(np.int64) for name, n in counts.items()}))
 
 
 def is_spark_frame(frame: Any) -> bool:
