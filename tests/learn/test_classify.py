@@ -42,6 +42,20 @@ def test_default_features_tuning_and_a_readable_tree():
     assert "if colour in ('red', 'blue'):" in map(str.strip, findings["tree"])
 
 
+def test_a_saved_index_and_the_column_that_splits_are_no_features(write):
+    lines = (
+        f"{n},{n % 3},{'odd' if n == 0 else 'usual'},{'test' if n % 5 == 0 else 'train'},{n // 20}"
+        for n in range(40)
+    )
+    path = write("sorted.csv", "\n".join([",noise,sort,part,kind", *lines]))
+    findings = perron.classify(path, label="kind", test_where="part = 'test'").record["findings"]
+    same = "the same in every training row"
+    assert findings["left_out"] == {"c1": "row labels", "sort": same, "part": same}
+    assert findings["test"]["accuracy"] < 0.8  # the index alone would give 0.875
+    named = perron.classify(path, label="kind", features="c1,sort", test_where="part = 'test'")
+    assert named.record["findings"]["train"]["accuracy"] == 1
+
+
 def test_the_example_learns_from_pagerank_and_triangles():
     result = runpy.run_path(ROOT / "examples" / "learn" / "spam_accounts.py")["main"]()
     findings = result.record["findings"]

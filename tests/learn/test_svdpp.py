@@ -102,7 +102,8 @@ def test_the_split_follows_the_seed_and_not_the_order_of_rows():
 
 def test_equal_rows_fall_on_both_sides():
     ratings = {"user": [1, 2] * 100, "item": [1] * 200, "rating": [3, 4] * 100}
-    rows = perron.recommend(ratings, rank=1, iterations=1, **DUCK).to_pandas()
+    with pytest.warns(perron.PerronWarning, match="40 held-out ratings had the same user and item"):
+        rows = perron.recommend(ratings, rank=1, iterations=1, **DUCK).to_pandas()
     assert rows.query("split == 'test'").user.value_counts().between(10, 30).tolist() == [True] * 2
 
 
@@ -115,6 +116,31 @@ def test_a_fold_scores_as_it_would_if_it_were_held_out():
     assert findings["tuning"][1]["rmse"] == pytest.approx(np.mean(errors))
     assert findings["tuning"][0]["rmse"] > findings["tuning"][1]["rmse"]
     assert findings["chosen"] == {"rank": 2, "reg": 1}
+
+
+@pytest.mark.parametrize(
+    ("header", "expected"),
+    [
+        ("Book-Rating,Movie ID,User ID,when", ["User ID", "Movie ID"]),
+        (",who,what,liking", ["who", "what"]),
+        ("movie,movieId,rating,userId", ["userId", "movieId"]),
+    ],
+)
+def test_the_user_and_item_are_found_as_people_name_them(header, expected, write):
+    path = write("r.csv", header + "\n" + "".join(f"{n},{n},{n},{n}\n" for n in range(4)))
+    result = perron.recommend(path, rank=1, iterations=1, test_share=0, **DUCK)
+    assert result.record["findings"]["features"] == expected
+
+
+def test_results_and_numpy_values_are_taken_as_they_come():
+    ratings = made_up_ratings()
+    plain = perron.recommend(ratings, rank=1, reg=[0.1, 1], iterations=1, folds=2, seed=1, **DUCK)
+    one = np.int64(1)
+    given = {"rank": one, "reg": np.logspace(-1, 0, 2), "iterations": one, "folds": one + 1}
+    query = perron.sql("FROM r", {"r": ratings})
+    result = perron.recommend(query, features=ratings.columns[:2], seed=one, **given, **DUCK)
+    assert repr(result.record["parameters"]) == repr(plain.record["parameters"])
+    assert result.record["findings"]["test"] == pytest.approx(plain.record["findings"]["test"])
 
 
 def test_the_command_reports_and_keeps_long_ids_exact(cli, write):

@@ -11,16 +11,13 @@ from perron.jobs.learn.features import (
     MOST_CATEGORIES,
     Feature,
     Profile,
-    as_number,
-    choose,
     count_unseen,
-    drop_incomplete,
     frequencies,
-    learn_categories,
 )
-from perron.jobs.learn.holdout import LABEL, TRAINING, Candidate, plan_holdout, within
-from perron.jobs.learn.pipeline import VECTOR, encoders, indexer, store_outputs, through
+from perron.jobs.learn.holdout import LABEL, TRAINING, Candidate, each_within, plan_holdout, within
+from perron.jobs.learn.pipeline import VECTOR, indexer, store_outputs, through
 from perron.jobs.learn.saved import Facts, check_destination, save_model
+from perron.jobs.learn.supervised import prepare
 from perron.model.errors import InputError
 from perron.model.files import StrPath
 from perron.model.text import listed, quoted
@@ -61,30 +58,21 @@ def classify(
         test_where,
         folds,
         seed,
-        max_depth=within("--max-depth", max_depth, 0, 30),
-        min_leaf=within("--min-leaf", min_leaf, 1, 2**31 - 1),
+        max_depth=each_within("--max-depth", max_depth, 0, 30),
+        min_leaf=each_within("--min-leaf", min_leaf, 1, 2**31 - 1),
     )
     check_choice("--impurity", impurity, Impurity)
-    within("--bins", bins, 2, 10_000)
+    bins = within("--bins", bins, 2, 10_000)
     parameters = {"label": label, **holdout.parameters, "impurity": impurity, "bins": bins}
     with learning("classify", parameters, table, options) as data:
         from pyspark.ml.classification import DecisionTreeClassifier
 
         check_destination(data, save)
-        data.load(test_where)
-        with data.job.phase("prepare"):
-            chosen, slots, target = choose(data, features, label, text="by default")
-            assert target is not None
-            slots[LABEL] = target.sql("text")
-            if target.is_number:  # then NA is no class
-                slots[LABEL] = f"IF({as_number(f'c{target.at}')} IS NULL, NULL, {slots[LABEL]})"
-            names = [*(feature.name for feature in chosen), target.name]
-            rows = holdout.split(data, drop_incomplete(data, slots, names))
-            classes = _classes(data, rows, target)
-            learn_categories(data, chosen, f"(SELECT * FROM {rows} WHERE {TRAINING})")
-            stages, frame = encoders(data, rows, chosen, one_hot=False), data.spark.frame(rows)
-            numbering = indexer(classes, LABEL, _CLASS).setHandleInvalid("error")
-            encoded = through([*stages, numbering], frame)
+        examples = prepare(data, holdout, features, label, for_tree=True)
+        chosen, target, frame = examples.features, examples.label, data.spark.frame(examples.rows)
+        classes = _classes(data, examples.rows, target)
+        numbering = indexer(classes, LABEL, _CLASS).setHandleInvalid("error")
+        encoded = through([*examples.encoders, numbering], frame)
 
         def fit(candidate: Candidate, condition: str) -> Any:
             return DecisionTreeClassifier(
@@ -97,7 +85,7 @@ def classify(
                 minInstancesPerNode=candidate["min_leaf"],
                 impurity=impurity,
                 maxBins=max(bins, *(len(feature.categories) + 1 for feature in chosen)),
-                seed=seed,
+                seed=holdout.seed,
             ).fit(encoded.where(condition))
 
         def score(candidate: Candidate, fitted: str, judged: str) -> float:
@@ -108,7 +96,8 @@ def classify(
         best = holdout.tune(data, "accuracy", score)
         with data.job.phase("fit"):
             tree = fit(best, TRAINING)
-        stages += [tree, *_decoders(classes, frame.schema[f"c{target.at}"].dataType.simpleString())]
+        label_type = frame.schema[f"c{target.at}"].dataType.simpleString()
+        stages = [*examples.encoders, tree, *_decoders(classes, label_type)]
         with data.job.phase("evaluate"):
             predicted = store_outputs(data, stages, frame, [_GUESS_TEXT, "prediction"])
             count_unseen(data, chosen, str(predicted))

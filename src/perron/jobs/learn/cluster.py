@@ -7,7 +7,7 @@ from typing import Any, Unpack
 from perron.engines.sql import Table
 from perron.jobs.learn.dataset import Column, Dataset, LearnOptions, learning
 from perron.jobs.learn.features import choose, drop_incomplete
-from perron.jobs.learn.holdout import check_seed, within
+from perron.jobs.learn.holdout import checked_seed, each_within, within
 from perron.jobs.learn.pipeline import VECTOR, encoders, store_outputs, through
 from perron.jobs.learn.saved import Facts, check_destination, save_model
 from perron.model import progress
@@ -41,10 +41,10 @@ def cluster(
     `record["findings"]["clusterings"]` has each K's `centres`, `sizes` and `wss`, the
     within-cluster sum of squares.
     """
-    counts = within("--k", k, 2, 10_000)
-    within("--restarts", restarts, 1, 1000)
-    within("--max-iterations", max_iterations, 1, 1_000_000)
-    check_seed(seed)
+    counts = each_within("--k", k, 2, 10_000)
+    restarts = within("--restarts", restarts, 1, 1000)
+    max_iterations = within("--max-iterations", max_iterations, 1, 1_000_000)
+    seed = checked_seed(seed)
     outputs = [f"prediction_{count}" for count in counts] if counts[1:] else ["prediction"]
     parameters = {
         "k": counts,

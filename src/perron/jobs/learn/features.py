@@ -88,6 +88,11 @@ class Profile:
             )
         return as_number(column)
 
+    def class_sql(self) -> str:
+        """Among numbers, NA is no class."""
+        text = self.sql("text")
+        return f"IF({as_number(f'c{self.at}')} IS NULL, NULL, {text})" if self.is_number else text
+
 
 def _is_text(kind: pa.DataType) -> bool:
     return bool(pa.types.is_string(kind) or pa.types.is_large_string(kind))
@@ -147,12 +152,13 @@ def choose(
     """The features, the SQL of each one's slot, and the label's column."""
     target = None if label is None else data.find(label, "--label")
     others = [at for at in range(len(data.names)) if at != target]
-    wanted = data.find_all(given, "--features") if given else others
+    named = data.find_all(given, "--features")
+    wanted = named or others
     if target in wanted:
         raise InputError("--features includes the label, which would predict itself. Leave it out.")
     columns = profile(data, wanted if target is None else [*wanted, target])
     labelled = None if target is None else columns.pop()
-    if not given:
+    if not named:
         reasons = {column.name: _objection(data, column, text) for column in columns}
         data.record["findings"]["left_out"] = out = {n: why for n, why in reasons.items() if why}
         for reason in dict.fromkeys(out.values()):
@@ -174,6 +180,8 @@ def choose(
 
 def _objection(data: Dataset, column: Profile, text: str) -> str | None:
     """Why a column is no feature unless it is asked for."""
+    if column.at in data.row_labels:
+        return "row labels"
     if not column.is_usable:
         return "neither numbers nor text"
     if not column.is_number and text != "by default":
@@ -181,7 +189,11 @@ def _objection(data: Dataset, column: Profile, text: str) -> str | None:
     if 2 * (column.present - column.markers * column.is_number) < data.table.rows:
         return "mostly missing"
     if not column.is_number:
-        count = len(frequencies(data, column.sql("text"), str(data.table)))
+        count = len(
+            frequencies(data, column.sql("text"), f"(SELECT * FROM {data.table} WHERE NOT held)")
+        )
+        if count == 1:  # such as the column that --test-where reads
+            return "the same in every training row"
         if count > _CATEGORIES_BY_DEFAULT:
             return f"text with over {_CATEGORIES_BY_DEFAULT} values"
     return None
@@ -196,11 +208,11 @@ def _warn_of_stray_cells(columns: Sequence[Profile]) -> None:
             )
 
 
-def learn_categories(data: Dataset, features: Sequence[Feature], training: str) -> None:
+def learn_categories(data: Dataset, features: Sequence[Feature], training: str, least: int) -> None:
     for at, feature in enumerate(features):
         if feature.kind == "text":
             feature.categories = list(frequencies(data, slot(at), training))
-            if not 2 <= len(feature.categories) <= MOST_CATEGORIES:
+            if not least <= len(feature.categories) <= MOST_CATEGORIES:
                 count = "one value" if len(feature.categories) < 2 else "too many values"
                 raise InputError(
                     f"The text column {quoted(feature.name)} has {count} in the training rows; "

@@ -2,15 +2,16 @@
 
 import itertools
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from numbers import Integral, Real
 from statistics import fmean
 from typing import Any
 
 from perron.engines.dialect import SPARK, double
 from perron.engines.sql import Table
 from perron.jobs.learn.dataset import Dataset
-from perron.jobs.learn.features import Completeness
+from perron.jobs.learn.features import drop_incomplete
 from perron.model import progress
 from perron.model.errors import InputError
 from perron.model.text import cell, counted
@@ -22,20 +23,25 @@ _TEST_SHARE, _FOLDS, _MOST_FITS = 0.2, 3, 1000
 Candidate = dict[str, Any]
 
 
-def within(option: str, given: Any, low: float, high: float = math.inf) -> list[Any]:
-    """One value or several, each checked. Where `low` is an integer, so must they be."""
-    values = list(dict.fromkeys(given)) if isinstance(given, Sequence) else [given]
-    kind = "a whole number" if isinstance(low, int) else "a number"
-    for value in values or [None]:
-        is_number = isinstance(value, int if isinstance(low, int) else int | float)
-        if not is_number or value is None or not low <= value <= high or math.isinf(value):
-            span = f"from {low:g} to {high:,}" if high < math.inf else f"of at least {low:g}"
-            raise InputError(f"{option} must be {kind} {span}, not {value}.")
-    return values
+def each_within(option: str, given: Any, low: float, high: float = math.inf) -> list[Any]:
+    """One value or several, such as a NumPy array of them, each checked."""
+    is_several = isinstance(given, Iterable) and not isinstance(given, str)
+    values = list(given) if is_several else [given]
+    return list(dict.fromkeys(within(option, value, low, high) for value in values or [None]))
 
 
-def check_seed(seed: int) -> None:
-    within("--seed", seed, 0, 2**31 - 1)
+def within(option: str, value: Any, low: float, high: float = math.inf) -> Any:
+    """The value as a Python number. Where `low` is an integer, so must it be."""
+    is_whole = isinstance(low, int)
+    is_number = isinstance(value, Integral if is_whole else Real)
+    if not is_number or not low <= value <= high or math.isinf(value):
+        span = f"from {low:g} to {high:,}" if high < math.inf else f"of at least {low:g}"
+        raise InputError(f"{option} must be a {'whole ' * is_whole}number {span}, not {value}.")
+    return int(value) if is_whole else float(value)
+
+
+def checked_seed(seed: int) -> int:
+    return int(within("--seed", seed, 0, 2**31 - 1))
 
 
 @dataclass(frozen=True)
@@ -56,13 +62,13 @@ class Holdout:
     def columns(self) -> list[str]:
         return ["split", "fold"] if self.folds else ["split"]
 
-    def split(self, data: Dataset, found: Completeness) -> Table:
-        """The complete rows, with `split` and `fold`.
+    def split(self, data: Dataset, slots: dict[str, str], names: Sequence[str]) -> Table:
+        """The complete rows, with the `slots` of the columns `names`, and `split` and `fold`.
 
         Rows are shuffled by a hash of the seed and their own cells, so neither their order nor
         their partitions matter. Equal rows are told apart by counting them.
         """
-        db = data.db
+        db, found = data.db, drop_incomplete(data, slots, names)
         test = found.held if self.where else round(self.share * found.complete)
         self._check_sizes(found.complete - test, test)
         cells = ", ".join(f"COALESCE(CAST({c} AS STRING), '')" for c in data.columns)
@@ -133,16 +139,16 @@ def plan_holdout(
     share = _TEST_SHARE if share is None else share
     if not 0 <= share < 1:
         raise InputError(f"--test-share must be at least 0 and below 1, such as 0.2, not {share}.")
-    check_seed(seed)
     candidates = math.prod(map(len, grid.values()))
     if folds is None and candidates > 1:
         folds = _FOLDS
-    if folds is not None and within("--folds", folds, 2)[0] * candidates > _MOST_FITS:
+    folds = None if folds is None else within("--folds", folds, 2)
+    if folds and folds * candidates > _MOST_FITS:
         raise InputError(
             f"Tuning would fit {folds * candidates:,} models, and the limit is {_MOST_FITS:,}. "
             "Give fewer values or --folds."
         )
-    return Holdout(share, where, folds, seed, grid)
+    return Holdout(float(share), where, folds, checked_seed(seed), grid)
 
 
 def squared_error(data: Dataset, predicted: Table) -> float | None:

@@ -66,8 +66,7 @@ def predict(
 
 def _find(data: Dataset, wanted: list[Feature], given: Sequence[Column] | None) -> list[int]:
     names = [feature.name for feature in wanted]
-    if given:
-        columns = data.find_all(given, "--features")
+    if columns := data.find_all(given, "--features"):
         if len(columns) != len(names):
             raise InputError(
                 f"--features names {counted(len(columns), 'column')}, and the model takes "

@@ -1,6 +1,7 @@
 """Predict ratings by matrix factorisation."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Unpack
@@ -10,11 +11,12 @@ from perron.engines.sql import Scope, Table
 from perron.jobs.learn.best_items import best_items
 from perron.jobs.learn.dataset import Column, Dataset, LearnOptions, learning
 from perron.jobs.learn.factors import Factors, as_spark_model, fit_als, fit_svdpp
-from perron.jobs.learn.features import Feature, Profile, drop_incomplete, profile, slot
+from perron.jobs.learn.features import Feature, Profile, profile, slot
 from perron.jobs.learn.holdout import (
     LABEL,
     TRAINING,
     Candidate,
+    each_within,
     plan_holdout,
     report_errors,
     squared_error,
@@ -34,10 +36,11 @@ Engine = Literal["spark", "duckdb"]
 _ITERATIONS = {"als": 10, "svd++": 20}
 _MOST_RANK = {"als": 500, "svd++": 100}
 _USER, _ITEM = slot(0), slot(1)
+# Of the user, the item and the rating, on a name's letters alone: 'User-ID' is 'userid'.
 _KNOWN_NAMES = (
-    ("user", "userid", "user_id"),
-    ("item", "itemid", "item_id", "movie", "movieid", "movie_id", "product", "product_id"),
-    ("rating", "score", "stars"),
+    r"(?:user|customer|member|reviewer)(?:id)?",
+    r"(?:item|movie|film|product|book|song|track|artist|business)(?:id)?|isbn|asin",
+    r"(?:item|movie|film|product|book|user)?ratings?|score|stars",
 )
 
 
@@ -88,12 +91,12 @@ def recommend(
         test_where,
         folds,
         seed,
-        rank=within("--rank", rank, 1, _MOST_RANK[method]),
-        reg=within("--reg", reg, 1e-9),
+        rank=each_within("--rank", rank, 1, _MOST_RANK[method]),
+        reg=each_within("--reg", reg, 1e-9),
     )
     rounds = _ITERATIONS[method] if iterations is None else iterations
-    within("--iterations", rounds, 1, 10_000)
-    within("--items", items, 1, 10_000)
+    rounds = within("--iterations", rounds, 1, 10_000)
+    items = within("--items", items, 1, 10_000)
     parameters = {"method": method, **holdout.parameters, "iterations": rounds, "items": items}
     with learning("recommend", parameters, table, options, engine) as data:
         check_destination(data, save)
@@ -102,11 +105,11 @@ def recommend(
             user, item, rating = columns = profile(data, _find_columns(data, features, label))
             slots = {_USER: user.sql("id"), _ITEM: item.sql("id"), LABEL: rating.sql("number")}
             names = [column.name for column in columns]
-            graph = _number(data, holdout.split(data, drop_incomplete(data, slots, names)), columns)
+            graph = _number(data, holdout.split(data, slots, names), columns)
 
         def fit(db: Scope, candidate: Candidate, condition: str) -> Factors:
             ratings = db.view(f"SELECT u, i, {LABEL} AS r FROM {graph.edges} WHERE {condition}")
-            given = (db, ratings, candidate["rank"], candidate["reg"], rounds, seed)
+            given = (db, ratings, candidate["rank"], candidate["reg"], rounds, holdout.seed)
             return fit_als(data, *given) if method == "als" else fit_svdpp(*given)
 
         def score(candidate: Candidate, fitted: str, judged: str) -> float:
@@ -128,6 +131,7 @@ def recommend(
             predicted = data.db.store(factors.predictions(data.db, str(graph.edges)))
             report_errors(data, predicted)
             _report_cold_start(data, predicted)
+            _warn_of_repeats(data, graph)
             _report_top_items(data, graph, factors, items)
         if save is not None:
             ids = [Feature(user.name, "id"), Feature(item.name, "id")]
@@ -145,17 +149,21 @@ def _find_columns(
     data: Dataset, features: Sequence[Column] | None, label: Column | None
 ) -> list[int]:
     """The user, the item and the rating: as given, else by name, else the first that are left."""
-    given: list[int | None] = [*data.find_all(features, "--features")] if features else [None] * 2
+    given: list[int | None] = [*data.find_all(features, "--features")] or [None] * 2
     if len(given) != 2:
         raise InputError("--features takes two columns here, USER,ITEM. The rating is --label.")
     given.append(None if label is None else data.find(label, "--label"))
     if label is not None and given[2] in given[:2]:
         raise InputError("--label is also in --features. Give three different columns.")
-    for role, names in enumerate(_KNOWN_NAMES):
+    letters = [re.sub(r"[\W_]", "", name.casefold()) for name in data.names]
+    for role, known in enumerate(_KNOWN_NAMES):
+        named = [at for at, name in enumerate(letters) if re.fullmatch(known, name)]
+        named.sort(key=lambda at: not letters[at].endswith(("id", "rating")))
         if given[role] is None:
-            named = (at for at in map(data.index_of, names) if at is not None and at not in given)
-            given[role] = next(named, None)
+            given[role] = next((at for at in named if at not in given), None)
     left = [at for at in range(len(data.names)) if at not in given]
+    if len(unlabelled := [at for at in left if at not in data.row_labels]) >= given.count(None):
+        left = unlabelled
     if len(left) < given.count(None):
         raise InputError(
             f"Ratings need a user, an item and a rating, and the input has only "
@@ -202,6 +210,20 @@ def _report_cold_start(data: Dataset, predicted: Table) -> None:
     )
     if cold and not findings["test"]:
         warn("No held-out rating could be predicted. Hold out some of each user's ratings.")
+
+
+def _warn_of_repeats(data: Dataset, graph: _RatingGraph) -> None:
+    repeats = data.db.value(f"""
+        SELECT COUNT(*) FROM {graph.edges} e
+        SEMI JOIN (SELECT u, i FROM {graph.edges} WHERE {TRAINING}) t ON e.u = t.u AND e.i = t.i
+        WHERE NOT {TRAINING}
+    """)
+    data.record["findings"]["repeats"] = repeats
+    if repeats:
+        warn(
+            f"{counted(repeats, 'held-out rating')} had the same user and item as a training one, "
+            "which flatters the error. Keep one rating for each pair."
+        )
 
 
 def _report_top_items(data: Dataset, graph: _RatingGraph, factors: Factors, count: int) -> None:

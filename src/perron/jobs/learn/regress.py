@@ -7,22 +7,21 @@ from typing import Any, Unpack
 from perron.jobs.learn.dataset import Column, LearnOptions, learning
 from perron.jobs.learn.features import (
     Feature,
-    choose,
     count_unseen,
-    drop_incomplete,
-    learn_categories,
 )
 from perron.jobs.learn.holdout import (
     LABEL,
     TRAINING,
     Candidate,
+    each_within,
     plan_holdout,
     report_errors,
     squared_error,
     within,
 )
-from perron.jobs.learn.pipeline import VECTOR, encoders, store_outputs, through
+from perron.jobs.learn.pipeline import VECTOR, store_outputs, through
 from perron.jobs.learn.saved import Facts, check_destination, save_model
+from perron.jobs.learn.supervised import prepare
 from perron.model.errors import InputError, warn
 from perron.model.files import StrPath
 from perron.model.text import quoted
@@ -60,30 +59,25 @@ def regress(
         test_where,
         folds,
         seed,
-        reg=within("--reg", reg, 0.0),
-        l1_ratio=within("--l1-ratio", l1_ratio, 0.0, 1),
+        reg=each_within("--reg", reg, 0.0),
+        l1_ratio=each_within("--l1-ratio", l1_ratio, 0.0, 1),
     )
-    within("--max-iterations", max_iterations, 1, 1_000_000)
+    max_iterations = within("--max-iterations", max_iterations, 1, 1_000_000)
     parameters = {"label": label, **holdout.parameters, "max_iterations": max_iterations}
     with learning("regress", parameters, table, options) as data:
         from pyspark.ml.regression import LinearRegression
 
         check_destination(data, save)
-        data.load(test_where)
-        with data.job.phase("prepare"):
-            chosen, slots, target = choose(data, features, label, text="if asked")
-            assert target is not None
-            slots[LABEL] = target.sql("number")
-            names = [*(feature.name for feature in chosen), target.name]
-            rows = holdout.split(data, drop_incomplete(data, slots, names))
-            training = f"(SELECT * FROM {rows} WHERE {TRAINING})"
-            if data.db.value(f"SELECT MIN({LABEL}) = MAX({LABEL}) FROM {training}"):
-                raise InputError(
-                    f"The label {quoted(target.name)} is the same in every training row, so there "
-                    "is nothing to learn. Check --label and --test-where."
-                )
-            learn_categories(data, chosen, training)
-            stages, frame = encoders(data, rows, chosen, one_hot=True), data.spark.frame(rows)
+        examples = prepare(data, holdout, features, label, for_tree=False)
+        chosen, target, stages = examples.features, examples.label, examples.encoders
+        frame = data.spark.frame(examples.rows)
+        if data.db.value(
+            f"SELECT MIN({LABEL}) = MAX({LABEL}) FROM {examples.rows} WHERE {TRAINING}"
+        ):
+            raise InputError(
+                f"The label {quoted(target.name)} is the same in every training row, so there "
+                "is nothing to learn. Check --label and --test-where."
+            )
 
         def fit(candidate: Candidate, condition: str) -> Any:
             return LinearRegression(

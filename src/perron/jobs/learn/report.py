@@ -52,8 +52,7 @@ def _sections(findings: dict[str, Any]) -> Iterator[tuple[str, list[str]]]:
             f"Centres for K = {each['k']}",
             _table(["cluster", "size", *findings["features"]], rows),
         )
-    if "top_items" in findings:
-        top = findings["top_items"]
+    if top := findings.get("top_items"):
         title = "Top items not yet rated"
         if len(top) < findings["users"]:
             title += f", for {len(top):,} of {findings['users']:,} users (see --recommendations)"
