@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import json
+import tarfile
 
 import pytest
 
@@ -40,7 +41,7 @@ UNTIDY_HTML = [
     html_page("Café"),
     'Bare:<html><a href="A.html"></a></html>\n',
     'Short:<html><div id="bodyContent"><a href="A.html">x</a> and th\n',
-    "End of dump\n",
+    "Contact: <dumps@example.org>",
 ]
 UNTIDY_HTML_GRAPH = (
     dict.fromkeys(["A", "B", "Café", "Bare", "Short"], True)
@@ -90,13 +91,23 @@ def test_an_untidy_html_dump_in_several_files(build, write, engine):
     }
     problems = record["findings"]["problems"]
     assert problems["repeated_links"]["examples"] == ["A -> B", "A -> C++", "B -> A"]
-    assert problems["other_lines"]["examples"] == ["End of dump", "Wikipedia dump: November 2006"]
+    assert problems["other_lines"]["examples"] == [
+        "Contact: <dumps@example.org>",
+        "Wikipedia dump: November 2006",
+    ]
 
 
-@pytest.mark.parametrize("start, ending", [("\ufeff", "\r\n"), ("", "\r")])
-def test_line_ends_and_a_byte_order_mark_change_nothing(build, write, start, ending):
-    text = start + "".join(UNTIDY_HTML[1:]).replace("\n", ending)
+@pytest.mark.parametrize(
+    "written, saved", [("\n", "\r\n"), ("\n", "\r"), ("</html>\n", "</html>"), (":<", ":\ufeff<")]
+)
+def test_line_ends_and_byte_order_marks_change_nothing(build, write, written, saved):
+    text = "\ufeff" + "".join(filter(str.strip, UNTIDY_HTML[1:])).replace(written, saved)
     assert build(write("dump.txt", text))[0] == UNTIDY_HTML_GRAPH
+
+
+def test_exports_of_one_wiki_may_be_joined(build, write):
+    text = export(xml_page("Cafe\u0301", "[[B]]")) + export(xml_page("B", "[[Café]]"))
+    assert build(write("dump.xml", text))[0][1] == {("Café", "B"): 1, ("B", "Café"): 1}
 
 
 @pytest.mark.parametrize("engine", ENGINES)
@@ -126,6 +137,7 @@ def test_redirect_chains_and_loops(build, write, engine):
     )
     assert counts(record) == {
         "namespace_pages": 1,
+        "repeated_pages": 1,
         "redirect_loops": 5,
         "foreign_redirects": 1,
         "dead_end_links": 4,
@@ -207,6 +219,8 @@ def test_preview_shows_each_link_of_a_file_that_is_still_arriving(cli, write):
         "B",
         "  kept     \\x9bc",
     ]
+    write("dump.bz2", bz2.compress(PAGES * 6, 1)[:-99])
+    assert cli("build", "wikipedia", "dump.bz2", "--preview", 1).out.startswith("P0\n")
     write("dump.txt", UNTIDY_HTML[2])
     assert cli("build", "wikipedia", "dump.txt", "--preview", 9).out.splitlines()[-1:] == [
         "  dropped  Out.html  (outside bodyContent)"
@@ -217,17 +231,21 @@ PAGES = "".join(html_page(f"P{at}", f"P{at * at}.html") for at in range(3000)).e
 PACKED, EXPORT = bz2.compress(PAGES, 1), export(xml_page("A", "[[B]]"), xml_page("B")).encode()
 CUT = {
     "cut.bz2": PACKED[:-200],
-    "cut.gz": gzip.compress(PAGES)[:-200],
     "cut.txt": PAGES[:-30],
-    "flipped.bz2": PACKED[:-99] + bytes([PACKED[-99] ^ 16]) + PACKED[-98:],
     "cut.xml": EXPORT[:-40],
+    "cut.gz": gzip.compress(PAGES)[:-200],
+    "flipped.bz2": PACKED[:-99] + bytes([PACKED[-99] ^ 16]) + PACKED[-98:],
     "between-pages.xml.bz2": bz2.compress(EXPORT.removesuffix(b"\n</mediawiki>\n")),
     "ampersand.xml": EXPORT.replace(b"[[B]]", b"& [[B]]"),
 }
 
 
-@pytest.mark.parametrize("engine", ENGINES)
-@pytest.mark.parametrize("name", CUT)
+# The others are refused before Spark is asked to read them.
+@pytest.mark.parametrize(
+    "name, engine",
+    [(name, "duckdb") for name in CUT]
+    + [pytest.param(name, "spark", marks=pytest.mark.spark) for name in list(CUT)[-4:]],
+)
 def test_a_cut_off_or_damaged_dump_is_named(build, write, tmp_path, engine, name):
     with pytest.raises(perron.InputError, match=f"{name} is cut off or damaged"):
         build(write(name, CUT[name]), engine)
@@ -243,11 +261,20 @@ def test_a_cut_off_or_damaged_dump_is_named(build, write, tmp_path, engine, name
         (export(xml_page("A")), "not a stub"),
         ("A:<html><a href=B.html></a></html>\n", "bodyContent"),
         (html_page("A").encode("utf-16"), "UTF-16"),
+        (export(xml_page("Café", "x")).encode("cp1252"), "not UTF-8"),
+        ("<!DOCTYPE html>\n<html><title>404 Not Found</title></html>", "is not a Wikipedia dump"),
+        (export(xml_page("A", "x")) + export(xml_page("B"), host="de.x.org"), "'de.x.org'"),
     ],
 )
 def test_what_is_no_dump_is_refused(cli, write, content, words):
     write("dump", content)
     cli("build", "wikipedia", "dump", "-o", "wiki").assert_refused("dump", words)
+
+
+def test_an_archive_of_dumps_is_refused(cli, write, tmp_path):
+    with tarfile.open(tmp_path / "dump.tar.bz2", "w:bz2") as archive:
+        archive.add(write("pages.txt", html_page("A", "B.html") + html_page("B")))
+    cli("build", "wikipedia", "dump.tar.bz2", "-o", "wiki").assert_refused("Unpack it")
 
 
 def test_no_entity_is_read(cli, write):
@@ -286,4 +313,5 @@ def test_generated_files_follow_seed_and_size(cli, tmp_path):
     assert generate("a.xml", "--pages", 1) != generate("a.xml", "--pages", 1, "--seed", 1)
     cli("generate", "wikipedia", "-o", "a.csv").assert_refused(".html")
     cli("generate", "wikipedia", "-o", "a.xml", "--size", "big").assert_refused("--size")
+    cli("generate", "wikipedia", "-o", "a.xml", "--size", "9TB").assert_refused("--size", "660GB")
     cli("generate", "wikipedia", "-o", "a.xml", "--pages", 0).assert_refused("--pages")

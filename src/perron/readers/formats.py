@@ -50,10 +50,14 @@ def _detect(source: Source) -> InputFormat:
     if kind := _BY_SUFFIX.get(plain_suffix(source.name)):
         return kind
     start = source.head(512, None).removeprefix(b"\xef\xbb\xbf")
+    refuse_archive(source.name, start)
+    return next((kind for mark, kind in _BY_START.items() if re.match(mark, start)), "delimited")
+
+
+def refuse_archive(name: str, start: bytes) -> None:
     for pattern, refusal in _UNREAD.items():
         if re.match(pattern, start):
-            raise InputError(f"{source.name} is {refusal}.")
-    return next((kind for mark, kind in _BY_START.items() if re.match(mark, start)), "delimited")
+            raise InputError(f"{name} is {refusal}.")
 
 
 def open_table(files: Sequence[LocalFile], wanted: Wanted, options: ReadOptions) -> Input:

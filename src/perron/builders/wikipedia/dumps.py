@@ -1,7 +1,6 @@
 """Tell a dump's layout from its first bytes, and stream its records on this machine."""
 
 import codecs
-import re
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -17,6 +16,7 @@ from perron.engines.sql import Scope, Table
 from perron.model.errors import InputError, import_extra
 from perron.model.progress import advance
 from perron.model.text import quoted
+from perron.readers.formats import refuse_archive
 from perron.readers.sources import CHUNK_BYTES, LocalFile, Source, check_bzip2_end
 
 _HEAD_BYTES = 1 << 18
@@ -45,8 +45,8 @@ def layout_of(file: Source) -> Layout:
     head = file.head(_HEAD_BYTES, None).removeprefix(codecs.BOM_UTF8)
     if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         raise InputError(f"{file.name} is UTF-16 text. Save it as UTF-8.")
-    has_pages = re.search(rb"[^\s:] ?:[ \t]*<(?:!doctype|html)", head, re.IGNORECASE)
-    if (root := ROOT.match(head)) and not (has_pages and root[1] == b"<!DOCTYPE"):
+    refuse_archive(file.name, head)
+    if root := ROOT.match(head):
         return read_export(head, root[1], file.name)
     layout = StaticDump(b"\r" if b"\n" not in head and b">\r" in head else b"\n")
     if head.strip() and not any(map(PAGE_START.match, head.split(layout.separator))):
@@ -65,7 +65,7 @@ def _origin(layout: Layout) -> str:
 
 
 def _check_plain_end(file: Source, layout: Layout) -> None:
-    last = file.tail(_TAIL_BYTES).rpartition(layout.separator)[2]
+    last = layout.split(file.tail(_TAIL_BYTES).rpartition(layout.separator)[2])[-1]
     if isinstance(layout, Export):
         layout.page(last, file.name)
     elif PAGE_START.match(last) and is_unfinished(last):
@@ -73,12 +73,12 @@ def _check_plain_end(file: Source, layout: Layout) -> None:
 
 
 def records_of(
-    file: LocalFile, layout: Layout, threads: int
+    file: LocalFile, layout: Layout, threads: int, run_bytes: int = CHUNK_BYTES
 ) -> Generator[tuple[list[bytes], int], None, None]:
     """Runs of whole records, each with about how far into the file it ends."""
     unfinished = b""
     with _opened(file, threads) as (stream, position):
-        while data := stream.read(max(CHUNK_BYTES, len(unfinished))):
+        while data := stream.read(max(run_bytes, len(unfinished))):
             *records, unfinished = (unfinished + data).split(layout.separator)
             check_length(unfinished, file.name)
             yield records, position()

@@ -8,6 +8,7 @@ import re
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 from xml.etree.ElementTree import Element, ParseError, fromstring
+from xml.parsers.expat import ErrorString
 
 from perron.builders.wikipedia.pages import END, REDIRECT, Page, cut_off
 from perron.builders.wikipedia.prefixes import NAMESPACES, WIKIPEDIA_ALIASES
@@ -18,7 +19,8 @@ from perron.model.errors import InputError
 from perron.model.text import quoted
 
 ROOT = re.compile(
-    rb"\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)*+(<mediawiki\b[^>]*>|<!DOCTYPE)", re.S
+    rb"\s*(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)*+(<mediawiki\b[^>]*>|<!DOCTYPE(?!\s+(?i:html)))",
+    re.S,
 )
 _REDIRECT_TEXT = re.compile(r"\s*#REDIRECT\s*:?\s*\[\[", re.IGNORECASE)
 
@@ -30,11 +32,16 @@ class Export:
     name = "xml"
     separator = b"</page>"
 
+    def split(self, record: bytes) -> list[bytes]:
+        return [record]
+
     def page(self, record: bytes, file: str) -> Page | None:
-        if b"<page>" not in record:
+        if (start := record.find(b"<page>")) < 0:
             if not record.rstrip().endswith(b"</mediawiki>"):
                 raise cut_off(file)
             return Page(file, END)
+        if b"<siteinfo>" in record[:start]:  # exports may have been joined with `cat`
+            self._check_wiki(read_export(record, b"", file).wiki, file)
         page = _parse(record, file)
         title, namespace = tidy(page.findtext("title", "")), page.findtext("ns")
         if namespace is None:  # before version 0.6 of the format
@@ -53,6 +60,13 @@ class Export:
             return Page(title, REDIRECT, links[:1])
         return Page(title, links=links, problem=None if text else Problem.PAGES_WITHOUT_BODY)
 
+    def _check_wiki(self, wiki: str, file: str) -> None:
+        if wiki != self.wiki:
+            raise InputError(
+                f"{file} holds exports of {quoted(self.wiki)} and of {quoted(wiki)}. "
+                "Build each by itself."
+            )
+
     def target(self, link: str) -> str | Problem:
         return self.site.target(link)
 
@@ -69,10 +83,7 @@ def read_export(head: bytes, root: bytes, file: str) -> Export:
             "entities. Give a pages-articles export, or a static HTML dump."
         )
     found = re.search(rb"<siteinfo>.*?</siteinfo>", head, re.DOTALL)
-    try:
-        info = fromstring(found[0]) if found else Element("siteinfo")
-    except ParseError as error:
-        raise cut_off(file) from error
+    info = _element(found[0], file) if found else Element("siteinfo")
     spaces = list(info.iter("namespace"))
     names = NAMESPACES | {tidy(space.text).lower() for space in spaces if space.text}
     main_case = next((space.get("case") for space in spaces if space.get("key") == "0"), None)
@@ -89,15 +100,19 @@ def read_export(head: bytes, root: bytes, file: str) -> Export:
 
 
 def _parse(record: bytes, file: str) -> Element:
+    return _element(record[record.index(b"<page>") :] + Export.separator, file)
+
+
+def _element(xml: bytes, file: str) -> Element:
     try:
-        return fromstring(record[record.index(b"<page>") :] + Export.separator)
+        return fromstring(xml.decode())
+    except UnicodeError:
+        cause = "is not UTF-8 text"
     except ParseError as error:
-        title = re.search(rb"<title>([^<]*)</", record)
-        place = f"the page {quoted(title[1].decode(errors='replace'))}" if title else "a page"
-        raise InputError(
-            f"{file} is cut off or damaged: {place} is not well-formed XML "
-            f"({str(error).partition(':')[0]}). Copy or download it again."
-        ) from None
+        cause = f"is not well-formed XML ({ErrorString(error.code)})"
+    title = re.search(rb"<title>([^<]*)</", xml)
+    place = f"the page {quoted(title[1].decode(errors='replace'))}" if title else "a part of it"
+    raise InputError(f"{file} is cut off or damaged: {place} {cause}. Copy or download it again.")
 
 
 def _wikitext(page: Element) -> str:

@@ -22,11 +22,13 @@ class Linker:
 
     def graph(self, has_redirects: bool) -> TableGraph:
         db, small = self.db, self.db.engine.small
-        articles = db.store(f"""
-            SELECT name, COUNT(*) AS copies FROM {self.rows} WHERE kind = '{ARTICLE}' GROUP BY name
+        pages = db.store(f"""
+            SELECT name, COUNT(*) AS copies, BOOL_OR(kind = '{ARTICLE}') AS is_article
+            FROM {self.rows} WHERE kind IN ('{ARTICLE}', '{REDIRECT}') GROUP BY name
         """)
+        articles = f"(SELECT name FROM {pages} WHERE is_article)"
         self._found[Problem.REPEATED_PAGES] = (
-            f"SELECT name AS example, copies - 1 AS n FROM {articles} WHERE copies > 1"
+            f"SELECT name AS example, copies - 1 AS n FROM {pages} WHERE copies > 1"
         )
         targets = f"""(
             SELECT DISTINCT target FROM (
@@ -74,7 +76,7 @@ class Linker:
         edges.rows = db.value(f"SELECT COUNT(*) FROM {edges}")
         return TableGraph(db, vertices, edges, directed=True, weight=None)
 
-    def _redirects(self, articles: Table) -> Table:
+    def _redirects(self, articles: str) -> Table:
         """(name, target, is_final). A null target is no article; what is not final is a loop.
 
         Each round doubles the steps taken, so it finishes some chain unless only loops are left.

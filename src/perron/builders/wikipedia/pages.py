@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import chain
 from typing import Protocol
 
 import pyarrow as pa
@@ -44,6 +45,9 @@ class Layout(Protocol):
     def separator(self) -> bytes:
         """What ends a record."""
 
+    def split(self, record: bytes) -> list[bytes]:
+        """A record for each page in it."""
+
     def page(self, record: bytes, file: str) -> Page | None:
         """None for a blank record."""
 
@@ -64,7 +68,7 @@ class PageReader:
     def rows(self, records: Iterable[bytes]) -> pa.RecordBatch:
         rows: list[tuple[str, str | None, list[str], int]] = []
         problems: dict[Problem, list[str]] = defaultdict(list)
-        for record in records:
+        for record in chain.from_iterable(map(self._layout.split, records)):
             check_length(record, self._file)
             if (page := self._layout.page(record, self._file)) is None:
                 continue

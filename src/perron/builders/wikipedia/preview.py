@@ -10,6 +10,8 @@ from perron.model.errors import InputError
 from perron.model.files import is_url
 from perron.readers.sources import local_files
 
+_RUN_BYTES = 1 << 16
+
 
 def preview_lines(inputs: Sequence[str], pages: int) -> Iterator[str]:
     """Lines of text. Only the start of a file is read, so it may still be downloading."""
@@ -24,8 +26,8 @@ def _pages(inputs: Sequence[str]) -> Generator[list[str], None, None]:
     with ExitStack() as scratch:
         for file in local_files(inputs, scratch):
             layout = layout_of(file)
-            chunks = scratch.enter_context(closing(records_of(file, layout, threads=1)))
-            for record in (record for records, _ in chunks for record in records):
+            runs = scratch.enter_context(closing(records_of(file, layout, 1, _RUN_BYTES)))
+            for record in (one for run, _ in runs for each in run for one in layout.split(each)):
                 if (page := layout.page(record, file.name)) and page.kind != END:
                     yield list(_lines(layout, page, record))
 

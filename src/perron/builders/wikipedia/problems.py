@@ -10,7 +10,7 @@ class Problem(Enum):
 
     OTHER_LINES = "line", "skipped: not a page"
     NAMESPACE_PAGES = "page", "skipped: in another namespace"
-    INVALID_PAGES = "page", "skipped: invalid name"
+    INVALID_PAGES = "page", "skipped: the name is invalid, or not UTF-8"
     PAGES_WITHOUT_BODY = "page", "kept without links: no bodyContent div, or no wikitext"
     UNFINISHED_PAGES = "page", "kept as far as the line goes: no </html>"
     REPEATED_PAGES = "page", "merged with an earlier copy"

@@ -12,7 +12,10 @@ from perron.builders.wikipedia.pages import Page
 from perron.builders.wikipedia.problems import Problem
 from perron.model.errors import import_extra
 
-PAGE_START = re.compile(rb"([^:]*):[ \t]*<")
+# A footer such as `Contact: <dumps@example.org>` is no page.
+PAGE_START = re.compile(rb"([^:]*):(?:[ \t]|\xef\xbb\xbf)*(?=<).*?<(?i:!doctype|html|div)\b", re.S)
+_PAGE_END = b"</html>"
+_NEXT_PAGE = re.compile(rb"[^:<>]+:[ \t]*<(?i:!doctype|html)\b")
 _ABSOLUTE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|//")
 _BLANKS = "\ufeff \t\r\n"
 _BODY, _LINKS = "div#bodyContent", "a[href]"
@@ -22,6 +25,16 @@ _BODY, _LINKS = "div#bodyContent", "a[href]"
 class StaticDump:
     separator: bytes = b"\n"
     name = "html"
+
+    def split(self, record: bytes) -> list[bytes]:
+        """`cat` joins two pages on a line, where a file lacks its last line end."""
+        pages, end = [], len(record)
+        while (at := record.rfind(_PAGE_END, 0, end)) >= 0:
+            if _NEXT_PAGE.match(record, start := at + len(_PAGE_END)):
+                pages.append(record[start:])
+                record = record[:start]
+            end = at
+        return [record, *reversed(pages)]
 
     def page(self, record: bytes, file: str) -> Page | None:
         if not (start := PAGE_START.match(record)):

@@ -37,7 +37,7 @@ class Site:
         text = unquote(link)
         if "&" in text:
             text = _REFERENCE.sub(_character, text)
-        text, mark, _ = tidy(unicodedata.normalize("NFC", text)).partition("#")
+        text, mark, _ = tidy(text).partition("#")
         text = text.removeprefix(":").strip(" ")
         while ":" in text:
             prefix, _, rest = text.partition(":")
@@ -64,7 +64,8 @@ class Site:
 
 
 def tidy(text: str) -> str:
-    return _SPACES.sub(" ", _DIRECTION_MARKS.sub("", text)).strip(" ")
+    text = _DIRECTION_MARKS.sub("", unicodedata.normalize("NFC", text))
+    return _SPACES.sub(" ", text).strip(" ")
 
 
 def is_valid(title: str) -> bool:

@@ -77,6 +77,9 @@ def _page_count(pages: int | None, size: str | int | None, page_bytes: int) -> i
             pages = max(1, round(parse_size(size) / page_bytes))
         except InputError:
             raise InputError(f"--size {quoted(size)} is not a size. Write it like 1GB.") from None
+        if pages > _MAX_PAGES:
+            most = _MAX_PAGES * page_bytes // 10**9
+            raise InputError(f"--size {quoted(size)} is past the limit of {most}GB. Lower it.")
     pages = 1000 if pages is None else pages
     check_whole("--pages", pages, 1, _MAX_PAGES)
     return int(pages)
