@@ -102,7 +102,7 @@ def test_untidy_rows_on_the_borders_of_decimal_cells(write, tmp_path, engine):
             mostly(icao24, ""),
             mostly(draw.choice(["0.3", "0.29999999999", "0.35", "-0.3", "-0.01"]), "NaN", ""),
             mostly(draw.choice(["0.7", "0.6", "-0.7", "-0.70000000001", "0"]), "null"),
-            draw.choice(["SWR1    ", "DLH22   ", "        ", ""]),
+            draw.choice(["SWR1    ", "DLH22   ", "        ", "null"]),
             mostly(draw.choice(["False", "false", "FALSE", ""]), "True", "TRUE"),
         ]
         lines.append(",".join(map(str, cells)))
@@ -160,6 +160,8 @@ def test_files_as_they_are_saved(cli, write, tmp_path, name):
     encoding = ["--encoding", "utf-16"] * (name == "unicode.txt")
     outcome = cli("build", "proximity", write(name, content), "-o", "graph", *encoding)
     assert f"with times as {spelling}." in outcome.err
+    assert "from 2022-06-06 06:00:00 to 2022-06-06 06:10:10 UTC" in outcome.err
+    assert "warning" not in outcome.err
     weights, vertices = stored(tmp_path / "graph")
     assert weights == {("001234", "4e1234"): 2}
     assert {icao24: tuple(row.values()) for icao24, row in vertices.items()} == {
@@ -209,15 +211,33 @@ def test_tables_show_the_callsign_and_the_page_the_traffic(cli, write, tmp_path)
     assert "DLH22" in repr(perron.degrees(perron.read(tmp_path / "graph", engine="duckdb")))
 
 
-def test_damage_that_is_kept_gets_a_warning(write, tmp_path):
-    path = write("s.csv", "time,icao24,lat,lon\n0,4.00E+12,1,1\n0,1234,1,1\n0,abcdef,0,0\n")
+@BOTH
+def test_damage_that_is_kept_gets_a_warning(write, tmp_path, engine):
+    rows = "0,4.00E+12,1,1\n0,1234,1,1\n0,abcdef,0,0\n0,ABCDEF,1,1\n0,FFFFFF,1,1\n"
+    path = write("s.csv", f"time,icao24,lat,lon\n{rows}")
     with pytest.warns(perron.PerronWarning) as warned:
-        problems = build_proximity(path, tmp_path / "graph")["findings"]["problems"]
+        problems = build_proximity(path, tmp_path / "graph", engine=engine)["findings"]["problems"]
     assert any("spreadsheet" in str(warning.message) for warning in warned)
     assert {kind: each["count"] for kind, each in problems.items()} == {
         "odd_icao24": 2,
+        "recased_icao24": 1,
         "at_zero_zero": 1,
     }
+
+
+def test_long_numbers_that_a_spreadsheet_rounded_get_a_warning(cli, write):
+    write("s.csv", "time,id,lat,lon\n1.65449E+12,3.56938E+14,1,1\n1.6545E+12,E+12,1,1\n")
+    said = cli("build", "proximity", "s.csv", "-o", "graph").err
+    assert "Kept 1 row, first of '3.56938E+14'" in said
+    assert "multiples of 10,000 seconds" in said
+
+
+def test_words_for_a_missing_id_are_no_vertices(tmp_path):
+    ids = ["null", "NULL", "NaN", "\\N", "#N/A", None, "Nan", "Ann"]
+    phones = {"id": ids} | {name: [1] * len(ids) for name in ("time", "lat", "lon")}
+    record = build_proximity(phones, tmp_path / "graph")
+    assert stored(tmp_path / "graph")[0] == {("Ann", "Nan"): 1}
+    assert record["findings"]["problems"]["no_id"]["count"] == 6
 
 
 def test_a_crowd_is_refused_before_it_is_joined(cli, write, tmp_path):
@@ -248,6 +268,8 @@ def test_a_bad_row_stops_the_build_or_is_counted(cli, write, tmp_path, line):
         ("time,icao24,lat,lon,onground\n0,aaaaaa,1,1,true\n", "", "1 row on the ground"),
         ("time,icao24,lat,lon\n", "", "no rows"),
         ("time,icao24,lat,lon\n44718.25,aaaaaa,1,1\n44718.75,bbbbbb,1,1\n", "", "day numbers"),
+        ("time,icao24,lat,lon\n20220606,aaaaaa,1,1\n20220607,bbbbbb,1,1\n", "", "separators"),
+        ("time,icao24,lat,lon\n202206061201,aaaaaa,1,1\n", "", "202206061201, which look"),
         ("time,mmsi,lat,lon\n0,1,1,1\n", "", "--id"),
         ("", "--cell 0", "--cell"),
         ("", "--window nan", "--window"),

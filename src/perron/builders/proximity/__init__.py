@@ -1,6 +1,5 @@
 """Position reports to a graph of who was near whom."""
 
-from datetime import UTC, datetime, timedelta
 from functools import partial
 from numbers import Real
 from typing import Any, Unpack
@@ -9,6 +8,7 @@ from perron.builders.finish import check_destination, write_folder
 from perron.builders.proximity import sql
 from perron.builders.proximity.problems import DOUBTS, find_problems, left_out
 from perron.builders.proximity.sql import Grid
+from perron.builders.proximity.times import checked_span, clock
 from perron.engines.sql import Scope, Table
 from perron.graph.table import Column, LoadedTable
 from perron.graph.tables import NUMBER, TableGraph
@@ -85,8 +85,7 @@ def build_proximity(
             aircraft = sql.aircraft(db, loaded.table)
             if not aircraft.rows:
                 raise _nothing_usable(job.record)
-            if loaded.times.get("time") == "epoch seconds":
-                _refuse_day_numbers(db, aircraft)
+            _describe_times(job, aircraft)
             visits = sql.visits(db, loaded.table, aircraft)
             _estimate(job, visits, grid, max_pairs)
         with job.phase("pair"):
@@ -122,14 +121,10 @@ def _nothing_usable(record: RunRecord) -> InputError:
     return InputError(f"No row has an id, a time and a position in the air. {causes}")
 
 
-def _refuse_day_numbers(db: Scope, aircraft: Table) -> None:
-    """A spreadsheet counts days from 1900. Taken for seconds, a year would fit in two windows."""
-    first, last = db.row(f"SELECT MIN(first_time), MAX(last_time) FROM {aircraft}").values()
-    if 25_569 <= first <= last <= min(73_050, first + 366) and (first % 1 or last % 1):
-        raise InputError(
-            f"The times run from {first:.11g} to {last:.11g}, which look like a spreadsheet's day "
-            "numbers. Write them as 2024-12-31T23:59:00Z, or in seconds since 1970."
-        )
+def _describe_times(job: Job, aircraft: Table) -> None:
+    findings = job.record["findings"]
+    first, last = map(clock, checked_span(job.db, aircraft, findings["time_format"]))
+    job.record["summary"].append(f"The rows kept run from {first} to {last} UTC.")
 
 
 def _estimate(job: Job, visits: Table, grid: Grid, max_pairs: int) -> None:
@@ -143,8 +138,7 @@ def _estimate(job: Job, visits: Table, grid: Grid, max_pairs: int) -> None:
                    MIN(x) AS west, MAX(x) AS east, MIN(y) AS south, MAX(y) AS north FROM {cells})
     """)
     lat, lon = (f"{found[a] * grid.cell:.10g} to {(found[a] + 1) * grid.cell:.10g}" for a in "yx")
-    start = datetime.fromtimestamp(0, UTC) + timedelta(seconds=found["slot"] * grid.window)
-    place = f"latitude {lat}, longitude {lon}, from {start:%Y-%m-%d %H:%M:%S} UTC"
+    place = f"latitude {lat}, longitude {lon}, from {clock(found['slot'] * grid.window)} UTC"
     if found["pairs"] > max_pairs:
         raise InputError(
             f"The join would make {counted(found['pairs'], 'pair')}, more than --max-pairs "

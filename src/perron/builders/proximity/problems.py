@@ -15,6 +15,10 @@ LEFT_OUT = {
 DOUBTS = {
     "odd_icao24": "with an icao24 that is not six hex digits. A spreadsheet turns 4e1234 and "
     "001234 into numbers: if one has saved this file, use the original",
+    "rounded_id": "with an id that a spreadsheet seems to have rounded, which merges different "
+    "ones. If so, use the original file",
+    "recased_icao24": "with an icao24 that also occurs in lower case, so that one aircraft is two "
+    "vertices. Write all in one case",
     "at_zero_zero": "at latitude 0, longitude 0, which many receivers send for no position",
 }
 
@@ -22,10 +26,18 @@ DOUBTS = {
 def find_problems(db: Scope, stays: Table, ids_are_icao24: bool) -> dict[str, dict[str, Any]]:
     """The number of rows of each kind, with the earliest and the latest as examples."""
     is_odd = "LENGTH(id) <> 6 OR TRANSLATE(LOWER(id), '0123456789abcdef', '') <> ''"
-    kind = f"""
-        CASE WHEN problem IS NOT NULL THEN problem WHEN at_zero THEN 'at_zero_zero'
-             {f"WHEN {is_odd} THEN 'odd_icao24'" * ids_are_icao24} END
-    """
+    if not ids_are_icao24:
+        is_rounded = " OR ".join(f"id LIKE '{start}E+__'" for start in ("_", "_.%", "_,%"))
+        return _count(db, stays, f"WHEN {is_rounded} THEN 'rounded_id'")
+    odd_ids = f"WHEN {is_odd} THEN 'odd_icao24' WHEN id <> LOWER(id) {{}} THEN 'recased_icao24'"
+    found = _count(db, stays, odd_ids.format(""))
+    if "recased_icao24" in found:  # only capitals make the join worth its cost
+        found = _count(db, stays, odd_ids.format(f"AND LOWER(id) IN (SELECT id FROM {stays})"))
+    return found
+
+
+def _count(db: Scope, stays: Table, odd_ids: str) -> dict[str, dict[str, Any]]:
+    kind = f"COALESCE(problem, CASE WHEN at_zero THEN 'at_zero_zero' {odd_ids} END)"
     rows = db.rows(f"""
         SELECT kind, CAST(SUM(n) AS BIGINT) AS n,
                MIN_BY(id, (COALESCE(first_time, 0), id)) AS first_id, MIN(first_time) AS first_time,

@@ -15,6 +15,8 @@ from perron.engines.sql import Scope, Table
 from perron.graph.tables import NUMBER
 
 PLACE = "x, y, slot"
+# As databases, pandas and spreadsheets write it. Case matters: Nan may own a phone.
+_NO_TEXT = "'', 'null', 'NULL', 'NaN', 'nan', 'None', 'NA', 'N/A', '#N/A', CHR(92) || 'N'"
 _UNITS = 10**7  # to a degree; sums of integers come out the same in any order, on any engine
 
 
@@ -41,12 +43,15 @@ def stays(reports: Table, grid: Grid) -> str:
         units = f"CAST(FLOOR({degrees} * {_UNITS} + {double(0.5)}) AS BIGINT)"
         return f"CAST(SUM({units}) AS BIGINT)"
 
+    def is_missing(text: str) -> str:
+        return f"(COALESCE(TRIM({text}), '') IN ({_NO_TEXT}))"
+
     return f"""
-        SELECT CASE WHEN id IS NULL THEN 'no_id' WHEN slot IS NULL THEN 'no_time'
+        SELECT CASE WHEN {is_missing("id")} THEN 'no_id' WHEN slot IS NULL THEN 'no_time'
                     WHEN x IS NULL OR y IS NULL THEN 'no_position' WHEN onground THEN 'on_ground'
                END AS problem,
-               id, NULLIF(TRIM(callsign), '') AS callsign, {PLACE}, at_zero,
-               n, first_time, last_time, lat_sum, lon_sum
+               CASE WHEN NOT {is_missing("callsign")} THEN TRIM(callsign) END AS callsign,
+               id, {PLACE}, at_zero, n, first_time, last_time, lat_sum, lon_sum
         FROM (
             SELECT id, callsign, onground, {floored("lon", grid.cell)} AS x,
                    {floored("lat", grid.cell)} AS y, {floored("time", grid.window)} AS slot,
