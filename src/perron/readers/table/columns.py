@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from perron.model.errors import InputError
+from perron.model.errors import InputError, warn
 from perron.model.text import counted, listed, quoted
 from perron.readers.columns import fold, free_name
 from perron.readers.options import Role
@@ -71,6 +71,7 @@ class Request:
             return picks
         found = {column.name: _find(column, names, place) for column in self.columns}
         picks = {name: at for name, at in found.items() if at is not None}
+        guessed = []
         for column in self.columns:
             if column.name in picks:
                 continue
@@ -78,6 +79,7 @@ class Request:
             fits = column.default_position and at < len(names) and at not in picks.values()
             if fits and (not any(names) or self._header_is_plain(names, found, margin)):
                 picks[column.name] = at
+                guessed.append(column)
             elif column.required:
                 remedy = f"Give {column.option}" if column.option else "Name it in a header"
                 raise InputError(
@@ -86,6 +88,10 @@ class Request:
         if len(set(picks.values())) < len(picks):
             twins = [name for name, at in picks.items() if [*picks.values()].count(at) > 1]
             raise InputError(f"{listed(twins)} must be different columns of {place}.")
+        if guessed and len(names) - margin > len(picks):
+            taken = " and ".join(f"column {picks[c.name] + 1} as {c.name}" for c in guessed)
+            options = " and ".join(column.option or column.name for column in guessed)
+            warn(f"In {place}, took {taken}. {_describe(names)} To choose, give {options}.")
         return {column.name: picks[column.name] for column in self.columns if column.name in picks}
 
     def _header_is_plain(
