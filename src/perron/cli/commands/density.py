@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 import typer
 
 from perron.cli.console import note, progress_bar
+from perron.cli.job_options import Engine
 from perron.cli.options import (
     ClusterOptions,
     LayoutOptions,
@@ -12,7 +13,6 @@ from perron.cli.options import (
     option,
     with_shared_options,
 )
-from perron.engines.settings import EngineName
 
 
 def register(app: typer.Typer) -> None:
@@ -43,9 +43,7 @@ def density(
         str | None, option("--x", metavar="COL", help="By name or position from 1.")
     ] = None,
     y: Annotated[str | None, option("--y", metavar="COL", help="Likewise.")] = None,
-    engine: Annotated[
-        EngineName, option(help="native and duckdb: this machine, spilling to disk.")
-    ] = "native",
+    engine: Engine = "native",
 ) -> None:
     """Rank grid cells by their count of points over the mean count of their neighbours.
 

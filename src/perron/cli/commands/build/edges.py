@@ -1,16 +1,10 @@
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from perron.cli.console import note
-from perron.cli.options import (
-    EngineOptions,
-    InputOptions,
-    RecordOptions,
-    option,
-    with_shared_options,
-)
+from perron.cli.job_options import FOLDER, Adjacency
+from perron.cli.options import EngineOptions, InputOptions, RecordOptions, with_shared_options
 from perron.model.errors import InputError
 
 
@@ -23,12 +17,8 @@ def edges(
     reading: InputOptions,
     records: RecordOptions,
     engine: EngineOptions,
-    output: Annotated[
-        str, option("-o", "--output", metavar="DIR", help="The graph folder to write.")
-    ],
-    adjacency: Annotated[
-        Path | None, option(metavar="FILE", help="Also write adjacency lists.")
-    ] = None,
+    output: Annotated[str, FOLDER],
+    adjacency: Adjacency = None,
 ) -> None:
     """Clean an edge list once, and store it with its attributes as Parquet.
 

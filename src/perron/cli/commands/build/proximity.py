@@ -1,10 +1,10 @@
 from dataclasses import asdict
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from perron.cli.console import note, progress_bar
+from perron.cli.job_options import FOLDER, Adjacency, Engine
 from perron.cli.options import (
     ClusterOptions,
     LayoutOptions,
@@ -12,7 +12,6 @@ from perron.cli.options import (
     option,
     with_shared_options,
 )
-from perron.engines.settings import EngineName
 
 
 def register(app: typer.Typer) -> None:
@@ -31,9 +30,7 @@ def proximity(
             help="Positions as CSV, Parquet or JSON: files, globs, folders or -.",
         ),
     ],
-    output: Annotated[
-        str, option("-o", "--output", metavar="DIR", help="The graph folder to write.")
-    ],
+    output: Annotated[str, FOLDER],
     cell: Annotated[float, option(metavar="DEGREES", help="The side of a cell.")] = 2,
     window: Annotated[float, option(metavar="SECONDS", help="The length of a window.")] = 300,
     id: Annotated[
@@ -56,12 +53,8 @@ def proximity(
     max_pairs: Annotated[
         int, option(metavar="N", help="Refuse a larger join, and name the most crowded cell.")
     ] = 500_000_000,
-    adjacency: Annotated[
-        Path | None, option(metavar="FILE", help="Also write adjacency lists.")
-    ] = None,
-    engine: Annotated[
-        EngineName, option(help="native and duckdb: this machine, spilling to disk.")
-    ] = "native",
+    adjacency: Adjacency = None,
+    engine: Engine = "native",
 ) -> None:
     """Join aircraft, ships or phones that were in the same cell during the same window.
 

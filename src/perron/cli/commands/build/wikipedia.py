@@ -1,11 +1,10 @@
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from perron.cli.console import note, progress_bar
+from perron.cli.job_options import FOLDER, Adjacency, Engine
 from perron.cli.options import ClusterOptions, RecordOptions, option, with_shared_options
-from perron.engines.settings import EngineName
 from perron.model.errors import InputError
 from perron.model.text import printable
 
@@ -25,19 +24,13 @@ def wikipedia(
             help="XML exports or static HTML dumps, plain or compressed: files, globs or folders.",
         ),
     ],
-    output: Annotated[
-        str | None, option("-o", "--output", metavar="DIR", help="The graph folder to write.")
-    ] = None,
-    adjacency: Annotated[
-        Path | None, option(metavar="FILE", help="Also write adjacency lists.")
-    ] = None,
+    output: Annotated[str | None, FOLDER] = None,
+    adjacency: Adjacency = None,
     preview: Annotated[
         int | None,
         option(metavar="N", min=1, help="Print the first N pages' links, kept and dropped."),
     ] = None,
-    engine: Annotated[
-        EngineName, option(help="native and duckdb: this machine, spilling to disk.")
-    ] = "native",
+    engine: Engine = "native",
 ) -> None:
     """Turn a Wikipedia dump into a graph of articles and their links.
 
@@ -49,22 +42,24 @@ def wikipedia(
     """
     from perron.builders.wikipedia import build_wikipedia, problem_lines
     from perron.builders.wikipedia.preview import preview_lines
-    from perron.cli.flow import check_outputs, keywords, write_records
+    from perron.cli import flow
 
     if not output and (not preview or adjacency or records.record or records.report):
         raise InputError("Give -o DIR, the graph folder to write, or only --preview N.")
     if output and preview and "-" in inputs:
         raise InputError("Standard input can be read only once. Give -o or --preview.")
-    check_outputs(inputs, output, adjacency, records.record, records.report)
+    flow.check_outputs(inputs, output, adjacency, records.record, records.report)
     for line in preview_lines(inputs, preview) if preview else ():
         print(printable(line))
     if not output:
         return
+    if engine != "spark":
+        flow._keep_arrow_from_importing_pandas()
     with progress_bar():
         record = build_wikipedia(
-            inputs, output, adjacency=adjacency, engine=engine, **keywords(cluster)
+            inputs, output, adjacency=adjacency, engine=engine, **flow.keywords(cluster)
         )
     for line in [*record["summary"], *(f"  {line}" for line in problem_lines(record))]:
         note(line)
-    write_records(record, records)
+    flow.write_records(record, records)
     note(f"Wrote the graph folder {output}.")

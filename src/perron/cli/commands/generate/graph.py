@@ -3,8 +3,7 @@ from typing import Annotated
 
 import typer
 
-from perron.cli.console import note, progress_bar
-from perron.model.text import counted
+from perron.cli.commands.generate import Seed, output_file, write
 
 
 class Order(StrEnum):
@@ -19,23 +18,14 @@ class Ids(StrEnum):
 
 
 def graph(
-    output: Annotated[
-        str,
-        typer.Option(
-            "-o",
-            "--output",
-            metavar="FILE",
-            help=".txt (tabs, no header), .csv, .tsv, .psv or .parquet; text may add .gz, .zst "
-            "or .bz2.",
-        ),
-    ],
+    output: Annotated[str, output_file(".txt (tabs, no header), .csv, .tsv, .psv or .parquet")],
     scale: Annotated[
         int, typer.Option(metavar="S", help="Draw vertices from 2^S numbers; many get no edge.")
     ] = 16,
     edges: Annotated[
         int | None, typer.Option(metavar="N", help="How many edges.  [default: 16 x 2^S]")
     ] = None,
-    seed: Annotated[int, typer.Option(metavar="N", help="The same seed gives the same file.")] = 0,
+    seed: Seed = 0,
     order: Annotated[
         Order, typer.Option(help="By source, or the same lines in random order.")
     ] = Order.SORTED,
@@ -56,17 +46,17 @@ def graph(
     """
     from perron.jobs.generate.graph import generate_graph
 
-    with progress_bar():
-        written = generate_graph(
-            output,
-            scale=scale,
-            edges=edges,
-            seed=seed,
-            order=order.value,
-            ids=ids.value,
-            weights=weights,
-        )
-    note(f"Wrote {counted(written, 'edge')} to {output}")
+    write(
+        "edge",
+        generate_graph,
+        output,
+        scale=scale,
+        edges=edges,
+        seed=seed,
+        order=order.value,
+        ids=ids.value,
+        weights=weights,
+    )
 
 
 def register(app: typer.Typer) -> None:

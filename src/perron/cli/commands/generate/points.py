@@ -2,9 +2,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from perron.cli.console import note, progress_bar
+from perron.cli.commands.generate import Seed, output_file, write
 from perron.cli.options import option
-from perron.model.text import counted
 
 
 def register(app: typer.Typer) -> None:
@@ -12,19 +11,10 @@ def register(app: typer.Typer) -> None:
 
 
 def points(
-    output: Annotated[
-        str,
-        option(
-            "-o",
-            "--output",
-            metavar="FILE",
-            help=".txt (x,y with no header), .csv, .tsv, .psv or .parquet; text may add .gz, .zst "
-            "or .bz2.",
-        ),
-    ],
+    output: Annotated[str, output_file(".txt (x,y with no header), .csv, .tsv, .psv or .parquet")],
     rows: Annotated[int, option(metavar="N", help="How many; about 10 bytes each.")] = 1_000_000,
     extent: Annotated[int, option(metavar="N", help="Coordinates run from 1 to N.")] = 10_000,
-    seed: Annotated[int, option(metavar="N", help="The same seed gives the same file.")] = 0,
+    seed: Seed = 0,
     style: Annotated[
         Literal["plain", "pairs"], option(help="pairs: a .txt file's lines are (x, y).")
     ] = "plain",
@@ -38,6 +28,4 @@ def points(
     """
     from perron.jobs.generate.points import generate_points
 
-    with progress_bar():
-        written = generate_points(output, rows=rows, extent=extent, seed=seed, style=style)
-    note(f"Wrote {counted(written, 'point')} to {output}")
+    write("point", generate_points, output, rows=rows, extent=extent, seed=seed, style=style)
