@@ -10,6 +10,7 @@ from collections import Counter
 from pathlib import Path
 
 import psutil
+import pyarrow as pa
 import pyspark
 import pytest
 
@@ -103,6 +104,8 @@ def test_under_spark_submit_the_bytes_are_those_of_the_event_log(edges, write, t
     measured = steps | {phase["name"]: phase for phase in record["phases"]}
     figures = {(label, name): measured[label][name] for label, name in logged if label}
     assert len(figures) == 5 * (7 + 3)
+    # The ids, which the driver numbers, travel inside a function: no task metric shows them.
+    logged["load", "broadcast_bytes"] += pa.array(LINKED.vertices).nbytes
     assert figures == {key: logged[key] for key in figures}
 
 
@@ -131,6 +134,16 @@ def test_a_lost_executor_does_not_lose_the_run(edges):
     assert run.returncode == 0, notes
     assert_exact(json.loads(output), 12)
     assert len(notes.splitlines()) <= 4  # Spark's own chatter stays out of sight
+
+
+TWO_SESSIONS = """
+import sys
+import perron
+
+first, second = (perron.Graph({"src": [n], "dst": [9]}, engine="spark", master=sys.argv[1])
+                 for n in (1, 2))
+print(sorted(row.id for row in perron.degrees(second).to_spark().collect()))
+"""
 
 
 def test_spark_connect(edges, tmp_path):
@@ -178,6 +191,8 @@ def test_spark_connect(edges, tmp_path):
                 assert record["cluster"]["master"] == f"sc://127.0.0.1:{port}"
                 assert all(step[moved] and step["collected_bytes"] for step in record["iterations"])
                 assert "Physical Plan" in record["plan"]
+            two_sessions = [sys.executable, "-c", TWO_SESSIONS, f"sc://127.0.0.1:{port}"]
+            assert finished(two_sessions).stdout == "[2, 9]\n"
         finally:
             server.terminate()
 

@@ -14,7 +14,6 @@ from typing import Any
 
 from py4j.protocol import Py4JError
 from pyspark.errors import PySparkException
-from pyspark.sql.pandas.types import to_arrow_schema
 from sqlglot import exp
 
 from perron.engines.dialect import SPARK
@@ -23,6 +22,7 @@ from perron.engines.expressions.names import Name, Names, look_up
 from perron.engines.expressions.syntax import parse, path_of
 from perron.engines.expressions.types import ExpressionError
 from perron.engines.expressions.values import Value, Writer
+from perron.engines.spark.frames import arrow_schema
 
 _quote = SPARK.quote
 _PART = re.compile(r"`((?:[^`]|``)*)`|([^.]+)")
@@ -46,7 +46,7 @@ def compile_column(engine: Any, column: Any, names: Names, grouped: bool) -> tup
     try:
         with engine.working():
             try:
-                kind = to_arrow_schema(engine.spark.sql(probe).schema)[0].type
+                kind = arrow_schema(engine.spark.sql(probe))[0].type
             except PySparkException as error:
                 raise ExpressionError(walker.in_users_words(str(error))) from error
     except TypeError as error:

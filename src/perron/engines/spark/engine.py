@@ -25,7 +25,7 @@ from pyspark import StorageLevel
 from perron.engines.dialect import SPARK
 from perron.engines.spark import tuning
 from perron.engines.spark.failures import explained
-from perron.engines.spark.frames import arrow_schema, cached_rows, to_frame
+from perron.engines.spark.frames import arrow_schema, cached_rows, local_checkpoint, to_frame
 from perron.engines.spark.paths import literal_path, location
 from perron.engines.spark.session import is_connect, master_of
 from perron.engines.sql import SqlEngine, Table, names_in
@@ -144,7 +144,7 @@ class SparkEngine(SqlEngine):
                 frame.count()
             level = StorageLevel(True, True, False, True, 1 if self.is_local else 2)
             if self.is_connect:
-                cut, rdd = frame.localCheckpoint(storageLevel=level), None
+                cut, rdd = local_checkpoint(frame, storageLevel=level), None
             else:
                 cut = frame.localCheckpoint(eager=False)
                 rdd = cut._jdf.queryExecution().analyzed().rdd()
@@ -245,7 +245,7 @@ class SparkEngine(SqlEngine):
     def hand_over(self, sql: str) -> Any:
         """A DataFrame for the caller. Its own checkpoint lets it outlive the result."""
         with self.working():
-            return self.spark.sql(sql).localCheckpoint()
+            return local_checkpoint(self.spark.sql(sql))
 
     def small(self, **aliases: Table) -> str:
         hints = (

@@ -7,6 +7,7 @@ import pyarrow as pa
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
 
+from perron.engines.spark.session import is_connect
 from perron.model.errors import InputError
 
 
@@ -28,6 +29,14 @@ def to_frame(rows: pa.Table, spark: Any = None) -> Any:
         values = list(zip(*rows.to_pydict().values(), strict=True))
         return spark.createDataFrame(values, from_arrow_schema(rows.schema))
     return spark.createDataFrame(rows)
+
+
+def local_checkpoint(frame: Any, **options: Any) -> Any:
+    """Over Connect, PySpark would tie the result to the active session, which may be another."""
+    cut = frame.localCheckpoint(**options)
+    if is_connect(frame.sparkSession):
+        cut._session = cut._plan._spark_session = frame.sparkSession
+    return cut
 
 
 def cached_rows(frame: Any) -> Any:

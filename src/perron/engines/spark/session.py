@@ -1,5 +1,6 @@
 """Find or start the SparkSession."""
 
+import atexit
 import logging
 import os
 import re
@@ -8,7 +9,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -89,7 +90,16 @@ def _connect(url: str) -> Any:
         ) from error
     spark.client.set_retry_policies(policies)
     SparkSession._set_default_and_active_session(spark)  # as the builder would
+    atexit.register(_disconnect, spark)
     return spark
+
+
+def _disconnect(spark: Any) -> None:
+    """Left to the interpreter's last sweep, this would wait for ever on gRPC's ended threads."""
+    spark.client.set_retry_policies([])
+    with suppress(Exception):  # the server may be gone
+        spark.client.release_session()
+    spark.client.close()
 
 
 def _start(master: str | None, settings: Settings) -> Any:
