@@ -1,0 +1,19 @@
+"""A program written against any release keeps working."""
+
+from tests.compat.surface import snapshot, surface
+
+
+def test_nothing_public_is_removed_or_changed():
+    now = surface()
+    broken = {
+        name: (promised, now.get(name, "gone"))
+        for name, promised in snapshot().items()
+        if now.get(name, "gone") != promised
+        and (promised, now.get(name)) != ("required", "optional")
+    }
+    assert broken == {}
+
+
+def test_everything_public_is_promised_on_purpose():
+    new = sorted(surface().keys() - snapshot().keys())
+    assert new == [], "To promise these for good, run: python -m tests.compat.surface"
