@@ -12,11 +12,14 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 PYTHON = "/opt/perron/venv/bin/python"
+BUILDERS = ("edges", "wikipedia", "proximity")
 
 
 def check_variables() -> None:
     if not re.fullmatch(r"[a-z0-9.-]{3,63}", environ.get("BUCKET", "")):
         sys.exit("Name an S3 bucket, without s3://, as in: make cloud BUCKET=my-bucket")
+    if environ["BUILDER"] not in BUILDERS:
+        sys.exit(f"BUILDER must be one of {', '.join(BUILDERS)}, not {environ['BUILDER']!r}.")
     for name in ("WORKERS", "ITERATIONS", "TOP"):
         if not re.fullmatch(r"[1-9][0-9]*", environ[name]):
             sys.exit(f"{name} must be a whole number from 1, not {environ[name]!r}.")
@@ -54,7 +57,7 @@ def ship(home: str) -> str:
 def steps(home: str, source: str) -> list[dict[str, object]]:
     ranking = ["--iterations", environ["ITERATIONS"], "--top", environ["TOP"]]
     commands = {
-        "build": ["build", "edges", source, "-o", f"{home}/graph"],
+        "build": ["build", environ["BUILDER"], source, "-o", f"{home}/graph"],
         "pagerank": ["pagerank", f"{home}/graph", *ranking, "-o", f"{home}/ranks.parquet"],
     }
     script = ["bash", "/opt/perron/code/step.sh", f"{home}/records"]

@@ -14,7 +14,8 @@ def make_cloud(*variables):
 
 def test_cloud_ships_the_job_and_starts_a_cluster(aws, write):
     edges = write("my links.csv", "a,b\n")
-    done = make_cloud(f"INPUT={edges}", "BUCKET=graphs", "WORKERS=3", "INSTANCE_TYPE=r5.xlarge")
+    sizes = ["WORKERS=3", "INSTANCE_TYPE=r5.xlarge"]
+    done = make_cloud(f"INPUT={edges}", "BUILDER=wikipedia", "BUCKET=graphs", *sizes)
     assert done.returncode == 0, done.stderr
     cluster, home = re.search(r"cluster (\S+)\. .* (s3://\S+)/", done.stdout).groups()
     emr = aws.client("emr")
@@ -28,10 +29,11 @@ def test_cloud_ships_the_job_and_starts_a_cluster(aws, write):
     assert bootstrap["ScriptPath"] in held
     steps = {s["Name"]: s["Config"]["Args"] for s in emr.list_steps(ClusterId=cluster)["Steps"]}
     assert f"{home}/input/my links.csv" in held & set(steps["build"])
+    assert "build wikipedia s3://" in " ".join(steps["build"])
     assert f"pagerank {home}/graph --iterations 10 --top 100" in " ".join(steps["pagerank"])
 
 
-@pytest.mark.parametrize("fault", ["BUCKET=", "WORKERS=0", "INPUT=absent.csv"])
+@pytest.mark.parametrize("fault", ["BUCKET=", "WORKERS=0", "BUILDER=x", "INPUT=absent.csv"])
 def test_a_bad_variable_is_named(aws, fault):
     done = make_cloud("INPUT=s3://graphs/links.csv", "BUCKET=graphs", fault)
     assert done.returncode
