@@ -114,7 +114,7 @@ def load(reading: InputOptions, engine: EngineOptions, attributes: bool = False)
     options: dict[str, Any] = asdict(reading) | keywords(engine)
     inputs, vertices = options.pop("inputs"), options.pop("vertices")
     if engine.engine == "native":
-        _keep_arrow_from_importing_pandas()
+        keep_arrow_from_importing_pandas()
     with progress_bar():
         graph = Graph._read(inputs, vertices, cast(FileOptions, options), attributes)
     note(load_summary(graph))
@@ -136,7 +136,7 @@ def parse_conf(settings: list[str] | None) -> dict[str, str]:
     return dict(setting.split("=", 1) for setting in settings or ())
 
 
-def _keep_arrow_from_importing_pandas() -> None:
+def keep_arrow_from_importing_pandas() -> None:
     """PyArrow looks for pandas once, at its first array. Finding it costs a third of a second."""
     import pyarrow
 

@@ -61,7 +61,7 @@ def density(
     flow.check_result_path(output.output, engine)
     flow.check_outputs(inputs, output.output, records.record, records.report)
     if engine != "spark":
-        flow._keep_arrow_from_importing_pandas()
+        flow.keep_arrow_from_importing_pandas()
     from perron.jobs import density as job
 
     with progress_bar():

@@ -91,7 +91,7 @@ def sql(
     if file:
         script = replace(script, text=_read_script(file), name=file)
     if engine == "duckdb":
-        flow._keep_arrow_from_importing_pandas()
+        flow.keep_arrow_from_importing_pandas()
     with progress_bar():
         outcome = run_script(script, asdict(layout) | flow.keywords(cluster) | {"engine": engine})
     for target in filter(None, (records.record, records.report)):

@@ -17,7 +17,7 @@ from perron.jobs.sql.script import Statement, files_named, statements_of
 from perron.jobs.sql.sessions import DuckSession, QueryError, Session
 from perron.jobs.sql.tables import load_all
 from perron.model.errors import InputError
-from perron.model.record import TOP_ROWS
+from perron.model.record import TOP_ROWS, as_data
 from perron.model.text import listed, quoted
 from perron.readers.sources import expand
 from perron.run.job import Job
@@ -76,7 +76,7 @@ def run_script(script: Script, options: Mapping[str, Any]) -> Outcome:
         job.record["findings"]["rows"] = list(map(len, results))
         if results:
             results[-1].earlier = list(results[:-1])
-            job.record["top"] = results[-1].top(TOP_ROWS).to_pylist()
+            job.record["top"] = as_data(results[-1].top(TOP_ROWS).to_pylist())
     return Outcome(job, loaded, results)
 
 

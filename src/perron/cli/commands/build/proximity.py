@@ -68,7 +68,7 @@ def proximity(
 
     flow.check_outputs(inputs, output, adjacency, records.record, records.report)
     if engine != "spark":
-        flow._keep_arrow_from_importing_pandas()
+        flow.keep_arrow_from_importing_pandas()
     from perron.builders.proximity import build_proximity
 
     with progress_bar():

@@ -54,7 +54,7 @@ def wikipedia(
     if not output:
         return
     if engine != "spark":
-        flow._keep_arrow_from_importing_pandas()
+        flow.keep_arrow_from_importing_pandas()
     with progress_bar():
         record = build_wikipedia(
             inputs, output, adjacency=adjacency, engine=engine, **flow.keywords(cluster)
