@@ -145,20 +145,22 @@ class GraphCommand:
     engine: EngineOptions
 
 
+def _is_group(parameter: inspect.Parameter) -> bool:
+    return is_dataclass(parameter.annotation)
+
+
 def with_shared_options(command: Callable[..., None]) -> Callable[..., None]:
     """Let a command take a whole group of options as one argument, as Typer alone cannot."""
 
     def flatten(target: Callable[..., Any]) -> list[inspect.Parameter]:
         parameters = inspect.signature(target).parameters.values()
-        own = [p.replace(kind=p.KEYWORD_ONLY) for p in parameters if not is_dataclass(p.annotation)]
-        return own + [
-            q for p in parameters if is_dataclass(p.annotation) for q in flatten(p.annotation)
-        ]
+        own = [p.replace(kind=p.KEYWORD_ONLY) for p in parameters if not _is_group(p)]
+        return own + [q for p in parameters if _is_group(p) for q in flatten(p.annotation)]
 
     def call(target: Callable[..., Any], values: dict[str, Any]) -> Any:
         return target(
             **{
-                name: call(p.annotation, values) if is_dataclass(p.annotation) else values[name]
+                name: call(p.annotation, values) if _is_group(p) else values[name]
                 for name, p in inspect.signature(target).parameters.items()
             }
         )

@@ -128,7 +128,7 @@ class Graph(PropertyGraph):
             counted(self.vertex_count, "vertex", "vertices"),
             counted(self.edge_count, "edge"),
             "directed" if self.directed else "undirected",
-            *["weighted"] * self._facts["weighted"],
+            *["weighted"] * bool(self._facts["weighted"]),
         ]
         return ", ".join(words)
 

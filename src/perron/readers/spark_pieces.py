@@ -49,7 +49,7 @@ def pack(
         is_text |= piece["c0"].type == pa.string()
         yield _row(piece=to_bytes(piece))
         if not too_many:
-            counts += _counts(*piece.columns[:2], directed)
+            counts += _counts(piece["c0"], piece["c1"], directed)
             if sum(table.nbytes for table in counts) > 2 * most_id_bytes:
                 counts = [merged(counts)]
                 too_many = counts[0].nbytes > most_id_bytes
@@ -68,7 +68,7 @@ def unpack(schema: pa.Schema, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.
 def numbered(ids: pa.Array, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     """The edges, with the places of their ends among the sorted `ids`."""
     places = None
-    if ids.type == pa.int64() and _is_dense(ids[0].as_py(), ids[-1].as_py(), len(ids)):
+    if ids.type == pa.int64() and _is_dense(ids):
         places = np.zeros(ids[-1].as_py() + 1, np.int64)
         places[ids.to_numpy()] = np.arange(len(ids))
     for piece in _pieces(batches):
@@ -128,15 +128,16 @@ def _counts(src: pa.ChunkedArray, dst: pa.ChunkedArray, directed: bool) -> list[
 
 def _times(values: pa.ChunkedArray) -> tuple[pa.Array, np.ndarray]:
     is_text = values.type == pa.string()
-    if not is_text and len(values) and _is_dense(*pc.min_max(values).as_py().values(), len(values)):
+    if not is_text and len(values) and _is_dense(values):
         times = np.bincount(values.to_numpy())
         return pa.array(ids := np.flatnonzero(times), pa.int64()), times[ids]
     found, counts = values.value_counts().flatten()
     return found.cast(pa.large_string() if is_text else pa.int64()), counts.to_numpy()
 
 
-def _is_dense(low: int, high: int, count: int) -> bool:
-    return low >= 0 and high < _DENSE * count
+def _is_dense(values: pa.Array | pa.ChunkedArray) -> bool:
+    ends = pc.min_max(values).as_py()
+    return bool(ends["min"] >= 0 and ends["max"] < _DENSE * len(values))
 
 
 def _is_text(counts: pa.Table) -> bool:

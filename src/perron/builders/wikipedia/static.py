@@ -48,8 +48,8 @@ class StaticDump:
         if (body := _parse(record).css_first(_BODY)) is None:
             return Page(name, problem=Problem.PAGES_WITHOUT_BODY)
         links = [anchor.attrs["href"] or "" for anchor in body.css(_LINKS)]
-        problem = Problem.UNFINISHED_PAGES if is_unfinished(record) else None
-        return Page(name, links=links, problem=problem)
+        unfinished = Problem.UNFINISHED_PAGES if is_unfinished(record) else None
+        return Page(name, links=links, problem=unfinished)
 
     def target(self, link: str) -> str | Problem:
         link = link.strip(_BLANKS)

@@ -152,7 +152,11 @@ class _Classic(_Walker):
     def _label(self, node: Any) -> str | None:
         if node.nodeName() == "UnresolvedExtractValue":
             return self._text(node.extraction())
-        return node.name() if node.nodeName() == "Alias" else (self._path(node) or [None])[-1]
+        return (
+            node.name()
+            if node.nodeName() == "Alias"
+            else next(reversed(self._path(node) or ()), None)
+        )
 
     def sql(self, node: Any) -> str:
         if path := self._path(node):

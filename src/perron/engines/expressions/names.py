@@ -31,7 +31,7 @@ def look_up(names: Names, path: Sequence[str]) -> tuple[Name | Mapping[str, Name
         prefixed = [
             f"{prefix}.{path[0]}"
             for prefix, group in names.items()
-            if isinstance(group, Mapping) and _matching(group, path[0])
+            if isinstance(group, Mapping) and _matching(group, path[0]) is not None
         ]
         remedy = f"Choose from {listed(prefixed or _all(names))}." if names else "Use constants."
         raise ExpressionError(f"There is no {quoted('.'.join(path))}. {remedy}")

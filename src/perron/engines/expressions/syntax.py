@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 from sqlglot import Dialect, exp
 from sqlglot.errors import ParseError, TokenError
 from sqlglot.parsers.spark import SparkParser
-from sqlglot.tokens import Token, TokenType
+from sqlglot.tokenizer_core import Token, TokenType
 
 from perron.engines.expressions.types import ExpressionError
 from perron.model.text import quoted

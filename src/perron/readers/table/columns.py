@@ -89,9 +89,9 @@ class Request:
             twins = [name for name, at in picks.items() if [*picks.values()].count(at) > 1]
             raise InputError(f"{listed(twins)} must be different columns of {place}.")
         if guessed and len(names) - margin > len(picks):
-            taken = " and ".join(f"column {picks[c.name] + 1} as {c.name}" for c in guessed)
+            guess = " and ".join(f"column {picks[c.name] + 1} as {c.name}" for c in guessed)
             options = " and ".join(column.option or column.name for column in guessed)
-            warn(f"In {place}, took {taken}. {_describe(names)} To choose, give {options}.")
+            warn(f"In {place}, took {guess}. {_describe(names)} To choose, give {options}.")
         return {column.name: picks[column.name] for column in self.columns if column.name in picks}
 
     def _header_is_plain(

@@ -1,6 +1,6 @@
 """Cells to values. A chunk reads each column as its `Reading` says, and notes what it saw."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sized
 from contextlib import suppress
 
 import numpy as np
@@ -141,7 +141,7 @@ def _as_guessed(text: pa.Array, reading: Reading) -> pa.Array | None:
         return text.cast(pa.int64()) if text.null_count else numbers
     if reading.kind == "number" and (numbers := _plain_floats(text, reading)) is not None:
         offsets, data = text_buffers(text)
-        suspects = (
+        suspects: Sized = (
             np.flatnonzero(data.take(offsets[:-1], mode="clip") < ord("1")) if len(data) else []
         )
         return None if len(suspects) and _is_name(text.take(suspects)).any() else numbers

@@ -6,7 +6,6 @@ import typer
 from perron.cli.commands import register_group
 from perron.cli.console import note, progress_bar
 from perron.cli.options import option
-from perron.model.errors import InputError
 from perron.model.text import counted
 
 Options = ParamSpec("Options")
@@ -37,8 +36,6 @@ def write(
     *given: Options.args,
     **options: Options.kwargs,
 ) -> None:
-    if output == "-":
-        raise InputError("-o - cannot be used, since generated data goes to a file. Name one.")
     with progress_bar():
         written = generate(output, *given, **options)
     note(f"Wrote {counted(written, unit)} to {output}")
