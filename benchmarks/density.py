@@ -3,7 +3,7 @@
 import sys
 
 from benchmarks.harness import PERRON, RECORD, Answer, Figure, Program, Run
-from benchmarks.proximity import Generated
+from benchmarks.inputs import Generated
 
 
 def difference(first: Run, second: Run) -> str | None:

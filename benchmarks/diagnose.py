@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.harness import DATA, PERRON, Answer, Figure, Program, Run, UnavailableError
-from benchmarks.inputs import _cached
+from benchmarks.inputs import read_through
 from perron.model.files import replacing
 
 SEED_JOB = """
@@ -57,7 +57,7 @@ class EventLog:
             DATA.mkdir(exist_ok=True)
             with replacing(path) as draft:
                 _repeat(self._seed(), draft, size)
-        return _cached(path)
+        return read_through(path)
 
     def _seed(self) -> list[bytes]:
         with tempfile.TemporaryDirectory() as folder:

@@ -19,12 +19,23 @@ class Rmat:
 
     def provide(self, small: bool) -> Path:
         graph = replace(self, scale=19, edges=200_000) if small else self
-        path = DATA / f"{graph}.txt"
-        if not path.exists():
-            DATA.mkdir(exist_ok=True)
-            options = [f"--{name}={value}" for name, value in vars(graph).items()]
-            subprocess.run([*PERRON, "generate", "graph", *options, "-o", path], check=True)
-        return _cached(path)
+        return generated(f"{graph}.txt", "graph", **vars(graph))
+
+
+@dataclass(frozen=True)
+class Generated:
+    """What `perron generate KIND --rows N` writes."""
+
+    kind: str
+    rows: int
+    suffix: str
+
+    def __str__(self) -> str:
+        return f"{self.kind}-{self.rows / 1e6:g}M"
+
+    def provide(self, small: bool) -> Path:
+        file = replace(self, rows=100_000) if small else self
+        return generated(f"{file}{self.suffix}", self.kind, rows=file.rows)
 
 
 @dataclass(frozen=True)
@@ -60,7 +71,15 @@ class Jar:
         return path
 
 
-def _cached(path: Path) -> Path:
+def generated(name: str, kind: str, **options: object) -> Path:
+    if not (path := DATA / name).exists():
+        DATA.mkdir(exist_ok=True)
+        flags = [f"--{option}={value}" for option, value in options.items()]
+        subprocess.run([*PERRON, "generate", kind, *flags, "-o", path], check=True)
+    return read_through(path)
+
+
+def read_through(path: Path) -> Path:
     """Read the file through, so that no program pays for the disk on behalf of the others."""
     with path.open("rb") as file:
         while file.read(1 << 20):

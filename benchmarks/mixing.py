@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.harness import DATA, PERRON, Figure, Input, Run, speed_up
-from benchmarks.inputs import RMAT_20M, _cached
+from benchmarks.inputs import RMAT_20M, read_through
 from benchmarks.ranking import Ranking
 from benchmarks.reach import seconds
 
@@ -60,7 +60,7 @@ class Generated:
             edges = pl.DataFrame({"src": src, "dst": dst}).sort("src", "dst")
             edges.write_csv(path.with_suffix(".part"), separator="\t", include_header=False)
             path.with_suffix(".part").rename(path)
-        return _cached(path)
+        return read_through(path)
 
 
 def passes(run: Run) -> float:

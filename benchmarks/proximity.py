@@ -1,13 +1,10 @@
 """From a file of aircraft positions to the top 100, beside a direct self-join in PySpark."""
 
-import subprocess
 import sys
-from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 
-from benchmarks.harness import DATA, PERRON, RECORD, Answer, Figure, Program, speed_up
-from benchmarks.inputs import _cached
+from benchmarks.harness import RECORD, Answer, Figure, Program, speed_up
+from benchmarks.inputs import Generated
 from benchmarks.peers import SPARK_CORES, SPARK_MEMORY, TOP
 from benchmarks.ranking import difference
 
@@ -29,27 +26,6 @@ ranks = perron.pagerank(perron.read(record + ".graph", **on), iterations={ITERAT
 print(json.dumps(ranks.record["top"]))
 json.dump({{"phases": built["phases"] + ranks.record["phases"]}}, open(record, "w"))
 """
-
-
-@dataclass(frozen=True)
-class Generated:
-    """What `perron generate KIND --rows N` writes."""
-
-    kind: str
-    rows: int
-    suffix: str
-
-    def __str__(self) -> str:
-        return f"{self.kind}-{self.rows / 1e6:g}M"
-
-    def provide(self, small: bool) -> Path:
-        file = Generated(self.kind, 100_000, self.suffix) if small else self
-        path = DATA / f"{file}{self.suffix}"
-        if not path.exists():
-            DATA.mkdir(exist_ok=True)
-            command = [*PERRON, "generate", self.kind, f"--rows={file.rows}", "-o", path]
-            subprocess.run(command, check=True)
-        return _cached(path)
 
 
 def against_self_join(file: Generated) -> list[Figure]:

@@ -13,7 +13,7 @@ from math import isclose
 from pathlib import Path
 
 from benchmarks.harness import PERRON, RECORD, Answer, Figure, Input, Program, Run
-from benchmarks.inputs import RMAT_5M, RMAT_69M, Rmat, _cached
+from benchmarks.inputs import RMAT_5M, RMAT_69M, Rmat, read_through
 from benchmarks.pagerank import bytes_an_edge
 from benchmarks.peers import SPARK_CORES, SPARK_MEMORY
 
@@ -35,7 +35,7 @@ class Weighted:
             options = [f"--{name}={value}" for name, value in vars(graph).items()]
             command = [*PERRON, "generate", "graph", *options, "--weights", "-o", path]
             subprocess.run(command, check=True)
-        return _cached(path)
+        return read_through(path)
 
 
 @dataclass(frozen=True)

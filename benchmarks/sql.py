@@ -4,7 +4,7 @@ import sys
 from math import isclose
 
 from benchmarks.harness import ROOT, Answer, Figure, Program, Run
-from benchmarks.proximity import Generated
+from benchmarks.inputs import Generated
 
 SCRIPT = str(ROOT / "examples" / "sql" / "transactions.sql")
 # The file is a word of its own to the harness, and part of one to Perron.

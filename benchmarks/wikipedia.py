@@ -1,12 +1,11 @@
 """A generated static HTML dump to a graph folder, beside decompression alone and a plain script."""
 
-import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchmarks.harness import DATA, PERRON, RECORD, Answer, Figure, Program, Run, speed_up
-from benchmarks.inputs import _cached
+from benchmarks.harness import PERRON, RECORD, Answer, Figure, Program, Run, speed_up
+from benchmarks.inputs import generated
 
 
 @dataclass(frozen=True)
@@ -18,12 +17,7 @@ class Dump:
 
     def provide(self, small: bool) -> Path:
         dump = Dump("5MB") if small else self
-        path = DATA / f"{dump}.html.bz2"
-        if not path.exists():
-            DATA.mkdir(exist_ok=True)
-            command = [*PERRON, "generate", "wikipedia", "--size", dump.size, "-o", path]
-            subprocess.run(command, check=True)
-        return _cached(path)
+        return generated(f"{dump}.html.bz2", "wikipedia", size=dump.size)
 
 
 def difference(first: Run, second: Run) -> str | None:
