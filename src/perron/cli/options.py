@@ -47,7 +47,7 @@ class InputOptions(LayoutOptions):
     inputs: Annotated[
         list[str],
         typer.Argument(
-            metavar="INPUT...",
+            metavar="INPUT",
             help="Files, globs, folders of parts, a graph folder, or - for standard input.",
         ),
     ]

@@ -28,7 +28,7 @@ def density(
     inputs: Annotated[
         list[str],
         typer.Argument(
-            metavar="INPUT...", help="Points as x,y or (x, y): files, globs, folders or -."
+            metavar="INPUT", help="Points as x,y or (x, y): files, globs, folders or -."
         ),
     ],
     extent: Annotated[int, option(metavar="N", help="Coordinates run from 1 to N.")] = 10_000,

@@ -54,7 +54,7 @@ def diagnose(
     result = diagnosis.diagnose(source, timeout=timeout)
     if report is not None:
         result.report(report)
-        note(f"Wrote {report}")
+        note(f"Wrote {report}.")
     if output_format is Format.TABLE:
         print(result)
         return

@@ -45,7 +45,7 @@ Label = Annotated[str, option(metavar="COL", help="The column to predict.")]
 class TableCommand:
     inputs: Annotated[
         list[str],
-        typer.Argument(metavar="INPUT...", help="Files, globs, folders of parts, or - for stdin."),
+        typer.Argument(metavar="INPUT", help="Files, globs, folders of parts, or - for stdin."),
     ]
     output: RowOptions
     records: RecordOptions

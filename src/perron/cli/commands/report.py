@@ -13,7 +13,7 @@ def register(app: typer.Typer) -> None:
 
 def report(
     records: Annotated[
-        list[Path], typer.Argument(metavar="RECORD...", help="Files written by --record.")
+        list[Path], typer.Argument(metavar="RECORD", help="Files written by --record.")
     ],
     output: Annotated[
         Path, typer.Option("-o", "--output", metavar="FILE.html", help="The page to write.")

@@ -30,7 +30,7 @@ def sql(
     records: RecordOptions,
     cluster: ClusterOptions,
     query: Annotated[
-        str | None, typer.Argument(metavar="[QUERY]", help="In the engine's own SQL.")
+        str | None, typer.Argument(metavar="QUERY", help="In the engine's own SQL.")
     ] = None,
     file: Annotated[
         str | None, option(metavar="FILE.sql", help="A script in place of QUERY; - for stdin.")

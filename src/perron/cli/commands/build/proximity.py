@@ -26,7 +26,7 @@ def proximity(
     inputs: Annotated[
         list[str],
         typer.Argument(
-            metavar="INPUT...",
+            metavar="INPUT",
             help="Positions as CSV, Parquet or JSON: files, globs, folders or -.",
         ),
     ],

@@ -20,7 +20,7 @@ def wikipedia(
     inputs: Annotated[
         list[str],
         typer.Argument(
-            metavar="INPUT...",
+            metavar="INPUT",
             help="XML exports or static HTML dumps, plain or compressed: files, globs or folders.",
         ),
     ],

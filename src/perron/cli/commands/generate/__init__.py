@@ -38,4 +38,4 @@ def write(
 ) -> None:
     with progress_bar():
         written = generate(output, *given, **options)
-    note(f"Wrote {counted(written, unit)} to {output}")
+    note(f"Wrote {counted(written, unit)} to {output}.")
