@@ -24,7 +24,7 @@ from pyspark import StorageLevel
 
 from perron.engines.dialect import SPARK
 from perron.engines.spark import tuning
-from perron.engines.spark.failures import explained
+from perron.engines.spark.failures import explained, without_query_logs
 from perron.engines.spark.frames import arrow_schema, cached_rows, local_checkpoint, to_frame
 from perron.engines.spark.paths import literal_path, location
 from perron.engines.spark.session import is_connect, master_of
@@ -92,7 +92,12 @@ class SparkEngine(SqlEngine):
             return
         ours = tuning.SETTINGS | {tuning.SHUFFLE_PARTITIONS: str(self.partitions)}
         python = tuning.with_this_python(self.spark) if self.is_local else nullcontext()
-        with explained(), tuning.applied(self.spark, ours, self._conf), python:
+        with (
+            without_query_logs(),
+            explained(),
+            tuning.applied(self.spark, ours, self._conf),
+            python,
+        ):
             self._is_working = True
             try:
                 yield

@@ -1,8 +1,9 @@
 """Spark's exceptions, as one sentence with a remedy and no Java trace."""
 
+import importlib.util
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 from perron.model.errors import InputError, PerronError
 
@@ -57,3 +58,18 @@ def explained() -> Iterator[None]:
         causes = re.findall(r"(?m)^\s*(?:Caused by)?:? ?[\w.]+(?:Exception|Error): (.+)", text)
         cause = (causes[-1] if causes else text.strip().partition("\n")[0])[:400]
         raise PerronError(f"Spark failed: {cause.rstrip('.')}. --debug shows the trace.") from error
+
+
+@contextmanager
+def without_query_logs() -> Iterator[None]:
+    """PySpark 4 would print each error in a query once more, with a Java trace."""
+    with ExitStack() as undo:
+        if importlib.util.find_spec("pyspark.logger"):
+            from pyspark.logger import PySparkLogger
+
+            # A plain logger under one of these names would break PySpark's own errors.
+            for name in ("SQLQueryContextLogger", "DataFrameQueryContextLogger"):
+                logger = PySparkLogger.getLogger(name)
+                undo.callback(setattr, logger, "disabled", logger.disabled)
+                logger.disabled = True
+        yield

@@ -76,7 +76,6 @@ def _connect(url: str) -> Any:
     from pyspark.sql.connect.session import SparkSession
 
     spark = SparkSession(connection=url)
-    logging.getLogger("SQLQueryContextLogger").setLevel(logging.CRITICAL)  # it prints Java traces
     if not hasattr(spark.client, "set_retry_policies"):
         raise PerronError("Spark Connect needs PySpark 4. Upgrade it, or use a classic master.")
     # PySpark would otherwise retry an absent server for ten minutes.

@@ -1,6 +1,5 @@
 """A script on Spark, planned as Spark plans any query."""
 
-import logging
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
@@ -37,11 +36,6 @@ class SparkSession(Session):
                 else:
                     undo.callback(spark.catalog.dropTempView, name)
                 self.engine.frame(table).createOrReplaceTempView(name)
-            for logger in map(
-                logging.getLogger, ("SQLQueryContextLogger", "DataFrameQueryContextLogger")
-            ):
-                undo.callback(setattr, logger, "disabled", logger.disabled)
-                logger.disabled = True  # it would print each error again, with a Java trace
             yield
 
     def run(self, sql: str) -> Table | None:
