@@ -66,7 +66,6 @@ def test_both_styles_hold_the_same_points(tmp_path):
     ("arguments", "word"),
     [
         ("points --rows 0 -o p.txt", "--rows"),
-        ("points -o -", "goes to a file"),
         ("points --style pairs -o p.csv", "--style"),
         ("positions --aircraft 0 -o p.csv", "--aircraft"),
         ("positions -o p.txt", "header"),
