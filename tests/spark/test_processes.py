@@ -97,6 +97,7 @@ def test_under_spark_submit_the_bytes_are_those_of_the_event_log(edges, write, t
             logged[label, "spill_bytes"] += task["Disk Bytes Spilled"]
             logged[label, "collected_bytes"] += task["Result Size"]
             is_broadcast = any(tag.startswith("broadcast exchange") for tag in tags)
+            is_broadcast &= event["Task Type"] == "ResultTask"  # earlier stages only feed it
             logged[label, "broadcast_bytes"] += task["Result Size"] * is_broadcast
     steps = {f"iteration {step['index']}": step for step in record["iterations"]}
     assert all(step["shuffle_write_bytes"] and step["broadcast_bytes"] for step in steps.values())
