@@ -60,7 +60,7 @@ def test_the_pieces_are_freed_with_the_graph(spark, write):
     result = perron.communities(
         perron.read(write("edges.txt", edge_list(IDS["dense"])), spark=spark), iterations=1
     )
-    assert set(cached()) > before
+    assert set(cached()) - before
     del result
     assert set(cached()) <= before
 

@@ -21,26 +21,31 @@ def state_of(spark):
     return {
         "settings": sorted(map(tuple, spark.sql("SET").collect())),
         "views": sorted(table.name for table in spark.catalog.listTables()),
-        "cached": sorted(context._jsc.getPersistentRDDs()),
         "checkpoints": context.getCheckpointDir(),
         "tags": context.getJobTags(),
     }
 
 
+def cached_since(spark, earlier=frozenset()):
+    """Blocks that other tests left may go at any garbage collection, so only new ones count."""
+    return set(spark.sparkContext._jsc.getPersistentRDDs()) - earlier
+
+
 def test_the_session_is_left_as_it_was_found(spark, tmp_path):
     edges = spark.createDataFrame([(1, 2, 1.0), (2, 3, -1.0)], "a int, b int, w double").cache()
     edges.count()
-    before = state_of(spark)
+    before, blocks = state_of(spark), cached_since(spark)
     for partitioning in ("auto", "source", "none", "none", "source"):
         graph = perron.Graph(edges, partitioning=partitioning, checkpoint_dir=tmp_path)
         result = perron.pagerank(graph, iterations=6 if partitioning == "source" else 1)
         assert result.record["engine"] == "spark"
     assert state_of(spark)["settings"] == before["settings"]
-    assert state_of(spark)["cached"] != before["cached"]
+    assert cached_since(spark, blocks)
     with pytest.raises(perron.InputError, match="negative"):
         perron.Graph(edges, weight="w")
     del graph, result
     assert state_of(spark) == before
+    assert not cached_since(spark, blocks)
     assert edges.storageLevel.useMemory
     assert not list(tmp_path.iterdir())
     edges.unpersist()
