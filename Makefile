@@ -10,13 +10,14 @@ INSTALLED := $(VENV)/.installed
 SPARK3 := .venv-spark3/.installed
 AWS_CLI := .venv-aws/bin/aws
 
-.PHONY: run test lint bench
+.PHONY: run test lint bench bytecode
 
 run: $(CORE)
 	$(BIN)/perron pagerank "$(INPUT)" $(ARGS)
 
-test: $(INSTALLED) $(SPARK3) $(AWS_CLI)
-	$(BIN)/pytest $(ARGS)
+# A tiny Spark job keeps one core busy, so each core gets a worker with its own session.
+test: $(INSTALLED) $(SPARK3) $(AWS_CLI) bytecode
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
@@ -24,10 +25,13 @@ lint: $(INSTALLED)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: $(INSTALLED) $(SPARK3)
+bench: $(INSTALLED) $(SPARK3) bytecode
 	$(BIN)/$(PIP) -c constraints.txt --group bench
-	$(BIN)/python -m compileall -q src  # as pip has done for the peers
 	$(BIN)/python -m benchmarks $(ARGS)
+
+# pip compiles every package but an editable one.
+bytecode: $(CORE)
+	$(BIN)/python -m compileall -q src
 
 $(CORE): pyproject.toml constraints.txt
 	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
