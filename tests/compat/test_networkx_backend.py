@@ -23,6 +23,14 @@ pytestmark = pytest.mark.filterwarnings("ignore:Note. conversions", "ignore::Run
 NODES = [0, 1, -7, 2**70, "a", "1", "", (1, 2), (), frozenset("x"), 2.5, len]
 CLASSES = [nx.Graph, nx.DiGraph, nx.MultiGraph, nx.MultiDiGraph]
 PLAIN = [name for name in backend.__all__ if "path" not in name and not name.startswith("node")]
+VIEWS = [
+    lambda graph: graph.subgraph(NODES[2:]),
+    lambda graph: graph.subgraph(NODES[:4]),  # so few that NetworkX lists them in a set's order
+    lambda graph: graph.edge_subgraph(list(graph.edges)[::2]),
+    lambda graph: nx.restricted_view(graph, NODES[:1], list(graph.edges)[::3]),
+    lambda graph: graph.to_undirected(as_view=True),
+    lambda graph: graph.reverse(copy=False) if graph.is_directed() else graph.to_directed(True),
+]
 
 
 @st.composite
@@ -36,10 +44,9 @@ def graphs(draw):
         graph.add_edges_from(draw(st.lists(st.tuples(end, end, data), min_size=9, max_size=40)))
         if draw(st.booleans()):
             graph.remove_edges_from(list(nx.selfloop_edges(graph)))
-    view = draw(st.sampled_from(["whole", "whole", "part", "reversed"]))
-    if view == "reversed" and graph.is_directed():
-        return graph.reverse(copy=False)
-    return graph.subgraph(NODES[2:]) if view == "part" else graph
+    for view in draw(st.lists(st.sampled_from(VIEWS), max_size=2)):
+        graph = view(graph)
+    return graph
 
 
 def outcome(name, *args, **kwargs):
@@ -73,7 +80,7 @@ def test_whole_graph_functions(graph):
     graphs(),
     st.sampled_from(NODES),
     st.lists(st.sampled_from(NODES)),
-    st.sampled_from([None, None, -1, 0, 0.3, 1, 1.5, 2, float("inf")]),
+    st.sampled_from([None, None, -1, 0, 0.3, 1, 1.5, 2, float("inf"), float("nan")]),
 )
 def test_functions_of_some_nodes(graph, node, nodes, cutoff):
     assert_same("node_connected_component", graph, node)
@@ -169,6 +176,25 @@ def test_a_converted_graph_can_be_changed_copied_and_pickled():
         assert_same("pagerank", other)
     graph.add_edge(2, 4)
     assert_same("pagerank", graph)
+
+
+@pytest.mark.parametrize("kind", CLASSES)
+@pytest.mark.parametrize("view", VIEWS)
+def test_a_view_follows_the_graph_under_it(kind, view):
+    graph = kind()
+    graph.add_weighted_edges_from([(1, -7, 1), (-7, 1, 9), (-7, 2**70, 2), (2**70, "a", 3)])
+    graph.add_weighted_edges_from([(1, 2**70, 4), ("a", -7, 5), (0, 1, 6)])
+    seen = view(graph)
+    for _ in range(2):
+        assert_same("pagerank", seen)
+        graph.remove_node(next(iter(seen)))
+
+
+def test_an_unchanged_view_is_converted_once():
+    view = nx.path_graph(4).subgraph([0, 1])
+    nx.is_connected(view, backend="perron")
+    with pytest.warns(UserWarning, match="cached graph is being used"):
+        nx.is_connected(view, backend="perron")
 
 
 @pytest.mark.parametrize("name", backend.__all__)

@@ -28,6 +28,7 @@ from perron.compat.backend.paths import (
 from perron.compat.backend.ranking import pagerank
 from perron.compat.backend.snapshot import Snapshot
 from perron.compat.backend.structure import average_clustering, clustering, core_number, triangles
+from perron.compat.backend.views import forget_if_changed
 
 __all__ = [
     "average_clustering",
@@ -75,7 +76,9 @@ def convert_to_nx(result: Any, **_: Any) -> Any:
 
 def can_run(name: str, args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> bool | str:
     """True, or the reason why not."""
-    weight = _given(name, args, kwargs).get("weight")
+    given = _given(name, args, kwargs)
+    forget_if_changed(given["G"])  # no other hook always comes before NetworkX reads its cache
+    weight = given.get("weight")
     if callable(weight):
         return "a weight function cannot be compiled"
     if name.endswith("clustering") and weight is not None:

@@ -28,7 +28,8 @@ def single_source_shortest_path_length(
     if source not in G.original:
         raise nx.NodeNotFound(f"Source {source} is not in G")
     # NetworkX goes on from any level below the cutoff.
-    return _lengths(G, source, None if cutoff is None else np.ceil(float(cutoff)), None)
+    limit = None if cutoff is None else np.ceil(float(cutoff)) if cutoff > 0 else 0
+    return _lengths(G, source, limit, None)
 
 
 def single_source_dijkstra_path_length(

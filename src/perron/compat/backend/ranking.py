@@ -11,6 +11,7 @@ import numpy as np
 
 from perron.algorithms.pagerank.kernel import transitions
 from perron.compat.backend.snapshot import Snapshot, new_threads
+from perron.compat.backend.views import is_view
 from perron.graph.arrays import Arcs
 from perron.graph.tiles import Tiles
 from perron.model.arrays import Array
@@ -54,10 +55,15 @@ def _add_column(tiles: Tiles, shares: Array, incoming: Array, column: int) -> No
 
 
 def _transitions(G: Snapshot, weight: Hashable) -> tuple[Tiles, Array]:
-    weights = G.weights(weight)
-    arcs = Arcs(G.src, G.dst, None if weights is None else weights.astype(float))
+    if (weights := G.weights(weight)) is not None:
+        weights = weights.astype(float)
+    if is_view(G.original):
+        # An undirected view of a digraph can weigh an edge's two ways apart. The first counts.
+        graph = G.as_graph(G.edges(weights), G.original.is_directed())
+    else:
+        graph = G.as_graph(Arcs(G.src, G.dst, weights))
     try:
-        return transitions(G.as_graph(arcs))
+        return transitions(graph)
     except InputError as error:
         raise NotImplementedError(str(error)) from error
 

@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 import numpy as np
 import pyarrow as pa
 
+from perron.compat.backend.views import is_view
 from perron.engines import machine
 from perron.engines.native.threads import Threads
 from perron.graph.arrays import Arcs, ArrayGraph
@@ -23,7 +24,7 @@ View = TypeVar("View")
 
 
 class Snapshot:
-    """An undirected edge is an arc in each direction, and a loop or a parallel edge is one more."""
+    """An undirected edge is an arc in each direction, but a loop is one. Parallel edges repeat."""
 
     __networkx_backend__ = "perron"
 
@@ -32,6 +33,8 @@ class Snapshot:
         self.original, self.nodes = graph, list(graph)
         self.numbers = dict(zip(self.nodes, range(len(self.nodes)), strict=True))
         rows = list(map(dict(graph.adjacency()).__getitem__, self.nodes))
+        if graph.is_multigraph() and is_view(graph):
+            rows = list(map(dict, rows))  # a filtered row's len() counts hidden neighbours too
         self.offsets = _offsets(rows)
         self.dst = np.fromiter(
             map(self.numbers.__getitem__, chain.from_iterable(rows)), np.int32, self.offsets[-1]
@@ -70,18 +73,18 @@ class Snapshot:
                 return weights
         raise NotImplementedError(f"Not every {key!r} is a finite int or float from 0 up.")
 
-    def edges(self) -> Arcs:
+    def edges(self, weights: Array | None = None) -> Arcs:
         """The arcs, with an undirected edge in one direction only."""
         if self.original.is_directed():
-            return Arcs(self.src, self.dst, None)
+            return Arcs(self.src, self.dst, weights)
         forward = self.src <= self.dst
-        return Arcs(self.src[forward], self.dst[forward], None)
+        return Arcs(self.src[forward], self.dst[forward], None if weights is None else weights[forward])
 
-    def as_graph(self, arcs: Arcs) -> ArrayGraph:
-        """Some arcs as a directed graph, for Perron's kernels."""
+    def as_graph(self, arcs: Arcs, directed: bool = True) -> ArrayGraph:
+        """Some arcs as a graph for Perron's kernels."""
         vertices = pa.table({"id": np.arange(len(self.nodes))})
         edges = pa.table({"src": arcs.src, "dst": arcs.dst})
-        return ArrayGraph(vertices, edges, arcs, True, None, new_threads())
+        return ArrayGraph(vertices, edges, arcs, directed, None, new_threads())
 
     def by_node(self, values: Array) -> dict[Any, Any]:
         return dict(zip(self.nodes, values.tolist(), strict=True))
