@@ -104,6 +104,30 @@ def test_failed_tasks(examine, failed, kind, remedy):
     assert remedy in finding["remedy"]
 
 
+@pytest.mark.parametrize(
+    ("settings", "overhead"),
+    [
+        ({}, "2g"),
+        ({"spark.executor.memory": "64g"}, "14g"),  # Spark already gives it 6.4g
+        ({"spark.executor.memory": "10G", "spark.executor.memoryOverheadFactor": "0.4"}, "8g"),
+        ({"spark.executor.memory": "64g", "spark.executor.memoryOverhead": "600"}, "1200m"),
+        ({"spark.yarn.executor.memoryOverhead": "4096"}, "8g"),
+    ],
+)
+def test_a_remedy_raises_the_overhead_that_was_in_force(examine, settings, overhead):
+    log = Log(**settings).job([lost("Container killed by YARN for exceeding memory limits")])
+    assert f"spark.executor.memoryOverhead={overhead}," in examine(log).findings[0]["remedy"]
+
+
+@pytest.mark.parametrize(
+    ("limit", "words"),
+    [(str(2**31), "Size=4g and"), ("512MB", "Size=1g and"), ("0", "all, raise its memory.")],
+)
+def test_the_result_limit_is_in_bytes_and_0_is_none(examine, limit, words):
+    log = Log(**{"spark.driver.maxResultSize": limit}).job([task(Result_Size=13 * MB)] * 8)
+    assert words in examine(log).findings[0]["remedy"]
+
+
 def test_other_failures_are_grouped_by_cause(examine):
     python = "PythonException: Traceback (most recent call last):\n  File x\n{}\n"
     errors = ["KeyError: 'a'", "KeyError: 'b'", "ValueError: row 1", "KeyError: 'c'"]

@@ -7,10 +7,12 @@ import re
 from array import array
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 from perron.diagnosis.settings import Settings
 from perron.model.stages import TOTAL_FIELDS, Totals
+
+Json = dict[str, Any]
 
 # Jobs that Spark SQL starts from its own threads, or for PySpark, name no line of the user's.
 _FOREIGN_SITE = re.compile(

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 from urllib.parse import quote, urlsplit
 
-from perron.diagnosis.application import Application, Executor, Job, Query, Stage
+from perron.diagnosis.application import Application, Executor, Job, Json, Query, Stage
 from perron.diagnosis.causes import add_failure
 from perron.diagnosis.plans import add_operator
 from perron.model.errors import InputError
@@ -28,8 +28,6 @@ _PAGE = re.compile(
 _QUANTITY = re.compile(r"([\d,]+(?:\.\d+)?) ?([A-Za-z]*)")
 _UNITS = {"": 1, "B": 1, "KiB": 2**10, "MiB": 2**20, "GiB": 2**30, "TiB": 2**40}
 _UNITS |= {"ms": 1, "s": 1000, "m": 60_000, "h": 3_600_000}
-
-Json = dict[str, Any]
 
 
 def read_server(url: str, timeout: float) -> Application:

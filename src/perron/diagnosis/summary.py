@@ -2,16 +2,14 @@
 
 import textwrap
 from collections.abc import Iterator, Sequence
-from typing import Any
 
+from perron.diagnosis.application import Json
 from perron.model.text import counted, duration, printable, size
 
 _WIDTH = 100
 _MOST_FINDINGS = 15
 _MOST_ROWS = 8
 _MOST_LOOPS = 3
-
-Json = dict[str, Any]
 
 
 def summary_text(diagnosis: Json) -> str:

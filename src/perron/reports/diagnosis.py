@@ -1,9 +1,8 @@
 """The page of a diagnosis: findings, a stage timeline, task spread and the iterations."""
 
-from typing import Any
-
 from markupsafe import Markup
 
+from perron.diagnosis.application import Json
 from perron.diagnosis.summary import stage_label, time_lost
 from perron.model.files import StrPath
 from perron.model.text import duration, size
@@ -16,8 +15,6 @@ _MOST_LOOPS = 5
 _MOST_ROWS = 100
 # Seven values whose quartiles are the real ones: the tasks themselves are not kept.
 _BOX = ("min", "p25", "p25", "median", "p75", "p75", "max")
-
-Json = dict[str, Any]
 
 
 def write_diagnosis(diagnosis: Json, path: StrPath) -> None:

@@ -15,10 +15,11 @@ BROADCAST_REMEDY = (
 
 
 def result_remedy(application: Application) -> str:
+    limit = application.settings.more_result_size()
     return (
         "Write the result from the executors (write.parquet), or aggregate or limit() it before "
-        "collect() or toPandas(). If the driver must have it all, set "
-        f"{application.settings.doubled('spark.driver.maxResultSize')} and raise its memory."
+        "collect() or toPandas(). If the driver must have it all, "
+        + (f"set {limit} and raise its memory." if limit else "raise its memory.")
     )
 
 

@@ -108,7 +108,7 @@ def _remedy(
     application: Application, kind: str, failure: Failure, stage: Stage | None, fatal: bool
 ) -> str:
     settings = application.settings
-    overhead = settings.doubled("spark.executor.memoryOverhead")
+    overhead = settings.more_overhead()
     match kind:
         case "out_of_memory" if stage is None and not failure.executors:
             return f"The driver ran out: set {settings.doubled('spark.driver.memory')}."
