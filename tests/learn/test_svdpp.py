@@ -146,7 +146,7 @@ def test_results_and_numpy_values_are_taken_as_they_come():
 def test_the_command_reports_and_keeps_long_ids_exact(cli, write):
     lines = (f"{2**60 + u},m{i},{(u + i) % 5},x" for u in range(6) for i in range(u, u + 5))
     write("r.csv", "\n".join(["who.id,the `item`,my stars,prediction", *lines, "1,m1,NA,x"]))
-    command = ("learn", "recommend", "r.csv", "--method", "svd++", "--engine", "duckdb")
+    command = ("learn", "recommend", "r.csv", "--method", "svd++", "--engine", "native")
     command += ("--iterations", 1, "--features", "who.id,2", "--label", "My Stars")
     report = cli(*command).out
     assert "Dropped 1 row for missing values: 1 in 'my stars'." in report
@@ -173,6 +173,7 @@ def test_the_command_reports_and_keeps_long_ids_exact(cli, write):
         (["--reg", "nan"], ["--reg"]),
         (["--folds", "5000"], ["limit"]),
         (["--save", "model"], ["needs Spark"]),
+        (["--method", "als", "--engine", "native"], ["ALS needs Spark"]),
         (["-o", "r.csv"], ["overwrite"]),
     ],
 )

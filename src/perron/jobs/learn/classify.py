@@ -7,15 +7,11 @@ from typing import Any, Literal, Unpack
 from perron.engines.settings import check_choice
 from perron.engines.sql import Table
 from perron.jobs.learn.dataset import Column, Dataset, LearnOptions, learning
-from perron.jobs.learn.features import (
-    MOST_CATEGORIES,
-    Feature,
-    Profile,
-    count_unseen,
-    frequencies,
-)
-from perron.jobs.learn.holdout import LABEL, TRAINING, Candidate, each_within, plan_holdout, within
+from perron.jobs.learn.features import MOST_CATEGORIES, Feature, count_unseen, frequencies
+from perron.jobs.learn.holdout import LABEL, TRAINING, Candidate, plan_holdout
 from perron.jobs.learn.pipeline import VECTOR, indexer, store_outputs, through
+from perron.jobs.learn.profiles import Profile
+from perron.jobs.learn.ranges import each_within, within
 from perron.jobs.learn.saved import Facts, check_destination, save_model
 from perron.jobs.learn.supervised import prepare
 from perron.model.errors import InputError

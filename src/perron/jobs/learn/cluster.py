@@ -6,9 +6,10 @@ from typing import Any, Unpack
 
 from perron.engines.sql import Table
 from perron.jobs.learn.dataset import Column, Dataset, LearnOptions, learning
-from perron.jobs.learn.features import choose, drop_incomplete
-from perron.jobs.learn.holdout import checked_seed, each_within, within
+from perron.jobs.learn.features import choose
+from perron.jobs.learn.missing import drop_incomplete
 from perron.jobs.learn.pipeline import VECTOR, encoders, store_outputs, through
+from perron.jobs.learn.ranges import checked_seed, each_within, within
 from perron.jobs.learn.saved import Facts, check_destination, save_model
 from perron.model import progress
 from perron.model.errors import InputError, warn

@@ -1,22 +1,17 @@
-"""Which columns a model learns from, and how each becomes a number or a category."""
+"""Which columns a model learns from, and the categories of those that are text."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-import pyarrow as pa
-
-from perron.engines.dialect import double
 from perron.jobs.learn.dataset import Column, Dataset
+from perron.jobs.learn.profiles import Kind, Profile, profile
 from perron.model.errors import InputError, warn
 from perron.model.text import counted, listed, quoted
 
 MOST_CATEGORIES = 1000
 _CATEGORIES_BY_DEFAULT = 32
 _MOSTLY = 0.9  # a text column with this share of numbers probably has stray cells
-_MISSING = "('na', 'n/a', '#n/a', 'nan', 'null', 'none', '?', '.', '-')"
-
-Kind = Literal["number", "text", "id"]
 
 
 @dataclass
@@ -29,109 +24,6 @@ class Feature:
 def slot(at: int) -> str:
     """What the pipeline calls a feature."""
     return f"perron_x{at}"
-
-
-def as_number(column: str) -> str:
-    """NaN and the infinities are missing; both engines sort NaN above infinity."""
-    number = f"TRY_CAST({column} AS DOUBLE)"
-    return f"CASE WHEN ABS({number}) < {double(float('inf'))} THEN {number} END"
-
-
-def as_text(column: str, kind: pa.DataType) -> str:
-    text = f"NULLIF(CAST({column} AS STRING), '')"
-    if not pa.types.is_floating(kind):
-        return text
-    # pandas turns integers into floats when one is missing, and 7.0 must still match 7.
-    whole = f"TRY_CAST({column} AS BIGINT)"
-    return f"""CASE WHEN {column} = {whole} THEN CAST({whole} AS STRING)
-                    WHEN NOT ISNAN({column}) THEN {text} END"""
-
-
-@dataclass(frozen=True)
-class Profile:
-    """What one column of the dataset holds."""
-
-    at: int
-    name: str
-    type: pa.DataType
-    present: int
-    numbers: int
-    markers: int  # cells such as NA
-    word: str | None  # a cell that is neither
-
-    @property
-    def is_number(self) -> bool:
-        """Digits that were read as text, such as postcodes, stay text unless NA explains it."""
-        if _is_text(self.type):
-            return self.word is None and self.numbers > 0 and self.markers > 0
-        return _is_number(self.type)
-
-    @property
-    def is_usable(self) -> bool:
-        return _is_text(self.type) or _is_number(self.type) or not self.present
-
-    def sql(self, kind: Kind) -> str:
-        column = f"c{self.at}"
-        if not self.present:
-            return f"CAST(NULL AS {'DOUBLE' if kind == 'number' else 'STRING'})"
-        if not self.is_usable:
-            raise InputError(
-                f"The column {quoted(self.name)} holds {self.type}, not numbers or text. "
-                "Convert it with perron sql, or leave it out."
-            )
-        if kind != "number":
-            return as_text(column, self.type)
-        if self.word is not None:
-            raise InputError(
-                f"The column {quoted(self.name)} must hold numbers, but has {quoted(self.word)}. "
-                "Correct that cell or choose another column; if it is a heading, give --header."
-            )
-        return as_number(column)
-
-    def class_sql(self) -> str:
-        """Among numbers, NA is no class."""
-        text = self.sql("text")
-        return f"IF({as_number(f'c{self.at}')} IS NULL, NULL, {text})" if self.is_number else text
-
-
-def _is_text(kind: pa.DataType) -> bool:
-    return bool(pa.types.is_string(kind) or pa.types.is_large_string(kind))
-
-
-def _is_number(kind: pa.DataType) -> bool:
-    types = pa.types
-    tests = (types.is_integer, types.is_floating, types.is_decimal, types.is_boolean)
-    return any(test(kind) for test in tests)
-
-
-def profile(data: Dataset, columns: Sequence[int]) -> list[Profile]:
-    parts = []
-    for at in columns:
-        cell, kind = f"c{at}", data.types[at]
-        figures = [f"COUNT({as_number(cell) if _is_number(kind) else cell})", "0", "0", "''"]
-        if _is_text(kind):
-            is_marker = f"LOWER(TRIM({cell})) IN {_MISSING}"
-            is_word = f"TRY_CAST({cell} AS DOUBLE) IS NULL AND NOT {is_marker}"
-            figures = [
-                f"COUNT(NULLIF({cell}, ''))",
-                f"COUNT({as_number(cell)})",
-                f"COUNT(CASE WHEN {is_marker} THEN 1 END)",
-                f"MIN(CASE WHEN {is_word} THEN NULLIF({cell}, '') END)",
-            ]
-        parts += [f"{figure} AS f{at}_{n}" for n, figure in enumerate(figures)]
-    row = data.db.row(f"SELECT {', '.join(parts)} FROM {data.table}")
-    return [
-        Profile(
-            at,
-            data.names[at],
-            data.types[at],
-            row[f"f{at}_0"],
-            row[f"f{at}_1"],
-            row[f"f{at}_2"],
-            row[f"f{at}_3"] or None,
-        )
-        for at in columns
-    ]
 
 
 def frequencies(data: Dataset, value: str, rows: str) -> dict[str, int]:
@@ -233,40 +125,3 @@ def count_unseen(data: Dataset, features: Sequence[Feature], rows: str) -> None:
     data.record["findings"]["unseen"] = unseen
     for name, count in unseen.items():
         data.say(f"{counted(count, 'row')} had a value of {quoted(name)} not seen in training.")
-
-
-@dataclass(frozen=True)
-class Completeness:
-    rows: str  # a subquery: the dataset's columns and the slots
-    condition: str  # that no slot is missing
-    complete: int
-    held: int  # complete rows that meet --test-where
-    lacking: str  # which columns are at fault, in words
-
-
-def completeness(data: Dataset, slots: dict[str, str], names: Sequence[str]) -> Completeness:
-    """Add the slots, whose columns have these `names`, and record what is missing from them."""
-    rows = f"(SELECT *, {', '.join(f'{sql} AS {s}' for s, sql in slots.items())} FROM {data.table})"
-    condition = " AND ".join(f"{name} IS NOT NULL" for name in slots)
-    row = data.db.row(f"""
-        SELECT COUNT(CASE WHEN {condition} THEN 1 END) AS complete,
-               COUNT(CASE WHEN {condition} AND held THEN 1 END) AS held,
-               {", ".join(f"COUNT(*) - COUNT({name}) AS {name}" for name in slots)}
-        FROM {rows}
-    """)
-    missing = {name: row[s] for name, s in zip(names, slots, strict=True) if row[s]}
-    data.record["findings"]["missing"] = missing
-    lacking = ", ".join(f"{count:,} in {quoted(name)}" for name, count in missing.items())
-    return Completeness(rows, condition, row["complete"], row["held"], lacking)
-
-
-def drop_incomplete(data: Dataset, slots: dict[str, str], names: Sequence[str]) -> Completeness:
-    found = completeness(data, slots, names)
-    data.record["findings"]["dropped"] = dropped = data.table.rows - found.complete
-    if not found.complete:
-        raise InputError(
-            f"Every row lacks a value ({found.lacking}). Choose other columns with --features."
-        )
-    if dropped:
-        data.say(f"Dropped {counted(dropped, 'row')} for missing values: {found.lacking}.")
-    return found

@@ -2,16 +2,16 @@
 
 import itertools
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from numbers import Integral, Real
 from statistics import fmean
 from typing import Any
 
-from perron.engines.dialect import SPARK, double
+from perron.engines.dialect import SPARK
 from perron.engines.sql import Table
 from perron.jobs.learn.dataset import Dataset
-from perron.jobs.learn.features import drop_incomplete
+from perron.jobs.learn.missing import drop_incomplete
+from perron.jobs.learn.ranges import checked_seed, within
 from perron.model import progress
 from perron.model.errors import InputError
 from perron.model.text import cell, counted
@@ -21,27 +21,6 @@ TRAINING = "split = 'train'"
 _TEST_SHARE, _FOLDS, _MOST_FITS = 0.2, 3, 1000
 
 Candidate = dict[str, Any]
-
-
-def each_within(option: str, given: Any, low: float, high: float = math.inf) -> list[Any]:
-    """One value or several, such as a NumPy array of them, each checked."""
-    is_several = isinstance(given, Iterable) and not isinstance(given, str)
-    values = list(given) if is_several else [given]
-    return list(dict.fromkeys(within(option, value, low, high) for value in values or [None]))
-
-
-def within(option: str, value: Any, low: float, high: float = math.inf) -> Any:
-    """The value as a Python number. Where `low` is an integer, so must it be."""
-    is_whole = isinstance(low, int)
-    is_number = isinstance(value, Integral if is_whole else Real)
-    if not is_number or not low <= value <= high or math.isinf(value):
-        span = f"from {low:g} to {high:,}" if high < math.inf else f"of at least {low:g}"
-        raise InputError(f"{option} must be a {'whole ' * is_whole}number {span}, not {value}.")
-    return int(value) if is_whole else float(value)
-
-
-def checked_seed(seed: int) -> int:
-    return int(within("--seed", seed, 0, 2**31 - 1))
 
 
 @dataclass(frozen=True)
@@ -149,37 +128,3 @@ def plan_holdout(
             "Give fewer values or --folds."
         )
     return Holdout(float(share), where, folds, checked_seed(seed), grid)
-
-
-def squared_error(data: Dataset, predicted: Table) -> float | None:
-    """The mean, over the rows that have a prediction."""
-    mean: float | None = data.db.value(
-        f"SELECT AVG(POWER({LABEL} - prediction, 2)) FROM {predicted}"
-    )
-    return mean
-
-
-def report_errors(data: Dataset, predicted: Table) -> None:
-    """Record the errors on each side of the split, beside those of the training mean."""
-    mean = data.db.value(f"SELECT AVG({LABEL}) FROM {predicted} WHERE {TRAINING}")
-    sides = data.db.rows(f"""
-        SELECT split, VAR_POP({LABEL}) AS variance,
-               AVG(POWER({LABEL} - prediction, 2)) AS model,
-               AVG(POWER({LABEL} - {double(mean)}, 2)) AS baseline
-        FROM {predicted} WHERE prediction IS NOT NULL GROUP BY split
-    """)
-    findings = data.record["findings"]
-    findings |= {"train": None, "test": None, "baseline": None}
-    for side in sides:
-        findings[side["split"]] = _errors(side["model"], side["variance"])
-        if side["split"] == "test":
-            findings["baseline"] = _errors(side["baseline"], side["variance"]) | {"always": mean}
-    if findings["test"]:
-        data.say(
-            f"Held-out RMSE is {findings['test']['rmse']:.4g}; "
-            f"always predicting the mean, {mean:.4g}, gives {findings['baseline']['rmse']:.4g}."
-        )
-
-
-def _errors(mse: float, variance: float) -> dict[str, float | None]:
-    return {"rmse": math.sqrt(mse), "mse": mse, "r2": 1 - mse / variance if variance else None}

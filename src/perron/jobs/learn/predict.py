@@ -6,8 +6,10 @@ from typing import Any, Unpack
 
 from perron.engines.storage import Storage
 from perron.jobs.learn.dataset import Column, Dataset, LearnOptions, learning
-from perron.jobs.learn.features import Feature, completeness, count_unseen, profile, slot
+from perron.jobs.learn.features import Feature, count_unseen, slot
+from perron.jobs.learn.missing import completeness
 from perron.jobs.learn.pipeline import through
+from perron.jobs.learn.profiles import profile
 from perron.jobs.learn.saved import load_stages, read_facts
 from perron.model.errors import InputError
 from perron.model.files import StrPath, is_url

@@ -1,29 +1,22 @@
 """Predict ratings by matrix factorisation."""
 
-import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Unpack
 
-from perron.engines.settings import check_choice
+from perron.engines.settings import EngineName, check_choice
 from perron.engines.sql import Scope, Table
 from perron.jobs.learn.best_items import best_items
 from perron.jobs.learn.dataset import Column, Dataset, LearnOptions, learning
 from perron.jobs.learn.factors import Factors, as_spark_model, fit_als, fit_svdpp
-from perron.jobs.learn.features import Feature, Profile, profile, slot
-from perron.jobs.learn.holdout import (
-    LABEL,
-    TRAINING,
-    Candidate,
-    each_within,
-    plan_holdout,
-    report_errors,
-    squared_error,
-    within,
-)
+from perron.jobs.learn.features import Feature, slot
+from perron.jobs.learn.holdout import LABEL, TRAINING, Candidate, plan_holdout
 from perron.jobs.learn.pipeline import indexer
+from perron.jobs.learn.profiles import Profile, profile
+from perron.jobs.learn.ranges import each_within, within
 from perron.jobs.learn.saved import Facts, check_destination, save_model
+from perron.jobs.learn.scores import report_errors, rmse
 from perron.model.errors import InputError, warn
 from perron.model.files import StrPath
 from perron.model.record import TOP_ROWS
@@ -31,7 +24,6 @@ from perron.model.text import counted, listed
 from perron.run.result import Result
 
 Method = Literal["als", "svd++"]
-Engine = Literal["spark", "duckdb"]
 
 _ITERATIONS = {"als": 10, "svd++": 20}
 _MOST_RANK = {"als": 500, "svd++": 100}
@@ -67,14 +59,15 @@ def recommend(
     folds: int | None = None,
     seed: int = 0,
     save: StrPath | None = None,
-    engine: Engine = "spark",
+    engine: EngineName = "spark",
     **options: Unpack[LearnOptions],
 ) -> Result:
     """Learn users' ratings of items by ALS or SVD++, and judge the model on held-out ratings.
 
     `table` and the split are as for `regress`. `features` is the user and item columns and `label`
     the rating; by default they are found by name, or are the first three. Several values of `rank`
-    or `reg` are compared by cross-validation. SVD++ also runs with `engine="duckdb"`.
+    or `reg` are compared by cross-validation. SVD++ also runs without Java, on DuckDB, with
+    `engine="duckdb"` or `"native"`.
 
     Returns the complete rows with `split` and `prediction`, which is null for a user or item that
     has no training rating. With `recommendations`, the rows are instead each user's best `items`
@@ -82,7 +75,7 @@ def recommend(
     errors under `train`, `test` and `baseline`, `cold_start`, and the first users' `top_items`.
     """
     check_choice("--method", method, Method)
-    check_choice("--engine", engine, Engine)
+    check_choice("--engine", engine, EngineName)
     if engine != "spark" and (method == "als" or save is not None):
         option = "ALS" if method == "als" else "--save"
         raise InputError(f"{option} needs Spark. Leave out --engine, which is for --method svd++.")
@@ -116,12 +109,12 @@ def recommend(
             with Scope(data.db.engine) as db:
                 rows = f"(SELECT * FROM {graph.edges} WHERE {judged})"
                 predicted = db.view(fit(db, candidate, fitted).predictions(db, rows))
-                if (error := squared_error(data, predicted)) is None:
+                if (error := rmse(data, predicted)) is None:
                     raise InputError(
                         "A fold has no user and item that the others have too, so it cannot be "
                         "scored. Give more ratings, or fewer --folds."
                     )
-                return math.sqrt(error)
+                return error
 
         best = holdout.tune(data, "rmse", score)
         with data.job.phase("fit"):

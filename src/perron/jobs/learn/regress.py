@@ -1,26 +1,15 @@
 """Elastic-net linear regression."""
 
-import math
 from collections.abc import Sequence
 from typing import Any, Unpack
 
 from perron.jobs.learn.dataset import Column, LearnOptions, learning
-from perron.jobs.learn.features import (
-    Feature,
-    count_unseen,
-)
-from perron.jobs.learn.holdout import (
-    LABEL,
-    TRAINING,
-    Candidate,
-    each_within,
-    plan_holdout,
-    report_errors,
-    squared_error,
-    within,
-)
+from perron.jobs.learn.features import Feature, count_unseen
+from perron.jobs.learn.holdout import LABEL, TRAINING, Candidate, plan_holdout
 from perron.jobs.learn.pipeline import VECTOR, store_outputs, through
+from perron.jobs.learn.ranges import each_within, within
 from perron.jobs.learn.saved import Facts, check_destination, save_model
+from perron.jobs.learn.scores import report_errors, rmse
 from perron.jobs.learn.supervised import prepare
 from perron.model.errors import InputError, warn
 from perron.model.files import StrPath
@@ -91,7 +80,7 @@ def regress(
 
         def score(candidate: Candidate, fitted: str, judged: str) -> float:
             predicted = through([*stages, fit(candidate, fitted)], frame.where(judged))
-            return math.sqrt(squared_error(data, data.db.own(data.spark.name(predicted))) or 0)
+            return rmse(data, data.db.own(data.spark.name(predicted))) or 0.0
 
         best = holdout.tune(data, "rmse", score)
         with data.job.phase("fit"):

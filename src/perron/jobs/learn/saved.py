@@ -16,7 +16,8 @@ from perron.engines.dialect import SPARK
 from perron.engines.spark.paths import literal_path, location
 from perron.engines.storage import Storage
 from perron.jobs.learn.dataset import Dataset
-from perron.jobs.learn.features import Feature, as_number, slot
+from perron.jobs.learn.features import Feature, slot
+from perron.jobs.learn.profiles import as_number
 from perron.model.errors import InputError
 from perron.model.files import StrPath
 from perron.model.record import parse_versioned

@@ -6,9 +6,10 @@ from typing import Any
 
 from perron.engines.sql import Table
 from perron.jobs.learn.dataset import Column, Dataset
-from perron.jobs.learn.features import Feature, Profile, choose, learn_categories
+from perron.jobs.learn.features import Feature, choose, learn_categories
 from perron.jobs.learn.holdout import LABEL, TRAINING, Holdout
 from perron.jobs.learn.pipeline import encoders
+from perron.jobs.learn.profiles import Profile
 
 
 @dataclass(frozen=True)
