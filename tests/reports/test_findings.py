@@ -62,6 +62,15 @@ def test_problems_totals_and_lists(job, page):
     assert "None were found" in page(job | {"findings": {"problems": {}}})
 
 
+def test_a_tree_keeps_its_lines_and_lists_read_as_words(job, page):
+    tree = [f"if {MARKUP} <= 1:", *["  predict a"] * 40]
+    job["findings"] = {"tree": tree, "classes": ["a", "b"], "confusion": [[1200, 2], [3, 4]]}
+    text = page(job)
+    assert "&lt;/script&gt; &lt;= 1:" + "\n  predict a" * 40 + "</pre>" in text
+    assert "<dt>classes</dt><dd>a, b</dd>" in text
+    assert "<dt>confusion</dt><dd>1200 2; 3 4</dd>" in text
+
+
 def test_jobs_on_other_files_get_no_verdict(job):
     other = job | {"graph": job["graph"] | {"inputs": ["other.csv"]}}
     assert "No verdict" in comparison.verdict([job, other])[0]

@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+import perron
 from perron.reports import charts, comparison
 from perron.reports.runs import write_report
 
@@ -126,6 +127,23 @@ def test_damaged_record_is_refused(run, cli, write, tmp_path):
     write("bad.json", json.dumps(run | {"phases": [{"name": 3}]}))
     assert cli("report", "bad.json", "-o", "bad.html").status == 2
     assert not (tmp_path / "bad.html").exists()
+
+
+def test_python_reports_results_records_and_files_alike(run, tmp_path):
+    result, page = perron.pagerank(perron.read("e.csv")), tmp_path / "page.html"
+    perron.report([result, run, "run.json"], page)
+    assert "<h1>3 runs side by side</h1>" in page.read_text()
+    for one in (result, run, "run.json", tmp_path / "run.json"):
+        perron.report(one, page)
+        assert "<h1>pagerank on e.csv</h1>" in page.read_text()
+    for runs, output, words in [
+        ("run.json", "run.json", "overwrite"),
+        (result, "e.csv", "overwrite"),
+        ({"version": 1}, page, "damaged"),
+        ([], page, "at least one"),
+    ]:
+        with pytest.raises(perron.InputError, match=words):
+            perron.report(runs, output)
 
 
 def test_text_stays_text_in_a_chart():

@@ -28,6 +28,7 @@ from perron.model.errors import InputError, PerronError
 from perron.model.files import StrPath, check_target, replacing
 from perron.model.record import Metrics, RunRecord, write_record
 from perron.model.text import duration
+from perron.reports.comparison import working_seconds
 from perron.reports.runs import write_report
 
 PARTITIONINGS: tuple[PartitioningName, ...] = ("none", "source", "destination", "grid", "blocks")
@@ -86,11 +87,9 @@ def experiment(
                     f"The ranks of {_name(record)} differ from those of the first run. "
                     "Check that the input did not change meanwhile."
                 )
-            seconds = sum(
-                phase["seconds"] for phase in record["phases"] if phase["name"] != "start"
-            )
+            took = duration(working_seconds(record))
             what = f"Run {turn} of {repeats}" if turn else "Warm-up"
-            logging.getLogger("perron").info("%s, %s: %s", what, _name(record), duration(seconds))
+            logging.getLogger("perron").info("%s, %s: %s", what, _name(record), took)
             records += [record] if turn else []
     with replacing(output) as draft:
         _write(records, draft)

@@ -22,6 +22,10 @@ TRAFFIC = {
 }
 
 
+def working_seconds(run: RunRecord) -> float:
+    return sum(phase["seconds"] for phase in run["phases"] if phase["name"] != "start")
+
+
 @dataclass(frozen=True)
 class Setup:
     """The repeats of one partitioning on one master (or embedded engine)."""
@@ -36,7 +40,7 @@ class Setup:
 
     @property
     def seconds(self) -> list[float]:
-        return [sum(p["seconds"] for p in r["phases"] if p["name"] != "start") for r in self.runs]
+        return list(map(working_seconds, self.runs))
 
     def phase_seconds(self, name: str) -> float | None:
         times = [p["seconds"] for run in self.runs for p in run["phases"] if p["name"] == name]

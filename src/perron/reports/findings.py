@@ -21,6 +21,7 @@ class Drawn(TypedDict, total=False):
 
     heat_map: HeatMap | None
     problems: dict[str, Problem]
+    tree: list[str]
 
 
 def problems(run: RunRecord) -> Rows | None:
@@ -42,7 +43,7 @@ def totals(run: RunRecord) -> list[tuple[str, str]]:
     """What was read, and each finding that is one value."""
     loading = {f"input {kind}": count for kind, count in run["graph"]["loading"].items() if count}
     return [
-        (name, f"{value:,}" if type(value) is int else cell(value))
+        (name, _total(value))
         for name, value in _leaves(loading | _others(run))
         if value is not None and not _is_table(value)
     ]
@@ -59,6 +60,16 @@ def tables(run: RunRecord) -> list[tuple[str, Rows]]:
         for name, rows in _leaves(_others(run))
         if _is_table(rows) and rows
     ]
+
+
+def _total(value: Any) -> str:
+    if isinstance(value, list):  # the rows of a matrix are set apart by semicolons
+        return ("; " if value and isinstance(value[0], list) else ", ").join(map(_item, value))
+    return f"{value:,}" if type(value) is int else cell(value)
+
+
+def _item(value: Any) -> str:
+    return " ".join(map(cell, value)) if isinstance(value, list) else cell(value)
 
 
 def _others(run: RunRecord) -> dict[str, Any]:

@@ -1,14 +1,16 @@
 """The page for one run, or for several side by side."""
 
-from collections.abc import Sequence
+import json
+import os
+from collections.abc import Iterable, Sequence
 from pathlib import PurePath
-from typing import Any
+from typing import Any, Protocol, cast, runtime_checkable
 
 from markupsafe import Markup
 
 from perron.model.errors import InputError
-from perron.model.files import StrPath
-from perron.model.record import RunRecord, read_record
+from perron.model.files import StrPath, check_target
+from perron.model.record import RunRecord, read_record, record_text
 from perron.model.text import counted, duration, size
 from perron.reports import charts, comparison, findings
 from perron.reports.comparison import TRAFFIC, Setup
@@ -16,15 +18,49 @@ from perron.reports.heat import heat_map
 from perron.reports.page import write_page
 
 
-def read_whole_record(path: StrPath) -> RunRecord:
-    """Read a record, checking every field that a page may show."""
+@runtime_checkable
+class Recorded(Protocol):
+    """A `Result`, which this package does not import."""
+
+    record: RunRecord
+
+
+Run = Recorded | RunRecord | StrPath
+
+
+def report(runs: Run | Iterable[Run], output: StrPath) -> None:
+    """Write one run, or several side by side, as one HTML page that works offline.
+
+    A run is a `Result`, a run record, or the path of a file that `--record` wrote. Runs that did
+    the same work get a verdict on which setup was faster.
+
+    Raises InputError if a record is damaged, or if `output` is a record or the input of one.
+
+    >>> perron.report([ranks, "last-week.json"], "comparison.html")  # doctest: +SKIP
+    """
+    is_one = isinstance(runs, str | dict | Recorded) or not isinstance(runs, Iterable)
+    given = cast(list[Run], [runs] if is_one else list(cast(Iterable[Run], runs)))
+    records = [_whole_record(run) for run in given]
+    check_target(output, [run for run in given if isinstance(run, str | os.PathLike)])
+    check_target(output, [path for record in records for path in record["graph"]["inputs"]])
+    write_report(records, output)
+
+
+def _whole_record(run: Run) -> RunRecord:
+    """Check every field that a page may show."""
     import msgspec
 
+    if isinstance(run, Recorded):
+        return run.record
+    if isinstance(run, str | os.PathLike):
+        name, stored = os.fspath(run), read_record(run)
+    else:
+        name, stored = f"This {type(run).__name__}", json.loads(record_text(run))
     try:
-        record = msgspec.convert(read_record(path), RunRecord)
+        record = msgspec.convert(stored, RunRecord)
         msgspec.convert(record["findings"], findings.Drawn)
     except msgspec.ValidationError as error:
-        raise InputError(f"{path} is a damaged run record: {error}. Record it again.") from error
+        raise InputError(f"{name} is a damaged run record: {error}. Record it again.") from error
     return record
 
 

@@ -1,4 +1,7 @@
-"""One module for each command, with `register(app)`. A package is a group of commands."""
+"""One module for each command, which is its function of the same name.
+
+A module with `register(app)` adds itself instead, as a package of commands does.
+"""
 
 import importlib
 import inspect
@@ -6,10 +9,16 @@ import pkgutil
 
 import typer
 
+from perron.cli.options import with_shared_options
+
 
 def register_all(package: str, app: typer.Typer) -> None:
-    for module in pkgutil.iter_modules(importlib.import_module(package).__path__):
-        importlib.import_module(f"{package}.{module.name}").register(app)
+    for found in pkgutil.iter_modules(importlib.import_module(package).__path__):
+        module = importlib.import_module(f"{package}.{found.name}")
+        if hasattr(module, "register"):
+            module.register(app)
+        else:
+            app.command()(with_shared_options(getattr(module, found.name)))
     for command in app.registered_commands:
         # Left to itself, the list of commands cuts each summary off at the end of its line.
         summary = inspect.getdoc(command.callback) or ""

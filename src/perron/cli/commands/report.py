@@ -4,11 +4,7 @@ from typing import Annotated
 import typer
 
 from perron.cli.console import note
-from perron.model.files import check_target
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(report)
+from perron.cli.options import option
 
 
 def report(
@@ -16,7 +12,7 @@ def report(
         list[Path], typer.Argument(metavar="RECORD", help="Files written by --record.")
     ],
     output: Annotated[
-        Path, typer.Option("-o", "--output", metavar="FILE.html", help="The page to write.")
+        Path, option("-o", "--output", metavar="FILE.html", help="The page to write.")
     ],
 ) -> None:
     """Show one run, or several side by side, as an offline HTML page.
@@ -26,8 +22,7 @@ def report(
       perron report run.json -o run.html
       perron report before-*.json after-*.json -o comparison.html
     """
-    from perron.reports.runs import read_whole_record, write_report
+    from perron.reports import runs
 
-    check_target(output, records)
-    write_report([read_whole_record(path) for path in records], output)
+    runs.report(records, output)
     note(f"Wrote {output}.")
