@@ -122,6 +122,13 @@ def test_an_input_is_never_overwritten(cli, chain, tmp_path, option):
     assert chain.read_bytes() == before
 
 
+@pytest.mark.parametrize("option", ["--record", "--report"])
+def test_a_folder_in_the_way_is_refused_before_any_work(cli, chain, tmp_path, option):
+    (tmp_path / "runs").mkdir()
+    cli("degrees", chain, "-o", "out.csv", option, "runs").assert_refused(option, "runs")
+    assert not (tmp_path / "out.csv").exists()
+
+
 def test_the_record(cli, chain, tmp_path):
     assert (
         cli(

@@ -45,6 +45,8 @@ def test_commands_import_only_what_they_need():
 
 def test_version_and_usage(cli):
     assert cli("--version").out == f"perron {perron.__version__}\n"
+    for group in ([], ["build"], ["generate"], ["learn"]):
+        assert "..." not in cli(*group, "-h").out.partition("Commands:")[2], "a summary is cut off"
     assert cli("pagerank").status == 2
     cli("pagerank", EXAMPLE, "--master", "local").assert_refused("--engine spark")
     assert "Traceback" in cli("pagerank", "absent.csv", "--debug").err

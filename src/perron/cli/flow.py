@@ -13,6 +13,7 @@ from perron.cli.options import (
     GraphCommand,
     InputOptions,
     OutputOptions,
+    QueryCommand,
     RecordOptions,
     RowOptions,
 )
@@ -36,8 +37,7 @@ def run_algorithm(command: GraphCommand, algorithm: Callable[[Graph], Result]) -
 def compute(command: GraphCommand, algorithm: Callable[[Graph], Result]) -> Result:
     """Run, and write every file that was asked for."""
     output = command.output
-    check_result_path(output.output, command.engine.engine)
-    check_outputs(command.reading, output.output, command.records.record, command.records.report)
+    check_files(command.reading, output, command.records, command.engine.engine)
     graph = load(command.reading, command.engine)
     graph._keeps_checkpoint = True
     if command.engine.engine == "native":
@@ -51,21 +51,13 @@ def compute(command: GraphCommand, algorithm: Callable[[Graph], Result]) -> Resu
     return selected
 
 
-def run_query(
-    query: Callable[[Graph], Result],
-    reading: InputOptions,
-    engine: EngineOptions,
-    output: RowOptions,
-    records: RecordOptions,
-    attributes: bool,
-) -> None:
+def run_query(command: QueryCommand, query: Callable[[Graph], Result], attributes: bool) -> None:
     """Like `run_algorithm`, where the rows are not vertices."""
-    check_result_path(output.output, engine.engine)
-    check_outputs(reading, output.output, records.record, records.report)
-    graph = load(reading, engine, attributes)
+    check_files(command.reading, command.output, command.records, command.engine.engine)
+    graph = load(command.reading, command.engine, attributes)
     with progress_bar():
         result = query(graph)
-    deliver(result, output, records)
+    deliver(result, command.output, command.records)
 
 
 def deliver(
@@ -83,6 +75,14 @@ def save(result: Result, output: RowOptions, records: RecordOptions) -> Result:
         note(f"Wrote {counted(len(selected), 'row')} to {output.output}.")
     write_records(result.record, records)
     return selected
+
+
+def check_files(
+    reading: InputOptions | Sequence[str], output: RowOptions, records: RecordOptions, engine: str
+) -> None:
+    """Refuse a bad -o, --record or --report before any work."""
+    check_result_path(output.output, engine)
+    check_outputs(reading, output.output, records.record, records.report)
 
 
 def check_result_path(path: str | None, engine: str) -> None:

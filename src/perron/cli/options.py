@@ -1,4 +1,4 @@
-"""The options that graph commands share, declared once."""
+"""The options that commands share, declared once."""
 
 import inspect
 from collections.abc import Callable
@@ -15,6 +15,12 @@ from perron.readers.options import InputFormat
 
 def option(*names: str, help: str, metavar: str | None = None, **more: Any) -> Any:
     return typer.Option(*names, help=help, metavar=metavar, **more)
+
+
+Conf = Annotated[list[str] | None, option(metavar="K=V", help="A Spark setting. Repeatable.")]
+Partitions = Annotated[
+    int | None, option(metavar="N", help="Spark partitions. Default: by size and cores.")
+]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,19 +83,19 @@ class InputOptions(LayoutOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class ClusterOptions:
-    threads: Annotated[int | None, option(metavar="N", help="Default: every core.")] = None
-    memory_limit: Annotated[str | None, option(metavar="SIZE", help="Such as 512MB or 8GB.")] = None
+    threads: Annotated[
+        int | None, option(metavar="N", help="Default: every core. Not for Spark.")
+    ] = None
+    memory_limit: Annotated[
+        str | None, option(metavar="SIZE", help="Such as 512MB or 8GB. Not for Spark.")
+    ] = None
     temp_dir: Annotated[Path | None, option(metavar="DIR", help="Where to spill.")] = None
     master: Annotated[
         str | None,
         option(metavar="URL", help="Spark master, or sc:// for Spark Connect. Default: local."),
     ] = None
-    conf: Annotated[
-        list[str] | None, option(metavar="K=V", help="A Spark setting. Repeatable.")
-    ] = None
-    partitions: Annotated[
-        int | None, option(metavar="N", help="Spark partitions. Default: by size and cores.")
-    ] = None
+    conf: Conf = None
+    partitions: Partitions = None
 
 
 @dataclass(frozen=True)
@@ -129,10 +135,12 @@ class OutputOptions(RowOptions):
 
 @dataclass(frozen=True)
 class RecordOptions:
-    record: Annotated[Path | None, option(metavar="FILE.json", help="Write the run record.")] = None
-    report: Annotated[Path | None, option(metavar="FILE.html", help="Write the run as a page.")] = (
-        None
-    )
+    record: Annotated[
+        Path | None, option(metavar="FILE.json", dir_okay=False, help="Write the run record.")
+    ] = None
+    report: Annotated[
+        Path | None, option(metavar="FILE.html", dir_okay=False, help="Write the run as a page.")
+    ] = None
 
 
 @dataclass(frozen=True)
@@ -141,6 +149,16 @@ class GraphCommand:
 
     reading: InputOptions
     output: OutputOptions
+    records: RecordOptions
+    engine: EngineOptions
+
+
+@dataclass(frozen=True)
+class QueryCommand:
+    """The same for a query, whose rows are not vertices."""
+
+    reading: InputOptions
+    output: RowOptions
     records: RecordOptions
     engine: EngineOptions
 

@@ -1,15 +1,8 @@
 from typing import Annotated
 
-import typer
-
-from perron.cli.options import GraphCommand, option, with_shared_options
+from perron.cli.options import GraphCommand, option
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(communities)
-
-
-@with_shared_options
 def communities(
     command: GraphCommand,
     iterations: Annotated[

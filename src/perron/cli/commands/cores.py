@@ -1,13 +1,6 @@
-import typer
-
-from perron.cli.options import GraphCommand, with_shared_options
+from perron.cli.options import GraphCommand
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(cores)
-
-
-@with_shared_options
 def cores(command: GraphCommand) -> None:
     """Find the deepest k-core that each vertex is in.
 

@@ -1,13 +1,6 @@
-import typer
-
-from perron.cli.options import GraphCommand, with_shared_options
+from perron.cli.options import GraphCommand
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(degrees)
-
-
-@with_shared_options
 def degrees(command: GraphCommand) -> None:
     """Count the edges into and out of each vertex.
 

@@ -1,19 +1,12 @@
-"""perron diagnose"""
-
 import json
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from perron.cli.console import note
+from perron.cli.options import option
 from perron.model.files import check_target
-
-
-class Format(StrEnum):
-    TABLE = "table"
-    JSON = "json"
 
 
 def diagnose(
@@ -24,15 +17,15 @@ def diagnose(
             help="An event log (file, rolling folder or zip), or the URL of a Spark UI.",
         ),
     ],
-    output_format: Annotated[
-        Format, typer.Option("--format", help="A summary, or every total and finding as JSON.")
-    ] = Format.TABLE,
+    format: Annotated[
+        Literal["table", "json"], option(help="A summary, or every total and finding as JSON.")
+    ] = "table",
     report: Annotated[
-        str | None,
-        typer.Option(metavar="FILE.html", help="Also write a page with a timeline of the stages."),
+        Path | None,
+        option(metavar="FILE.html", dir_okay=False, help="Write a page with a stage timeline."),
     ] = None,
     timeout: Annotated[
-        float, typer.Option(metavar="SECONDS", help="How long to wait for each answer of a server.")
+        float, option(metavar="SECONDS", help="How long to wait for each answer of a server.")
     ] = 30.0,
 ) -> None:
     """Say why a Spark application was slow or failed.
@@ -50,19 +43,15 @@ def diagnose(
     from perron import diagnosis
 
     if report is not None:
-        check_target(report, [Path(source)])
+        check_target(report, [source])
     result = diagnosis.diagnose(source, timeout=timeout)
     if report is not None:
         result.report(report)
         note(f"Wrote {report}.")
-    if output_format is Format.TABLE:
+    if format == "table":
         print(result)
         return
     if result.incomplete:
         note(" ".join(["warning: The totals are incomplete.", *result.notes]))
     # json escapes control codes in the log's text, but is slow to indent thousands of stages.
     print(msgspec.json.format(json.dumps(result.to_dict()), indent=1))
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(diagnose)

@@ -2,21 +2,14 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any, cast
 
-import typer
-
 from perron.cli.console import note
-from perron.cli.options import InputOptions, option, with_shared_options
+from perron.cli.options import Conf, InputOptions, Partitions, option
 from perron.model.text import table_lines
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(experiment)
-
-
-@with_shared_options
 def experiment(
     reading: InputOptions,
-    output: Annotated[Path, option("-o", "--output", metavar="DIR", help="A new folder.")],
+    output: Annotated[Path, option("-o", "--output", metavar="DIR", help="A new folder to write.")],
     partitioning: Annotated[
         list[str] | None,
         option(
@@ -30,8 +23,8 @@ def experiment(
     ] = None,
     repeats: Annotated[int, option(metavar="N", help="Timed runs of each; a verdict needs 4.")] = 5,
     iterations: Annotated[int, option(metavar="N", help="Of PageRank, in each run.")] = 10,
-    partitions: Annotated[int | None, option(metavar="N", help="Spark partitions.")] = None,
-    conf: Annotated[list[str] | None, option(metavar="K=V", help="A Spark setting.")] = None,
+    partitions: Partitions = None,
+    conf: Conf = None,
 ) -> None:
     """Compare Spark partitionings on PageRank, with a verdict.
 

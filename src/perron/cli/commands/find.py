@@ -2,29 +2,14 @@ from typing import Annotated
 
 import typer
 
-from perron.cli.options import (
-    EngineOptions,
-    InputOptions,
-    RecordOptions,
-    RowOptions,
-    option,
-    with_shared_options,
-)
+from perron.cli.options import QueryCommand, option
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(find)
-
-
-@with_shared_options
 def find(
     pattern: Annotated[
         str, typer.Argument(metavar="PATTERN", help="Such as '(a)-[e]->(b); !(b)-[]->(a)'.")
     ],
-    reading: InputOptions,
-    output: RowOptions,
-    records: RecordOptions,
-    engine: EngineOptions,
+    command: QueryCommand,
     where: Annotated[
         str | None, option(metavar="EXPR", help="A condition, such as 'a.age > b.age'.")
     ] = None,
@@ -45,11 +30,4 @@ def find(
     from perron.query.motifs.pattern import Edge, parse
 
     names_an_edge = any(isinstance(part, Edge) for part in parse(pattern).named.values())
-    run_query(
-        lambda graph: motifs.find(graph, pattern, where=where),
-        reading,
-        engine,
-        output,
-        records,
-        attributes=names_an_edge,
-    )
+    run_query(command, lambda graph: motifs.find(graph, pattern, where=where), names_an_edge)

@@ -1,20 +1,13 @@
 import json
 import sys
 
-import typer
-
-from perron.cli.options import GraphCommand, with_shared_options
+from perron.cli.options import GraphCommand
 from perron.model.record import DegreeBin
 from perron.model.text import table_lines
 
 _HEAVIEST, _BAR_WIDTH = 10, 40
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(info)
-
-
-@with_shared_options
 def info(command: GraphCommand) -> None:
     """Describe a graph: counts, degree distribution, skew, heaviest vertices.
 

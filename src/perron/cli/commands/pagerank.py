@@ -1,15 +1,8 @@
 from typing import Annotated, Literal
 
-import typer
-
-from perron.cli.options import GraphCommand, option, with_shared_options
+from perron.cli.options import GraphCommand, option
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(pagerank)
-
-
-@with_shared_options
 def pagerank(
     command: GraphCommand,
     damping: Annotated[float, option(metavar="D", help="The chance of following an edge.")] = 0.85,

@@ -1,28 +1,11 @@
 from functools import partial
 from typing import Annotated
 
-import typer
-
-from perron.cli.options import (
-    EngineOptions,
-    InputOptions,
-    RecordOptions,
-    RowOptions,
-    option,
-    with_shared_options,
-)
+from perron.cli.options import QueryCommand, option
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(paths)
-
-
-@with_shared_options
 def paths(
-    reading: InputOptions,
-    output: RowOptions,
-    records: RecordOptions,
-    engine: EngineOptions,
+    command: QueryCommand,
     from_where: Annotated[str, option(metavar="EXPR", help="A condition on the first vertex.")],
     to_where: Annotated[str, option(metavar="EXPR", help="A condition on the last vertex.")],
     edge_where: Annotated[
@@ -49,4 +32,4 @@ def paths(
         edge_where=edge_where,
         max_length=max_length,
     )
-    run_query(search, reading, engine, output, records, attributes=True)
+    run_query(command, search, attributes=True)
