@@ -134,6 +134,7 @@ def test_a_prefix_resolves_to_plain_columns_and_is_a_struct_alone(duck):
     ("text", "words"),
     [
         ("ii > 1", ["no 'ii'", "'i', 'zero'"]),
+        ("s = ZRH", ["no 'ZRH'", "put it in quotes"]),
         ("p.c", ["no field 'c'", "'a', 'b'"]),
         ("hash(i)", ["'hash'", "vocabulary"]),
         ("array_contain(a, 1)", ["'array_contains'"]),

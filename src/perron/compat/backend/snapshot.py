@@ -78,7 +78,9 @@ class Snapshot:
         if self.original.is_directed():
             return Arcs(self.src, self.dst, weights)
         forward = self.src <= self.dst
-        return Arcs(self.src[forward], self.dst[forward], None if weights is None else weights[forward])
+        return Arcs(
+            self.src[forward], self.dst[forward], None if weights is None else weights[forward]
+        )
 
     def as_graph(self, arcs: Arcs, directed: bool = True) -> ArrayGraph:
         """Some arcs as a graph for Perron's kernels."""

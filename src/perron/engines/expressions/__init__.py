@@ -29,11 +29,13 @@ __all__ = [
     "Expression",
     "Name",
     "Names",
+    "as_type",
     "blaming",
     "compile_aggregate",
     "compile_expression",
     "constant",
     "convert",
+    "null_of",
     "sort_key",
     "types",
 ]
@@ -84,10 +86,17 @@ def constant(engine: SqlEngine, value: Any, *, what: str) -> Name:
     return Name(written.sql, written.type, constant=True, literal=written.literal)
 
 
+def as_type(engine: SqlEngine, typed: Name | Compiled, kind: pa.DataType) -> str:
+    """Its SQL, widened to a type that `types.common` has found."""
+    return Writer(engine.dialect).convert(Value(typed.sql, typed.type), kind).sql
+
+
 def convert(engine: SqlEngine, compiled: Compiled, kind: pa.DataType) -> Compiled:
-    """Widen to a type that `types.common` has found."""
-    value = Writer(engine.dialect).convert(Value(compiled.sql, compiled.type), kind)
-    return replace(compiled, sql=value.sql, type=kind)
+    return replace(compiled, sql=as_type(engine, compiled, kind), type=kind)
+
+
+def null_of(engine: SqlEngine, kind: pa.DataType) -> str:
+    return as_type(engine, Name("NULL", types.NULL), kind)
 
 
 def sort_key(engine: SqlEngine, sql: str, kind: pa.DataType) -> str:

@@ -33,8 +33,10 @@ def look_up(names: Names, path: Sequence[str]) -> tuple[Name | Mapping[str, Name
             for prefix, group in names.items()
             if isinstance(group, Mapping) and _matching(group, path[0]) is not None
         ]
-        remedy = f"Choose from {listed(prefixed or _all(names))}." if names else "Use constants."
-        raise ExpressionError(f"There is no {quoted('.'.join(path))}. {remedy}")
+        remedy = f"Choose from {listed(prefixed or _all(names))}" if names else "Use constants"
+        if len(path) == 1 and not prefixed:
+            remedy += ", or if it is text, put it in quotes"
+        raise ExpressionError(f"There is no {quoted('.'.join(path))}. {remedy}.")
     if isinstance(found, Name) or len(path) == 1:
         return found, path[1:]
     if (name := _matching(found, path[1])) is None:

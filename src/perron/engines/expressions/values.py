@@ -46,7 +46,7 @@ class Writer:
 
     def constant(self, value: Any) -> Value:
         """A Python value: None, a number, text, a date, or a list or dict of those."""
-        if hasattr(value, "tolist"):  # NumPy's
+        if hasattr(type(value), "tolist"):  # NumPy's; a Column instance claims every attribute
             value = value.tolist()
         match value:
             case None:
