@@ -2,6 +2,7 @@ import gc
 import json
 from datetime import date
 
+import numpy as np
 import pyarrow as pa
 import pytest
 
@@ -9,6 +10,7 @@ import perron
 from perron.query import pregel as module
 from perron.query.messages import Message
 from perron.query.pregel import pregel
+from perron.query.vertex_names import GraphNames
 from perron.run.checkpoints import Checkpoints
 from tests.graphs import column
 
@@ -35,8 +37,8 @@ def details(result, name):
     return [step["details"][name] for step in result.record["iterations"]]
 
 
-def test_distances_stop_when_nothing_is_sent(engine):
-    graph = perron.Graph({"src": ["a", "b"], "dst": ["b", "c"]}, engine=engine)
+def test_distances_stop_when_nothing_is_sent(embedded):
+    graph = perron.Graph({"src": ["a", "b"], "dst": ["b", "c"]}, engine=embedded)
     result = pregel(graph, **HOPS | {"parameters": {"start": "a"}}, max_supersteps=100)
     assert column(result, "hops") == {"a": 0, "b": 1, "c": 2}
     assert result.record["stop"] == "no_messages"
@@ -148,19 +150,59 @@ def test_a_field_can_have_any_name():
     assert column(result, "n")[0] == {"__superstep__": 1, "a __global0__": 2}
 
 
-def test_an_interrupted_run_resumes(tmp_path, monkeypatch):
+def stop_after_one_superstep(graph, program):
     offer = Checkpoints.offer
 
     def interrupt(self, done):
         offer(self, done)
         raise KeyboardInterrupt
 
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(Checkpoints, "offer", interrupt)
-        pregel(perron.Graph(PIPES, checkpoint_dir=tmp_path), **FLOW)
+        pregel(graph, **program)
+
+
+def test_an_interrupted_run_resumes(tmp_path):
+    stop_after_one_superstep(perron.Graph(PIPES, checkpoint_dir=tmp_path), FLOW)
     result = pregel(perron.Graph(PIPES, checkpoint_dir=tmp_path, resume=True), **FLOW)
     assert result.record["resumed_after"] == 1
     assert_flowed(result)
+
+
+def test_resuming_notices_a_change_in_what_the_program_reads(embedded, tmp_path):
+    def graph(fee=3, sizes=(1, None), note="a"):
+        tags = pa.array([[("k", 1)], None], pa.map_(pa.string(), pa.int64()))
+        vertices = {"id": [0, 1], "sizes": [list(sizes), []], "tags": tags, "note": [note, "b"]}
+        edges = {"src": [0], "dst": [1], "fee": [fee]}
+        return perron.Graph(edges, vertices, engine=embedded, checkpoint_dir=tmp_path, resume=True)
+
+    program = {
+        "initial": {"n": "if(tags IS NULL, 0, sizes[0])"},
+        "messages": {"m": Message(to_dst="src.n + edge.fee", aggregate="sum")},
+        "update": {"n": "n + coalesce(msg.m, 0)"},
+        "supersteps": 2,
+    }
+    with pytest.warns(perron.PerronWarning, match="no checkpoint"):
+        stop_after_one_superstep(graph(), program)
+    for changed in (graph(fee=4), graph(sizes=(None, 1))):
+        with pytest.raises(perron.InputError, match="other attributes"):
+            pregel(changed, **program)
+    result = pregel(graph(note="unread"), **program)
+    assert (result.record["resumed_after"], column(result, "n")) == (1, {0: 1, 1: 8})
+
+
+@pytest.mark.spark
+def test_the_fingerprint_on_spark_takes_maps_and_sees_where_a_null_is(spark):
+    vertices = spark.sql("SELECT 0 AS id, map(1, array(1, NULL)) AS a, map(1, array(NULL, 1)) AS b")
+    graph = perron.Graph(spark.sql("SELECT 0 AS src, 0 AS dst"), vertices)
+    names = GraphNames(graph._as_tables(), {})
+    assert len({names.fingerprint([names.vertex[key].sql]) for key in "ab"}) == 2
+
+
+def test_the_record_has_numpy_parameters_whole_and_a_limit_of_zero():
+    result = pregel(path(2), **COUNTER, parameters={"p": np.arange(2000)}, supersteps=np.int64(0))
+    given = result.record["parameters"]
+    assert (given["parameters"], given["supersteps"]) == ({"p": [*range(2000)]}, 0)
 
 
 def test_the_result_is_written_and_reported(tmp_path):
@@ -234,6 +276,7 @@ def test_spark_plans_stay_flat_and_tables_are_freed(spark, monkeypatch):
     both_ends = Message(to_dst="if(dst.hops IS NULL, src.hops + 1, NULL)", aggregate="min")
     result = pregel(path(19, spark=spark), **HOPS | {"messages": {"hops": both_ends}})
     assert column(result, "hops") == {at: at for at in range(19)}
+    assert (result.record["stop"], details(result, "messages")) == ("no_messages", [1] * 18 + [0])
     for measure in zip(*sizes[-20:-2], strict=True):
         early, late = (max(part) for part in (measure[:9], measure[9:]))
         assert late <= 1.2 * early

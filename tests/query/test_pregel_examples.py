@@ -36,13 +36,13 @@ def test_pagerank(engine):
     assert exact == pytest.approx(exact_ranks(sample), abs=0.02)
 
 
-def test_oldest_follower(engine):
+def test_oldest_follower(embedded):
     expected = {}
     for user in sorted(USERS, key=lambda user: (-user["age"], user["name"])):
         for src, dst, _ in SAMPLE.edges:
             if src == user["id"]:
                 expected.setdefault(dst, {"name": user["name"], "age": user["age"]})
-    assert column(example("oldest_follower")(people(engine)), "oldest") == expected
+    assert column(example("oldest_follower")(people(embedded)), "oldest") == expected
 
 
 def test_shortest_paths(engine):

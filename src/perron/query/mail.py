@@ -15,6 +15,7 @@ from perron.engines.expressions import (
     compile_aggregate,
     compile_expression,
     convert,
+    null_of,
     types,
 )
 from perron.engines.sql import SqlEngine
@@ -24,7 +25,6 @@ from perron.model.text import listed, quoted
 from perron.query.vertex_names import Triplets, check_names, merged, selected
 
 RECEIVED = "__received"  # how many messages a vertex got
-_NOTHING = Compiled("NULL", pa.null())
 _NAMED_AGGREGATES = (
     *("sum", "min", "max", "avg", "count"),
     *("collect_list", "collect_set", "bool_and", "bool_or"),
@@ -74,16 +74,13 @@ class Mail:
 
     def _add(self, name: str, message: Message, column: str) -> None:
         what, engine = f"messages[{quoted(name)}]", self._engine
-        if not isinstance(message, Message) or not _as_list(message.to_dst) + _as_list(
-            message.to_src
-        ):
+        if not isinstance(message, Message) or not (outgoing := _outgoing(message)):
             raise InputError(f"{what} must be a perron.Message with to_dst or to_src.")
         sends = {
             (end, at): compile_expression(
                 engine, one, merged(self._constants, self._triplet), what=f"{what}.to_{end}"
             )
-            for end, given in (("dst", message.to_dst), ("src", message.to_src))
-            for at, one in enumerate(_as_list(given))
+            for (end, at), one in outgoing.items()
         }
         with blaming(what):
             kind = types.common(send.type for send in sends.values())
@@ -142,7 +139,7 @@ class Mail:
         values, early, reads = {}, {}, set[str]()
         for column, send in sends.items():
             if send is None:
-                values[column] = convert(self._engine, _NOTHING, one.kinds[column]).sql
+                values[column] = null_of(self._engine, one.kinds[column])
             elif send.is_repeatable and send.reads and send.reads <= triplets.at(sender):
                 # What depends on the sender alone is worked out once a vertex, not once an arc.
                 values[column], early[column] = column, send.sql
@@ -155,8 +152,14 @@ class Mail:
         return triplets.select(f"e.{receiver} AS v{selected(values)}", ends)
 
 
-def _as_list(given: Any) -> list[Any]:
-    return [] if given is None else list(given) if isinstance(given, list | tuple) else [given]
+def _outgoing(message: Message) -> dict[tuple[str, int], Any]:
+    """Its expressions, by receiving end and place in that end's list."""
+    return {
+        (end, at): one
+        for end, given in (("dst", message.to_dst), ("src", message.to_src))
+        if given is not None
+        for at, one in enumerate(given if isinstance(given, list | tuple) else [given])
+    }
 
 
 def _aggregated(one: _Pass, sent: str) -> str:
@@ -179,4 +182,5 @@ def described(value: Any) -> Any:
         value = {key: given for key, given in vars(value).items() if given is not None}
     if isinstance(value, Mapping):
         return {str(key): described(given) for key, given in value.items()}
-    return as_data(value)
+    # As text, a long NumPy array would lose its middle, and a resumed run miss a change there.
+    return as_data(value.tolist() if hasattr(type(value), "tolist") else value)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from perron.engines.expressions import Compiled, convert, types
+from perron.engines.expressions import as_type, types
 from perron.engines.sql import Scope
 from perron.graph.graph import Graph, data_of
 from perron.graph.tables import NUMBER, TableGraph
@@ -60,9 +60,7 @@ def _steps(names: GraphNames, mail: Mail, graph: TableGraph, db: Scope, _: State
     inbox = db.store(mail.sql(Triplets(graph, arcs, vertices, columns)))
     sent = db.value(f"SELECT CAST(COALESCE(SUM({RECEIVED}), 0) AS BIGINT) FROM {inbox}")
     results = {
-        db.dialect.quote(key): convert(
-            db.engine, Compiled(name.sql, name.type), types.storable(name.type)
-        ).sql
+        db.dialect.quote(key): as_type(db.engine, name, types.storable(name.type))
         for key, name in mail.inbox.items()
     }
     answer = f"SELECT v AS {NUMBER}{selected(results)} FROM {inbox}"

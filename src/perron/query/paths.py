@@ -5,7 +5,6 @@ breadth first with a visited set, and only counts the ways to each vertex. It th
 the arrivals, keeping the edges that lie on a shortest path, and joins those alone.
 """
 
-from numbers import Integral
 from typing import NamedTuple
 
 from perron.algorithms.unweighted import warn_if_weighted
@@ -16,6 +15,7 @@ from perron.graph.graph import Graph
 from perron.graph.predicates import edges_where, vertices_where
 from perron.graph.tables import NUMBER
 from perron.model import progress
+from perron.model.checks import check_whole
 from perron.model.errors import InputError
 from perron.model.record import Iteration
 from perron.model.text import counted
@@ -104,10 +104,7 @@ def paths(
 
 
 def check_max_length(max_length: int) -> None:
-    if not isinstance(max_length, Integral) or not 0 <= max_length <= MAX_LENGTH:
-        raise InputError(
-            f"--max-length must be a whole number from 0 to {MAX_LENGTH:,}, not {max_length!r}."
-        )
+    check_whole("--max-length", max_length, 0, MAX_LENGTH)
 
 
 def _search(job: Job, tables: Tables, levels: list[Table], targets: Table, limit: int) -> int:

@@ -109,6 +109,31 @@ class GraphNames:
             return f"SELECT src, dst{rest}"
         return f"SELECT src, dst{rest} UNION ALL SELECT dst, src{rest} WHERE src <> dst"
 
+    def fingerprint(self, reads: Collection[str]) -> str:
+        """Differs if the attributes that are read differ, on one engine.
+
+        The weight is left to the graph's own fingerprint, which allows for the rounding of sums.
+        """
+        vertex = self.vertex_columns(reads)
+        edge = {
+            name.sql: name.type
+            for key, name in self.edge.items()
+            if name.sql in reads and key != self.graph.weight
+        }
+        digests = (
+            self._digest("v", vertex, self.vertices(vertex)),
+            self._digest("src, dst", edge, self.arcs(edge)),
+        )
+        return ":".join(digests)
+
+    def _digest(self, keys: str, columns: Mapping[str, pa.DataType], rows: str) -> str:
+        if not columns:
+            return ""
+        # Spark's hash refuses maps and passes over NULL, even inside an array; its text does not.
+        text = f"CAST({self.engine.dialect.struct({c: c for c in columns})} AS STRING)"
+        digest = self.engine.dialect.digest(f"{keys}, {text}")
+        return str(self.graph.db.value(f"SELECT {digest} FROM ({rows})"))
+
     def lasting_arcs(self, columns: list[str]) -> str | None:
         """The arcs where --partitioning has put them, if those have the columns."""
         weight = self.edge.get(self.graph.weight or "")

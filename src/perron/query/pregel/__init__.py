@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 from functools import partial
-from numbers import Integral
 from typing import Any
 
 from perron.engines.expressions import Expression
 from perron.graph.graph import Graph, data_of
+from perron.model.checks import check_whole
 from perron.model.errors import InputError, warn
-from perron.model.text import counted, quoted
+from perron.model.text import counted
 from perron.query.mail import Message, described
 from perron.query.pregel.program import Program, Source
 from perron.query.pregel.supersteps import Supersteps
@@ -21,6 +21,7 @@ from perron.run.rows import Order, Rows
 from perron.run.steps import Algorithm, Findings, Round
 
 DEFAULT_LIMIT = 1000
+_BY_ID = Order("id", descending=False)
 _ENDINGS = {
     "no_messages": "Stopped in superstep {number:,}, in which no message was sent.",
     "condition": "Stopped after {count}, when `until` held.",
@@ -32,8 +33,8 @@ _ENDINGS = {
 class PregelResult(Result):
     """The vertices' state. With edge state, `edges` is a Result of `src`, `dst` and that state."""
 
-    def __init__(self, vertices: Result, edges: Result | None) -> None:
-        vars(self).update(vars(vertices))
+    def __init__(self, graph: Graph, vertices: Result, edges: Result | None) -> None:
+        super().__init__(graph, vertices._rows, _BY_ID, vertices.record)
         self.edges = edges
 
 
@@ -101,7 +102,9 @@ def pregel(
         parameters=parameters or {},
     )
     program = Program(graph._as_tables(), source)
-    arguments = {key: value for key, value in described(vars(source) | limits).items() if value}
+    given = described(vars(source) | limits)
+    arguments = {key: value for key, value in given.items() if value not in (None, {})}
+    checkpoint_dir = graph._backend.settings.checkpoint_dir
     edges: list[Result] = []
     keep_edges = partial(_keep_edges, graph, arguments, edges)
     vertices = run(
@@ -110,8 +113,8 @@ def pregel(
             "pregel",
             arguments,
             kernel=None,
-            steps=Supersteps(program, supersteps is None, keep_edges),
-            order=Order("id", descending=False),
+            steps=Supersteps(program, supersteps is None, keep_edges, checkpoint_dir),
+            order=_BY_ID,
             limit=limit,
             stop_at_limit="max_iterations" if supersteps is None else "iterations",
             conclude=_conclude,
@@ -119,7 +122,7 @@ def pregel(
     )
     if vertices.record["stop"] == "max_iterations" and max_supersteps is None:
         warn(f"{vertices.record['summary'][0]} Give halt, until or max_supersteps.")
-    return PregelResult(vertices, edges[0] if edges else None)
+    return PregelResult(graph, vertices, edges[0] if edges else None)
 
 
 def _limit(limits: Mapping[str, int | None]) -> int:
@@ -127,8 +130,7 @@ def _limit(limits: Mapping[str, int | None]) -> int:
     if len(given) > 1:
         raise InputError("supersteps runs exactly that many. Give it or max_supersteps, not both.")
     for name, count in given.items():
-        if not isinstance(count, Integral) or count < 0:
-            raise InputError(f"{name} must be a whole number from 0 up, not {quoted(count)}.")
+        check_whole(name, count, 0)
     return int(next(iter(given.values()), DEFAULT_LIMIT))
 
 

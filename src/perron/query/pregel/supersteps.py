@@ -9,9 +9,11 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any
 
-from perron.engines.expressions import Compiled, Name, constant, convert, types
+from perron.engines.expressions import Compiled, Name, as_type, constant, null_of, types
 from perron.engines.sql import Scope, Table
 from perron.graph.tables import NUMBER, TableGraph
+from perron.model.errors import InputError
+from perron.model.files import StrPath
 from perron.model.record import Stop, as_data
 from perron.query.mail import RECEIVED
 from perron.query.pregel.program import STAND_IN, SUPERSTEP, Program
@@ -24,8 +26,13 @@ _STAND_IN = re.compile(rf"\b{STAND_IN}(?:superstep|\d+)\b")
 
 class Supersteps:
     def __init__(
-        self, program: Program, stops_in_silence: bool, keep_edges: Callable[[str], None]
+        self,
+        program: Program,
+        stops_in_silence: bool,
+        keep_edges: Callable[[str], None],
+        checkpoint_dir: StrPath | None,
     ) -> None:
+        self._checkpoint_dir = checkpoint_dir
         self._program, self._stops_in_silence = program, stops_in_silence
         self._keep_edges, self._engine = keep_edges, program.names.engine
         self._attributes = program.names.vertex_columns(program.reads | program.first_reads)
@@ -38,10 +45,11 @@ class Supersteps:
 
     def __call__(self, graph: TableGraph, db: Scope, saved: State | None) -> Rounds:
         program = self._program
+        digest = self._checked_fingerprint(saved)
         superstep = saved["superstep"] if saved else 0
         self._set(SUPERSTEP, superstep, "superstep")
         vertices = saved["vertices"] if saved else db.store(self._filled(self._first_vertices()))
-        edges = saved.get("edges") if saved else None
+        edges = saved["edges"] if saved else None
         if program.edge_state:
             edges = edges or db.store(self._filled(self._first_edges(graph, vertices)))
         arcs = "" if edges else self._lasting_arcs(db)
@@ -49,9 +57,7 @@ class Supersteps:
         details: dict[str, Any] = {}
         stop: Stop | None = None
         while True:
-            state = {"superstep": superstep, "vertices": vertices} | (
-                {"edges": edges} if edges else {}
-            )
+            state = {"superstep": superstep, "vertices": vertices, "edges": edges, "read": digest}
             yield Round(partial(self._answer, vertices, edges), state, details=details, stop=stop)
             superstep += 1
             self._set(SUPERSTEP, superstep, "superstep")
@@ -71,17 +77,28 @@ class Supersteps:
             if aggregators:
                 details["aggregators"] = as_data(aggregators)
 
+    def _checked_fingerprint(self, saved: State | None) -> str | None:
+        """The loop tells graphs apart by their ids, edges and weights; a program reads more."""
+        if self._checkpoint_dir is None:
+            return None
+        program = self._program
+        fingerprint = program.names.fingerprint(program.reads | program.first_reads)
+        if saved and saved.get("read") != fingerprint:
+            raise InputError(
+                f"The checkpoint in {self._checkpoint_dir} is of a graph with other attributes. "
+                "Give the original input, or remove the checkpoint to start again."
+            )
+        return fingerprint
+
     def _set(self, stand_in: str, value: Any, what: str, kind: Any = None) -> None:
         name = constant(self._engine, value, what=what)
-        written = convert(self._engine, Compiled(name.sql, name.type), kind or name.type)
-        self._values[stand_in] = written.sql
+        self._values[stand_in] = as_type(self._engine, name, kind or name.type)
 
     def _filled(self, sql: str) -> str:
         return _STAND_IN.sub(lambda found: self._values[found[0]], sql)
 
     def _nulls(self, names: Iterable[Name]) -> dict[str, str]:
-        nothing = Compiled("NULL", types.NULL)
-        return {n.sql: convert(self._engine, nothing, types.storable(n.type)).sql for n in names}
+        return {name.sql: null_of(self._engine, types.storable(name.type)) for name in names}
 
     def _first_vertices(self) -> str:
         program, test = self._program, self._program.initially_active
