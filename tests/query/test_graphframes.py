@@ -72,12 +72,12 @@ def test_it_needs_no_jar_and_no_checkpoint_directory(spark):
     assert vertices.storageLevel.useMemory
     vertices.unpersist()
     assert graph.bfs("id = 3", "id = 1").columns == vertices.columns
-    nearer = Pregel.dst("hops").isNull() & Pregel.src("hops").isNotNull()
     program = (
         graph.pregel.withVertexColumn(
             "hops", sql.when(sql.col("id") == 1, 0), sql.coalesce("hops", Pregel.msg())
         )
-        .sendMsgToDst(sql.when(nearer, Pregel.src("hops") + 1))
+        .sendMsgToDst("if(dst.hops IS NULL, src.hops + 1, NULL)")
+        .setSkipMessagesFromNonActiveVertices(True)
         .setEarlyStopping(True)
         .setMaxIter(100)
     )

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as sql
 
-from perron.graphframes.tables import among, extended, graph_of
+from perron.graphframes.tables import among, as_column, extended, graph_of
 from perron.model.errors import InputError
 from perron.query.mail import Message
 from perron.query.pregel import pregel
@@ -124,7 +124,9 @@ class Pregel:
             awake = self.src(_ACTIVE)
             if any(_READS_DST.search(str(message)) for message in to_src + to_dst):
                 awake |= self.dst(_ACTIVE)
-            to_src, to_dst = ([sql.when(awake, one) for one in sent] for sent in (to_src, to_dst))
+            to_src, to_dst = (
+                [sql.when(awake, as_column(one)) for one in sent] for sent in (to_src, to_dst)
+            )
         vertices, stops = self.graph.vertices, self._stops_if_inactive
         state = pregel(
             graph_of(vertices, among(self.graph.edges, vertices)),
