@@ -111,14 +111,34 @@ CASES = {
         ",who,age\nr1,Ann,unknown\nr2,Bo,5\nr3,Cy,8\n",
         "c1,who,age",
         [("r1", "Ann", "unknown"), ("r2", "Bo", "5"), ("r3", "Cy", "8")],
+        warning="line 2: 'unknown' is unlike",
     ),
     "groups above a header": Case(",Sales,Costs\nshop,a,b\nx,1,2\n", "shop,a,b", [("x", 1, 2)]),
     "placeholders in the first row": Case(
-        "?,-,a\n4,5,b\n", "c1,c2,c3", [("?", "-", "a"), ("4", "5", "b")]
+        "?,-,a\n4,5,b\n", "c1,c2,c3", [("?", "-", "a"), ("4", "5", "b")], warning="line 1"
     ),
     "a spreadsheet's error in the first row": Case(
-        "a,#DIV/0!\nb,5\n", "c1,c2", [("a", "#DIV/0!"), ("b", "5")]
+        "a,#DIV/0!\nb,5\n", "c1,c2", [("a", "#DIV/0!"), ("b", "5")], warning="line 1: '#DIV/0!'"
     ),
+    "a spreadsheet's missing value": Case("a,b\nx,#N/A\ny,5\n", "a,b", [("x", None), ("y", 5)]),
+    "units": Case(
+        "time,mass\ns,kg\n1,5\n2,6\n",
+        "time,mass",
+        [("s", "kg"), ("1", "5"), ("2", "6")],
+        warning="line 2: 's', 'kg' are unlike",
+    ),
+    "a word among dates": Case(
+        "n,day\n1,2024-01-01\n2,soon\n", "n,day", [(1, "2024-01-01"), (2, "soon")], warning="line 3"
+    ),
+    "codes": Case("id\n7\nA\n8\nB\n9\nC\n", "id", [(cell,) for cell in "7A8B9C"]),
+    "a stand-in above the numbers": Case(
+        "Ann,unknown\nBo,5\n", "Ann,unknown", [("Bo", 5)], warning="--no-header"
+    ),
+    "a header that recurs in part": Case(
+        "Ann,ill\nBo,5\nAnn,6\n", "Ann,ill", [("Bo", 5), ("Ann", 6)], warning="--no-header"
+    ),
+    "numbered columns": Case("(1),(2)\n5,6\n", "(1),(2)", [(5, 6)]),
+    "lists in one column": Case('ids\n"[1, 2]"\n"[3, 4]"\n', "ids", [("[1, 2]",), ("[3, 4]",)]),
     "a gap above the numbers": Case(
         "Ann,,Oslo\nBo,5,Rome\n", "Ann,c2,Oslo", [("Bo", 5, "Rome")], warning="--no-header"
     ),
@@ -199,6 +219,13 @@ CASES = {
     "json array, cut off": Case({"t.json": '[{"a": 1},'}, refusal=("cut off",)),
     "points": Case("1,2\n30,4.5\n", **POINTS),
     "points in brackets": Case('(1, 2)\r\n"(30,4.5)"\r\n', **POINTS),
+    "points in square brackets": Case("[1, 2]\n[30, 4.5]\n", **POINTS),
+    "points in a list": Case("(1, 2),\n[30, 4.5],\n", **POINTS),
+    "points in full-width brackets": Case("\uff081, 2\uff09\n(30, 4.5)\n", **POINTS),
+    "first point in braces": Case("{1, 2}\n3,4\n5,6\n", columns=XY, refusal=("line 1", "'{1'")),
+    "first point with a full-width comma": Case(
+        "\uff081\uff0c2\uff09\n(3, 4)\n(5, 6)\n", columns=XY, refusal=("line 1",)
+    ),
     "points by name": Case("Survey\nid;Y (m);X (m)\na;2;1\nb;4,5;30\n", **POINTS),
     "points under other names": Case("east,north\n1,2\n30,4.5\n", **POINTS),
     "points among other columns": Case(

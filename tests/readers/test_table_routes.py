@@ -52,6 +52,7 @@ def outcome(batch, readings):
 def test_tidy_text_is_read_as_the_general_parser_reads_it(delimiter, monkeypatch):
     draw, taken = random.Random(delimiter), 0
     for _ in range(150):
+        monkeypatch.setattr("perron.readers.table.parser._SCAN_BYTES", draw.randint(1, 30))
         readings = {name: some_reading(draw, name) for name in "ab"}
         rows = [[draw.choice(USUAL[r.kind]) for r in readings.values()] for _ in range(3)]
         draw.choice(rows)[draw.randrange(2)] = draw.choice(ODD)

@@ -7,9 +7,10 @@ import pyarrow.parquet
 import pytest
 
 import perron
+from perron.engines import machine
 from perron.engines.settings import Settings
 from perron.graph.backend import start_backend
-from perron.graph.table import Column
+from perron.graph.table import Column, staging
 from perron.readers import sample, sources
 from tests.readers.table_cases import CASES, NEW_YEAR, SEEN, XY, check, load, tuples
 from tests.support import DATA
@@ -68,6 +69,19 @@ def test_a_value_far_down_settles_the_type(usual, late, expected, duck, write, s
     _, table = load(duck, [str(write("t.csv", text))])
     assert table["n"].to_pylist() == list(range(201))
     assert repr(table["v"].to_pylist()) == repr([expected[0]] * 200 + [expected[1]])
+
+
+@pytest.mark.parametrize("room", [1 << 30, 2_000], ids=["held", "outgrows its room"])
+def test_a_table_left_as_parsed_equals_a_copy(room, duck, write, short_head, monkeypatch):
+    monkeypatch.setattr(staging, "LEAST_HELD_BYTES", 0)
+    monkeypatch.setattr(machine, "free_memory", lambda: room * 8)
+    lines = [f"{n},é{n},{n % 2 == 0},0001-01-02 03:04:05.{n},2024-02-29" for n in range(300)]
+    path = str(write("t.csv", "\n".join(["n,s,b,at,day", *lines, "0.5,,,,"])))
+    copy = load(duck, [path])[1]
+    assert perron.sql("FROM t", {"t": path}).to_arrow().equals(copy)
+    assert perron.sql("FROM t", {"t": path}, memory_limit="1GB").to_arrow().equals(copy)
+    plan = perron.sql("FROM t", {"t": path}, explain=True).record["plan"]
+    assert ("ARROW" in plan) == (room > 2_000)
 
 
 def test_a_stray_value_far_down_is_named(duck, write, short_head):

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from copy import deepcopy
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,7 @@ from perron.model.errors import InputError, PerronWarning, warn
 from perron.model.text import listed, quoted
 from perron.readers.batch import Tally
 from perron.readers.formats import format_of
-from perron.readers.options import ReadOptions
+from perron.readers.options import InputFormat, ReadOptions
 from perron.readers.sources import LocalFile, Source
 from perron.readers.table.columns import Column, Request
 from perron.readers.table.inputs import TableInput, TextTable, TypedTable
@@ -40,7 +41,6 @@ class LoadedTable:
     bad_rows: list[str] = field(default_factory=list)  # the first skipped row of each kind
     found: dict[str, str] = field(default_factory=dict)  # the input's name for each column it has
     times: dict[str, str] = field(default_factory=dict)  # by column, such as 'epoch seconds'
-    placeholders: dict[str, str] = field(default_factory=dict)  # see TextTable.placeholders
 
 
 def load_table(
@@ -64,9 +64,10 @@ def load_table(
     input that is several times faster.
 
     With `in_place`, Parquet files and Spark DataFrames are not copied: the table is a view of them,
-    and its rows are not counted.
+    and its rows are not counted. Large text may stay in memory as it was parsed.
     """
     request, stager = Request(columns, names), stager_for(backend, db)
+    holds = in_place and not summarise
     if names and len({name.casefold() for name in names if name}) < len(names):
         raise InputError(f"The column names {listed(names)} must differ, and none be empty.")
     with ExitStack() as scratch:
@@ -78,21 +79,22 @@ def load_table(
             places = [file.name for file in files] or [_FRAME]
             _warn_of_partitions(places[0])
             whole = _renamed(db, stager.view(files or source), request, places[0])
-            if summarise or not in_place:
-                rows = db.value(f"SELECT COUNT(*) FROM {whole}") if summarise else None
-                whole = stager.keep(summarise(whole) if summarise else f"SELECT * FROM {whole}")
-                rows = whole.rows if rows is None else rows
-                return LoadedTable(whole, places, Tally().counts | {"lines": rows, "rows": rows})
-            return LoadedTable(whole, places, {})
+            if holds:
+                return LoadedTable(whole, places, {})
+            kept = stager.keep(summarise(whole) if summarise else f"SELECT * FROM {whole}")
+            rows = db.value(f"SELECT COUNT(*) FROM {whole}") if summarise else kept.rows
+            return LoadedTable(kept, places, Tally().counts | {"lines": rows, "rows": rows})
         elif files or is_spark_frame(source):
             table = stager.open_typed(files or source, request, options)
         else:
             table = TypedTable([table_part(source, _FRAME)], request, options)
-        stored = _read(table, db, lambda: stager.stage(table, summarise))
+        stored = _read(
+            table, db, stager.hold if holds else partial(stager.stage, summarise=summarise)
+        )
     if isinstance(table, TextTable) and not summarise:
-        kept = [name for name in table.readings if not table.is_padding(name)]
-        if len(kept) < len(table.readings):
-            stored = stager.keep(f"SELECT {', '.join(map(db.dialect.quote, kept))} FROM {stored}")
+        used = [name for name in table.readings if not table.is_padding(name)]
+        if len(used) < len(table.readings):
+            stored = stager.keep(f"SELECT {', '.join(map(db.dialect.quote, used))} FROM {stored}")
     account = table.account
     times = {
         name: spelling
@@ -100,9 +102,8 @@ def load_table(
         if reading.kind == "time" and (spelling := time_spelling(account.traits.get(name, {})))
     }
     loading = {"lines": account.total.lines, **account.total.counts}
-    placeholders = table.placeholders() if isinstance(table, TextTable) else {}
     bad_rows = [*account.examples.values()]
-    return LoadedTable(stored, table.names, loading, bad_rows, table.found, times, placeholders)
+    return LoadedTable(stored, table.names, loading, bad_rows, table.found, times)
 
 
 def load_lines(
@@ -114,14 +115,14 @@ def load_lines(
         raise InputError("Lines are read from files. Give one path or more.")
     with ExitStack() as scratch:
         table = LineTable(stager.find(paths, scratch), options)
-        stored = _read(table, db, lambda: stager.stage(table, None))
+        stored = _read(table, db, stager.hold)
     total = table.account.total
     return LoadedTable(stored, table.names, {"lines": total.lines, **total.counts})
 
 
 def _open_text(
     files: list[Source],
-    kind: Any,
+    kind: InputFormat,
     request: Request,
     options: ReadOptions,
     backend: Backend,
@@ -153,16 +154,16 @@ def _open_text(
     return table
 
 
-def _read(table: TableInput, db: Scope, stage: Callable[[], Table]) -> Table:
+def _read(table: TableInput, db: Scope, stage: Callable[[TableInput], Table]) -> Table:
     """Read until the types hold. Nearly always, once."""
     start, earlier = deepcopy(table.account), list(db)
     table.begin(start)
-    stored = stage()
+    stored = stage(table)
     while table.revise():
         db.keep_only(earlier)
         table.begin(start)
         with warnings.catch_warnings(action="ignore", category=PerronWarning):
-            stored = stage()
+            stored = stage(table)
     table.conclude()
     return stored
 

@@ -61,6 +61,9 @@ class SparkStager(Stager):
             read = self.engine.spark.read.options(mergeSchema=True, recursiveFileLookup=True)
             return read.parquet(*(literal_path(url_of(file)) for file in source))
 
+    def hold(self, source: TableInput) -> Table:
+        return self.stage(source, None)
+
     def stage(self, source: TableInput, summarise: Summary | None) -> Table:
         db, earlier = self.db, list(self.db)
         cells = list(map(db.dialect.quote, source.columns))

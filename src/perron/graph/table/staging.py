@@ -1,11 +1,13 @@
 """How each engine takes in a general table."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
+from itertools import chain
 from typing import Any, cast
 
 import pyarrow as pa
 
+from perron.engines import machine
 from perron.engines.dialect import SPARK
 from perron.engines.sql import Scope, Table
 from perron.graph.backend import Backend, is_spark_frame
@@ -15,9 +17,14 @@ from perron.readers.options import ReadOptions
 from perron.readers.sources import LocalFile, Source, local_files
 from perron.readers.table.columns import Request
 from perron.readers.table.inputs import TableInput, TypedTable
+from perron.readers.table.times import STAMP
 from perron.readers.typed import parquet_part, table_part
 
 Summary = Callable[[Table], str]
+
+LEAST_HELD_BYTES = 16 << 20  # below this a copy costs nothing, and gives the planner statistics
+_HELD_SHARE = 8  # what is held cannot spill, and DuckDB allows itself 80% of the memory
+_DATABASE_FILE = "SELECT path FROM duckdb_databases() WHERE database_name = CURRENT_DATABASE()"
 
 
 class Stager:
@@ -59,17 +66,47 @@ class Stager:
         return TypedTable([parquet_part(file) for file in files], request, options)
 
     def stage(self, source: TableInput, summarise: Summary | None) -> Table:
+        return self._store(source, self.batches(source), summarise)
+
+    def hold(self, source: TableInput) -> Table:
+        """Like `stage`, but a large table that memory has ample room for is queried as parsed.
+
+        Copying it into DuckDB would take as long again as parsing it.
+        """
+        if self.db.value(_DATABASE_FILE):  # which can hold no view of this process's memory
+            return self.stage(source, None)
+        room = machine.free_memory() // _HELD_SHARE
+        batches, held, size = self.batches(source), [], 0
+        for batch in batches:
+            held.append(batch)
+            if (size := size + batch.get_total_buffer_size()) > room:
+                break
+        if not LEAST_HELD_BYTES <= size <= room:
+            return self._store(source, chain(held, batches), None)
+        rows = pa.Table.from_batches(held)
+        for at, reading in enumerate(source.readings.values()):
+            if reading.kind == "timestamp":  # once, not in every query
+                rows = rows.set_column(at, rows.column_names[at], rows[at].cast(STAMP))
+        staged = self.db.view("SELECT NULL")  # a name that the scope frees
+        with self.engine.connection() as cursor:
+            cursor.from_arrow(rows).create_view(staged.name, replace=True)
+        table = self.db.view(self.select(source, rows.column_names, staged))
+        table.rows = len(rows)
+        return table
+
+    def _store(
+        self, source: TableInput, batches: Iterator[pa.RecordBatch], summarise: Summary | None
+    ) -> Table:
+        schema = staged_schema(source.columns, ())
+
         def query(staged: Table) -> str:
-            typed = self.select(source, [f"c{at}" for at in range(len(source.columns))], staged)
+            typed = self.select(source, schema.names, staged)
             if summarise is None:
                 return typed
             return f"WITH {(rows := Table())} AS ({typed}) SELECT * FROM ({summarise(rows)})"
 
-        with ExitStack() as stack:
-            if summarise is None:
-                stack.enter_context(self.engine.keeping_order())
-            schema = staged_schema(source.columns, ())
-            return self.db.own(self.engine.store_stream(schema, self.batches(source), query))
+        with nullcontext() if summarise else self.engine.keeping_order():
+            return self.db.own(self.engine.store_stream(schema, batches, query))
 
     def batches(self, source: TableInput) -> Iterator[pa.RecordBatch]:
         for batch in source.batches(self.backend.threads):

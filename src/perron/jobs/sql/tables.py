@@ -8,7 +8,7 @@ from typing import Any
 from perron.graph import folder
 from perron.graph.graph import Graph
 from perron.graph.table import LoadedTable, load_lines, load_table
-from perron.model.errors import InputError, warn
+from perron.model.errors import InputError
 from perron.model.text import listed, quoted
 from perron.readers.options import ReadOptions
 from perron.run.job import Job
@@ -40,12 +40,6 @@ def load_all(
         name: load_table(backend, db, source, reading, names=columns.get(name), in_place=True)
         for name, source, reading in sources
     }
-    for name, table in loaded.items():
-        for column, cell in table.placeholders.items():
-            warn(
-                f"The column {quoted(column)} of {name} is text because of {quoted(cell)}, so "
-                "its numbers sort as text. Read it as TRY_CAST(... AS DOUBLE)."
-            )
     return loaded | {name: load_lines(backend, db, paths, options) for name, paths in lines.items()}
 
 

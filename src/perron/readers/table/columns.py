@@ -58,8 +58,9 @@ class Request:
         """Whether a row has the names that were asked for, or at least two of them."""
         if self.names and [fold(cell) for cell in row if cell] == list(map(fold, self.names)):
             return True
-        named = [column for column in self.columns or () if column.places_in(row)]
-        return len(named) >= min(2, len(self.columns or "no"))
+        columns = self.columns or ()
+        named = [column for column in columns if column.places_in(row)]
+        return bool(named) and len(named) >= min(2, len(columns))
 
     def pick(self, names: Sequence[str], place: str, margin: int = 0) -> dict[str, int]:
         """Each output column's position. An unnamed column is ''; `margin` columns are empty."""

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from perron.engines.native.threads import Threads
 from perron.model.errors import InputError, warn
-from perron.model.text import quoted
+from perron.model.text import listed, quoted
 from perron.readers.batch import Batch, Rows, Tally
 from perron.readers.columns import fold
 from perron.readers.inputs import Account, Input
@@ -20,8 +20,8 @@ from perron.readers.table.columns import Column, Request
 from perron.readers.table.json_rows import LATE_KEYS, JsonTableParser, settle_json
 from perron.readers.table.layout import settle_table
 from perron.readers.table.parser import TableParser
-from perron.readers.table.readings import COMMAS_BESIDE, POINT_GROUPS, Reading
-from perron.readers.table.shape import PLACEHOLDER
+from perron.readers.table.readings import COMMAS_BESIDE, POINT_GROUPS, Reading, is_mixed
+from perron.readers.table.shape import PLACEHOLDER, has_strays
 from perron.readers.table.values import read_values
 from perron.readers.text import TextInput
 from perron.readers.typed import TypedPart, converted, plain_type
@@ -71,9 +71,10 @@ class TextTable(TableInput, TextInput):
     def __init__(
         self, sources: Sequence[Source], kind: InputFormat, request: Request, options: ReadOptions
     ) -> None:
-        self.request, self._kind = request, kind
+        self.request = request
         self.readings, self.found = declared_readings(request.columns or ()), {}
         self._samples: list[Sample] = []
+        self._nearly_typed: set[str] = set()  # by the head, but for a stray word or two
         TextInput.__init__(self, sources, kind, _NO_IDS, options)
         self._guess()
 
@@ -112,31 +113,37 @@ class TextTable(TableInput, TextInput):
         self.begin(self.account)
         head = "".join(f"{line}\n" for line in sample.lines[layout.head.lines :]).encode()
         tally = deepcopy(layout.head)
-        tally.extend(self.parts[0][1].parser.parse(head, more=not sample.is_whole).tally)
+        batch = self.parts[0][1].parser.parse(head, more=not sample.is_whole)
+        tally.extend(batch.tally)
         seen = Account(skip_bad_rows=True, traits=self.account.traits)
         seen.add(sample.name, Tally(traits=tally.traits), self.unit)
         self.revise()
-        self._typed = [name for name, r in self.readings.items() if r.kind not in ("open", "text")]
+        # Read with open types, the head's columns are still text.
+        self._nearly_typed = {
+            name
+            for name, reading in self.readings.items()
+            if reading.kind not in ("open", "text")
+            or (is_mixed(self.account.traits.get(name, {})) and has_strays(_cells(batch, name)))
+        }
 
     def conclude(self) -> None:
+        """Also name the cell that has made text of a column of numbers, dates or booleans."""
         super().conclude()
-        for name in self._typed:
-            if stray := self.account.traits.get(name, {}).get("text"):
-                warn(
-                    f"{stray[0]}: {quoted(stray[1])} is unlike the values above it, "
-                    f"so the column {quoted(name)} is read as text."
-                )
-
-    def placeholders(self) -> dict[str, str]:
-        """The columns of numbers that a cell such as ? or #DIV/0! has made text, and that cell."""
-        return {
-            name: traits["text"][1]
-            for name, traits in self.account.traits.items()
-            if name not in self._typed
-            and "text" in traits
-            and traits.keys() & {"integer", "number"}
-            if PLACEHOLDER.fullmatch(traits["text"][1])
-        }
+        strays: dict[str, dict[str, str]] = {}  # by line, since a row of units has many
+        for name, reading in self.readings.items():
+            traits = self.account.traits.get(name, {})
+            if "text" in traits and not reading.declared:
+                place, cell = traits["text"]
+                if name in self._nearly_typed or (is_mixed(traits) and PLACEHOLDER.fullmatch(cell)):
+                    strays.setdefault(place, {})[name] = cell
+        for place, cells in strays.items():
+            verb, noun, them = (
+                ("is", "column", "it") if len(cells) == 1 else ("are", "columns", "them")
+            )
+            warn(
+                f"{place}: {listed(cells.values())} {verb} unlike the other values, so the {noun} "
+                f"{listed(cells)} {verb} read, and sorted, as text. Correct or clear {them}."
+            )
 
     def begin(self, account: Account) -> None:
         super().begin(account)
@@ -162,6 +169,10 @@ class TextTable(TableInput, TextInput):
         """A spreadsheet's margin: no name and no value, beside columns that have names."""
         is_unnamed = not self.found.get(name, name) and any(self.found.values())
         return is_unnamed and not self.request.columns and not self.account.traits.get(name)
+
+
+def _cells(batch: Batch, name: str) -> list[str]:
+    return list(batch.columns[name].drop_null().to_pylist())
 
 
 @dataclass(frozen=True)

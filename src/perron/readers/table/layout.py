@@ -14,13 +14,12 @@ from perron.readers.header import Split, header_names
 from perron.readers.layout import EXCEL_HINT, split_sample
 from perron.readers.options import WHITESPACE, ReadOptions
 from perron.readers.sample import Layout, Sample
+from perron.readers.table.brackets import are_points, bare_line
 from perron.readers.table.columns import Request
-from perron.readers.table.parser import BRACKETED, TableParser
+from perron.readers.table.parser import TableParser
 from perron.readers.table.shape import MARKS, NO_DELIMITER, choose_delimiter, find_top, is_typed
 
 _TOTAL = re.compile(r"(?i)(?:grand )?totals?:?|sum:?")
-_POINT = re.compile(r"[-+\d.eE]+(?:[\s,;]+[-+\d.eE]+)+")
-_AMOUNT = re.compile(r"[1-9]\d{0,2}(?:(?:,\d{3})+(?:\.\d\d)?|(?:\.\d{3})+,\d\d)")
 _POINT_MAY_GROUP = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 
 
@@ -30,8 +29,8 @@ def settle_table(
     """`earlier` is the layout of the input's first file, whose header this one may lack."""
     if hint := EXCEL_HINT.fullmatch(sample.lines[sample.content[0]]):
         sample = replace(sample, content=sample.content[1:])
-    if bracketed := _has_points(sample, request):
-        sample = replace(sample, lines=[re.sub(BRACKETED, r"\1", line) for line in sample.lines])
+    if bracketed := are_points([sample.lines[at] for at in sample.content], bool(request.columns)):
+        sample = replace(sample, lines=list(map(bare_line, sample.lines)))
     delimiter = options.separator or (
         hint[1] if hint else _find_delimiter(sample, request, earlier)
     )
@@ -77,16 +76,6 @@ def settle_table(
         names=tuple(names),
     )
     return Layout(parser, head, dict.fromkeys(picks), names=found)
-
-
-def _has_points(sample: Sample, request: Request) -> bool:
-    """Whether lines are written (3, 4). In a column of accounts, (3) and (1,200.50) are losses."""
-    matches = [re.match(BRACKETED, sample.lines[at]) for at in sample.content]
-    points = [match[1].strip() for match in matches if match and _POINT.fullmatch(match[1].strip())]
-    if request.columns:
-        return bool(points)
-    are_losses = all(map(_AMOUNT.fullmatch, points)) and not all(matches)
-    return len(points) > len(matches) / 3 and not are_losses
 
 
 def _find_delimiter(sample: Sample, request: Request, earlier: Layout | None) -> str:

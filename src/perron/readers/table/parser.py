@@ -14,17 +14,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from perron.model.arrays import one_chunk, text_buffers, to_numpy
+from perron.model.arrays import Array, one_chunk, text_buffers, to_numpy
 from perron.readers.batch import Batch, Rows, Tally
-from perron.readers.cells import split_lines
 from perron.readers.delimited import DelimitedParser
 from perron.readers.options import WHITESPACE
+from perron.readers.table.brackets import bare_lines
 from perron.readers.table.readings import Reading
 from perron.readers.table.values import read_values
 from perron.readers.values import is_blank
 
-BRACKETED = r'^\s*"?\(([^()]*)\)"?\s*$'  # a point such as (3, 4), which a spreadsheet quotes
 _STAND_IN = b"\x1e"  # for a delimiter of several bytes
+_SCAN_BYTES = 1 << 16  # larger temporaries are mapped afresh each time, which costs more
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class TableParser(DelimitedParser):
     other_shapes: ClassVar[str] = "or give --delimiter or --skip-rows"
 
     def parse(self, chunk: bytes | memoryview, more: bool = False) -> Batch:
-        text = _without_brackets(bytes(chunk)) if self.bracketed else bytes(chunk)
+        text = bare_lines(bytes(chunk)) if self.bracketed else bytes(chunk)
         return self.parse_tidy(text) or self.parse_general(text, more)
 
     def _read(self, rows: Rows) -> Rows:
@@ -128,15 +128,26 @@ class TableParser(DelimitedParser):
 
 def _may_hold_codes(text: bytes, mark: bytes) -> bool:
     """Whether a cell may be 007, +7, -0 or 0x7, which Arrow would take for a plain number."""
-    data = np.frombuffer(b"\n" + text + b"\n\n\n", np.uint8)
+    for start in range(0, len(text), _SCAN_BYTES):
+        # With the byte before the part, and the three after it that a cell's start may need.
+        part = (text[start - 1 : start] or b"\n") + text[start : start + _SCAN_BYTES + 3]
+        is_last = start + _SCAN_BYTES + 3 > len(text)
+        if _starts_a_code(np.frombuffer(part + b"\n\n\n" * is_last, np.uint8), mark[0]):
+            return True
+    return False
+
+
+def _starts_a_code(data: Array, mark: int) -> bool:
     before = data[:-3]
-    starts = (before == mark[0]) | (before <= ord(" "))
+    starts = (before == mark) | (before <= ord(" "))
     starts &= data[1:-2] <= ord("0")
+    if not starts.any():
+        return False
     at = np.flatnonzero(starts) + 1
     is_negative = data[at] == ord("-")
     at += is_negative
     first, second = data[at], data[at + 1]
-    goes_on = (second >= ord("0")) & (second != mark[0])
+    goes_on = (second >= ord("0")) & (second != mark)
     is_code = (first == ord("0")) & (goes_on | (is_negative & (second != ord("."))))
     return bool((is_code | (first == ord("+"))).any())
 
@@ -161,21 +172,3 @@ def _is_plain_utf8(text: bytes) -> bool:
 def _starts_a_line(mark: bytes, text: bytes) -> bool:
     """Or may do so, after spaces."""
     return text.startswith(mark) or any(start + mark in text for start in (b"\n", b"\r", b" "))
-
-
-def _without_brackets(text: bytes) -> bytes:
-    """A line keeps brackets that are not a pair around it, and so becomes a bad row."""
-    unix = text.replace(b"\r\n", b"\n") if b"\r" in text else text
-    if unix.endswith(b")\n"):
-        data = np.frombuffer(unix, np.uint8)
-        ends = np.flatnonzero(data == ord("\n"))
-        paired = (data[ends - 1] == ord(")")).all() and (data[ends[:-1] + 1] == ord("(")).all()
-        bare = unix.translate(None, b"()")
-        if paired and unix[:1] == b"(" and len(unix) - len(bare) == 2 * len(ends):
-            return bare
-    tally = Tally()
-    lines = pc.replace_substring_regex(split_lines(text, tally), BRACKETED, r"\1")
-    if tally.fatal or not len(lines):
-        return text
-    offsets, data = text_buffers(pc.binary_join_element_wise(lines, "", "\n"))
-    return bytes(data[: offsets[-1]])

@@ -27,6 +27,12 @@ LONG_INTEGER = "long integer"  # which a float would round
 COMMA_GROUPS, POINT_GROUPS = "comma groups", "point groups"  # 1,234.5 and 1.234,5
 COMMAS_BESIDE = "decimal commas beside"  # in another column, so 1.200 here may be 1200
 _COMMA_TRAITS = {COMMAS_BESIDE, "decimal comma", "comma may group", COMMA_GROUPS, POINT_GROUPS}
+_FAMILIES = {
+    "number": {"integer", "number"},
+    "boolean": {"boolean"},
+    "date": {ISO, SPELT},
+    "text": {"text"},
+}
 _STAGED = {
     "integer": pa.int64(),
     "number": pa.float64(),
@@ -122,14 +128,17 @@ class Reading:
         return "point may group" if is_foreign else unclear_separator(traits)
 
 
+def _families(traits: Traits) -> list[str]:
+    return [kind for kind, signs in _FAMILIES.items() if signs & traits.keys()]
+
+
+def is_mixed(traits: Traits) -> bool:
+    """Whether a column holds both text and typed values."""
+    return "text" in traits and len(_families(traits)) > 1
+
+
 def _kind(traits: Traits) -> str:
-    families = {
-        "number": {"integer", "number"},
-        "boolean": {"boolean"},
-        "date": {ISO, SPELT},
-        "text": {"text"},
-    }
-    found = [kind for kind, signs in families.items() if signs & traits.keys()]
+    found = _families(traits)
     if len(found) != 1:
         return "text" if found else "open"
     if found == ["number"]:

@@ -19,6 +19,7 @@ from perron.readers.values import MISSING, NUMBER
 MARKS = ("\t", ";", "|", "::", ",")
 NO_DELIMITER = "\x1f"  # for one column: a character that text does not use
 _MOST_TITLES = 50
+_MOST_STRAYS = 2  # more kinds of word than this make a column of codes
 _TYPED = re.compile(
     rf"{NUMBER}|{'|'.join(GROUPED.values())}|true|false"
     r"|\d{1,4}[-/.]\d\d?[-/.]\d{2,4}(?:[T ]\d\d?:\d\d(?::\d\d(?:\.\d+)?)? ?[A-Z]*[-+:\d]*)?",
@@ -26,6 +27,16 @@ _TYPED = re.compile(
 )
 # Unlike MISSING these stay as they are written, but they name no column.
 PLACEHOLDER = re.compile(r"[-?.\u2013\u2014]{1,3}|#[A-Z/0]+[!?]")
+# Nor does a point, or half of one, whose brackets are not understood. (1) may number a column.
+_OPEN, _CLOSE, _FIGURE = r"[(\[{\uff08]+", r"[)\]}\uff09]+", r"\s*[-+]?[\d.]+\s*"
+_PART_OF_POINT = re.compile(
+    rf"{_OPEN}{_FIGURE}|{_FIGURE}{_CLOSE}|(?:{_OPEN})?{_FIGURE}\uff0c{_FIGURE}(?:{_CLOSE})?"
+)
+# What people write where a number is wanting. It is less often a column's name.
+_IN_PLACE_OF_A_NUMBER = re.compile(
+    r"(?i)unknown|unk|missing|absent|pending|withheld|undefined|nil|error|tb[acd]|n\.?[ad]\.?|n/d"
+    r"|no data|not (?:known|available|applicable|given)|[<>~\u2264\u2265]=? ?[\d.,]+"
+)
 _USUAL_NAME = re.compile(
     r"(?i:(?:.*[ _.])?(?:id|name|key|label|title|type|code|text|word|user|city|country|category"
     r"|description|source|target|src|dst|from|to|value|date|time|url|email)s?)|[a-z]+(?:I[Dd]|Name)"
@@ -39,7 +50,7 @@ def is_typed(cell: str) -> bool:
 
 
 def _is_text(cell: str) -> bool:
-    return _is_untyped(cell) and not PLACEHOLDER.fullmatch(cell)
+    return _is_untyped(cell) and not (PLACEHOLDER.fullmatch(cell) or _PART_OF_POINT.fullmatch(cell))
 
 
 def _is_untyped(cell: str) -> bool:
@@ -65,7 +76,7 @@ def choose_delimiter(tables: dict[str, Table], request: Request, name: str) -> s
             return mark
     widths = {mark: usual_width([r for r in rows if len(r) > 1]) for mark, rows in tables.items()}
     even = {
-        mark: _share(_below_titles(tables[mark]), lambda row, n=width: len(row) == n)  # type: ignore[misc]
+        mark: _evenness(tables[mark], width)
         for mark, width in widths.items()
         if width > 1 and _share(tables[mark], lambda row: len(row) > 1) > 0.25
     }
@@ -96,8 +107,10 @@ def choose_delimiter(tables: dict[str, Table], request: Request, name: str) -> s
     return best
 
 
-def _below_titles(rows: Table) -> Table:
-    return rows[next(at for at, row in enumerate(rows) if len(row) > 1) :]
+def _evenness(rows: Table, width: int) -> float:
+    """The share of the rows below any titles that have this width."""
+    first = next(at for at, row in enumerate(rows) if len(row) > 1)
+    return _share(rows[first:], lambda row: len(row) == width)
 
 
 def _spaces_separate(tables: dict[str, Table], even: dict[str, float]) -> bool:
@@ -169,12 +182,24 @@ def _best_header(rows: Table, heads: list[int], typed: list[int], width: int) ->
 
 
 def _may_be_a_row(rows: Table, header: int, typed: list[int]) -> bool:
-    """Above the typed columns it has only gaps, or words that those columns also hold."""
+    """Above the typed columns it has only gaps and stand-ins, or its cells recur below it."""
     row = rows[header]
     below = [later for later in rows[header + 1 :] if later != row]
+
+    def recurs(at: int) -> bool:
+        return any(later[at : at + 1] == [row[at]] for later in below)
+
     names = [at for at in typed if at < len(row) and row[at]]
-    recur = all(any(later[at : at + 1] == [row[at]] for later in below) for at in names)
-    return recur and bool(row[0]) and not _has_usual_name(row)
+    others = [at for at, cell in enumerate(row) if cell and at not in typed]
+    are_values = all(_IN_PLACE_OF_A_NUMBER.fullmatch(row[at]) or recurs(at) for at in names)
+    is_like_a_row = are_values or (bool(others) and all(map(recurs, others)))
+    return is_like_a_row and bool(row[0]) and not _has_usual_name(row)
+
+
+def has_strays(cells: Sequence[str]) -> bool:
+    """Whether a column is typed but for a few words, such as a unit or 'unknown'."""
+    words = list(filter(_is_text, cells))
+    return 0 < len(words) <= sum(map(is_typed, cells)) and len(set(words)) <= _MOST_STRAYS
 
 
 def _has_usual_name(row: list[str]) -> bool:
