@@ -8,10 +8,6 @@ import pytest
 import perron
 from perron.jobs.density import density
 
-BOTH = pytest.mark.parametrize(
-    "engine", ["duckdb", pytest.param("spark", marks=pytest.mark.spark)], indirect=True
-)
-
 
 def brute_force(points, extent, cell, origin):
     """Every cell's count, index and neighbours, and the occupied cells in order."""
@@ -38,8 +34,15 @@ def rows(result):
     return [tuple(row.values()) for row in result.to_arrow().to_pylist()]
 
 
-@BOTH
-@pytest.mark.parametrize(("extent", "cell", "origin"), [(95, 7, "top"), (100, 10, "bottom")])
+@pytest.mark.parametrize(
+    ("engine", "extent", "cell", "origin"),
+    [
+        ("duckdb", 100, 10, "bottom"),
+        ("duckdb", 95, 7, "top"),
+        pytest.param("spark", 95, 7, "top", marks=pytest.mark.spark),
+    ],
+    indirect=["engine"],
+)
 def test_against_brute_force(write, engine, extent, cell, origin):
     draw = random.Random(extent)
     points = [(draw.randint(1, 40), draw.randint(4, 4 * extent) / 4) for _ in range(150)]

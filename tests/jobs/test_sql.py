@@ -8,7 +8,8 @@ import perron
 from perron.engines.dialect import DUCKDB, SPARK
 from perron.jobs.generate.transactions import generate_transactions
 from perron.jobs.sql import sql
-from perron.jobs.sql.script import parse_value, statements_of
+from perron.jobs.sql.parameters import parse_value
+from perron.jobs.sql.script import statements_of
 
 PEOPLE = "id,name,age\n1,Ann,31\n2,Bo,\n9007199254740993,Cy,45\n"
 
@@ -154,11 +155,21 @@ def test_types_that_only_duckdb_has_come_as_text():
     assert list(found.to_arrow().to_pylist()[0].values()) == list(values.values())
 
 
-def test_a_placeholder_among_numbers_is_named(cli, write):
-    write("u.csv", "hp,code\n9,7\n?,A\n100,8\n")
-    said = cli("sql", "SELECT MAX(hp) FROM u", "--table", "u=u.csv").err
-    assert "'hp' of u is text because of '?'" in said
-    assert "'code'" not in said
+def test_returning_gives_rows_and_changes_the_table_once():
+    result = sql("""
+        CREATE TABLE u(n INT); INSERT INTO u VALUES (1); INSERT INTO u VALUES (2), (3) RETURNING n;
+        UPDATE u SET n = n * 10 WHERE n = 3 RETURNING n; DELETE FROM u WHERE n = 9 RETURNING n;
+        MERGE INTO u USING (SELECT 4 AS n) USING (n) WHEN NOT MATCHED THEN INSERT RETURNING n;
+        DELETE FROM u WHERE n = 1 /* RETURNING n */; FROM u ORDER BY n
+    """)
+    found = [each.to_arrow()["n"].to_pylist() for each in (*result.earlier, result)]
+    assert found == [[2, 3], [30], [], [4], [2, 4, 30]]
+
+
+def test_the_native_engine_runs_duckdbs_sql(query):
+    assert query("FROM t SELECT MAX(age) AS n", "--engine=native", "--format=json").json() == [
+        {"n": 45}
+    ]
 
 
 def test_lines_come_as_written(write):

@@ -12,13 +12,9 @@ from tests.support import DATA, ROOT
 
 EXAMPLES = ROOT / "examples" / "sql"
 PUBLIC = DATA / "tables"
-
-
-@pytest.fixture(params=["duckdb", pytest.param("spark", marks=pytest.mark.spark)])
-def engine(request):
-    if request.param == "spark":
-        request.getfixturevalue("spark")
-    return request.param
+BOTH = pytest.mark.parametrize(
+    "engine", ["duckdb", pytest.param("spark", marks=pytest.mark.spark)], indirect=True
+)
 
 
 @pytest.fixture
@@ -36,8 +32,14 @@ def script(cli, engine):
     return run
 
 
-def own_and_public(own, public):
-    return [own, pytest.param(public, marks=pytest.mark.reference)]
+def own_and_public(name, own, public):
+    """One reader serves both engines, so the public files need only one."""
+    cases = [
+        (own, "duckdb"),
+        pytest.param(own, "spark", marks=pytest.mark.spark),
+        pytest.param(public, "duckdb", marks=pytest.mark.reference),
+    ]
+    return pytest.mark.parametrize((name, "engine"), cases, indirect=["engine"])
 
 
 def records(path, **layout):
@@ -48,6 +50,7 @@ def close(rows, **tolerance):
     return [pytest.approx(row, **tolerance) for row in rows]
 
 
+@BOTH
 def test_transactions(cli, script, tmp_path):
     cli("generate", "transactions", "--rows=3000", "--customers=400", "-o", "t.txt")
     names = ["id", "customer", "total", "items", "description"]
@@ -65,12 +68,10 @@ def test_transactions(cli, script, tmp_path):
     assert t6[-1] == (401, 1, 0)
 
 
-@pytest.mark.parametrize(
+@own_and_public(
     "files",
-    own_and_public(
-        (EXAMPLES / "orders.csv", EXAMPLES / "order_details.csv"),
-        (PUBLIC / "NW-Orders.csv", PUBLIC / "NW-Order-Details.csv"),
-    ),
+    (EXAMPLES / "orders.csv", EXAMPLES / "order_details.csv"),
+    (PUBLIC / "NW-Orders.csv", PUBLIC / "NW-Order-Details.csv"),
 )
 def test_orders(files, script):
     country = {row["OrderID"]: row["ShipCountry"] for row in records(files[0])}
@@ -83,9 +84,7 @@ def test_orders(files, script):
     assert top == close(((c, len(orders[c]), n) for c, n in sales.most_common(10)), abs=0.0051)
 
 
-@pytest.mark.parametrize(
-    "files", own_and_public(None, (PUBLIC / "2009-2014-BO.txt", PUBLIC / "1861-1864-AL.txt"))
-)
+@own_and_public("files", None, (PUBLIC / "2009-2014-BO.txt", PUBLIC / "1861-1864-AL.txt"))
 def test_words(files, script, engine, write):
     files = files or (
         write("one.txt", "# The tide, the TIDE!\r\n\r\n\"Don't\" sail; 3 cafés at 'sea'\r\n"),
@@ -109,7 +108,7 @@ def test_words(files, script, engine, write):
     assert own == [row for row in expected if row[0] not in other] != expected
 
 
-@pytest.mark.parametrize("path", own_and_public(EXAMPLES / "cars.csv", PUBLIC / "car-milage.csv"))
+@own_and_public("path", EXAMPLES / "cars.csv", PUBLIC / "car-milage.csv")
 def test_statistics(path, script):
     rows, summary, relations = records(path), [], []
     for name in ("hp", "mpg", "weight"):
@@ -121,6 +120,7 @@ def test_statistics(path, script):
     assert script("statistics.sql", f"--table=cars={path}") == [close(summary), close(relations)]
 
 
+@BOTH
 def test_retweets(cli, script):
     path = EXAMPLES / "retweets.psv"
     rows = records(path, delimiter="|")

@@ -11,15 +11,9 @@ from perron.cli.options import (
     RecordOptions,
     RowOptions,
     option,
-    with_shared_options,
 )
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(density)
-
-
-@with_shared_options
 def density(
     output: RowOptions,
     records: RecordOptions,
@@ -58,8 +52,7 @@ def density(
     """
     from perron.cli import flow
 
-    flow.check_result_path(output.output, engine)
-    flow.check_outputs(inputs, output.output, records.record, records.report)
+    flow.check_files(inputs, output, records, engine)
     if engine != "spark":
         flow.keep_arrow_from_importing_pandas()
     from perron.jobs import density as job

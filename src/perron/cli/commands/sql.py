@@ -2,7 +2,7 @@ import re
 import sys
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
@@ -13,15 +13,11 @@ from perron.cli.options import (
     RecordOptions,
     RowOptions,
     option,
-    with_shared_options,
 )
+from perron.engines.settings import EngineName
 from perron.model.errors import InputError
 from perron.model.files import check_target
 from perron.model.text import counted, printable, quoted
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(with_shared_options(sql))
 
 
 def sql(
@@ -51,7 +47,7 @@ def sql(
         list[str] | None, option(metavar="NAME=VALUE", help="The value of $NAME. Repeatable.")
     ] = None,
     explain: Annotated[bool, option("--explain", help="Print plans in place of rows.")] = False,
-    engine: Annotated[Literal["duckdb", "spark"], option(help="Whose SQL it is.")] = "duckdb",
+    engine: Annotated[EngineName, option(help="Whose SQL it is; native means duckdb.")] = "duckdb",
 ) -> None:
     """Run SQL over files, results and graph folders.
 
@@ -65,8 +61,8 @@ def sql(
       perron sql --file report.sql --table g=graph --lines log=app.log --engine spark
     """
     from perron.cli import flow
+    from perron.jobs.sql.parameters import parse_value
     from perron.jobs.sql.run import Script, run_script
-    from perron.jobs.sql.script import parse_value
 
     if (query is None) == (file is None):
         raise InputError("Give either a QUERY or --file FILE.sql.")
@@ -83,14 +79,13 @@ def sql(
         raise InputError("Standard input can be read only once. Give - for one input.")
     if explain and output.output:
         raise InputError("--explain gives no rows to write. Leave out -o.")
-    flow.check_result_path(output.output, engine)
-    flow.check_outputs(inputs, output.output, records.record, records.report)
+    flow.check_files(inputs, output, records, engine)
 
     given = {name: paths[0] if len(paths) == 1 else paths for name, paths in tables.items()}
     script = Script(query or "", given, columns, texts, params, explain)
     if file:
         script = replace(script, text=_read_script(file), name=file)
-    if engine == "duckdb":
+    if engine != "spark":
         flow.keep_arrow_from_importing_pandas()
     with progress_bar():
         outcome = run_script(script, asdict(layout) | flow.keywords(cluster) | {"engine": engine})

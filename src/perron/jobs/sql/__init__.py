@@ -1,10 +1,11 @@
 """SQL over files, results and graphs, in DuckDB's dialect or in Spark's."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal, Unpack
+from typing import Any, Unpack
 
 import pyarrow as pa
 
+from perron.engines.settings import EngineName
 from perron.graph.keywords import check_keywords
 from perron.jobs.sql.results import QueryResult
 from perron.jobs.sql.run import Script, run_script
@@ -13,7 +14,7 @@ from perron.run.table_job import TableKeywords
 
 
 class SqlOptions(TableKeywords, total=False):
-    engine: Literal["duckdb", "spark"]
+    engine: EngineName
 
 
 def sql(
@@ -37,7 +38,7 @@ def sql(
         params: Values for `$name` in the query: text, numbers, booleans, dates or None.
         explain: Give each query's plan, in the column `plan`, in place of its rows.
         options: The engine and the files' layout, as for `perron.read`. The engine is DuckDB,
-            unless a Spark session or DataFrame is given.
+            also under "native", unless a Spark session or DataFrame is given.
 
     Returns:
         The last query's rows. The results of a script's other queries are in its `earlier`.

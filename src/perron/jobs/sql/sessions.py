@@ -7,9 +7,11 @@ from contextlib import contextmanager
 from typing import Any
 
 from perron.engines.sql import Scope, Table
+from perron.jobs.sql.script import has_keyword
 from perron.readers.table.columns import Request
 
 _GIVE_ROWS = ("SELECT", "EXPLAIN", "CALL", "MULTI")  # DESCRIBE is a SELECT, and PIVOT a MULTI
+_MAY_RETURN = ("INSERT", "UPDATE", "DELETE", "MERGE_INTO")
 _ASKING_PRAGMA = re.compile(r"(?i)PRAGMA\s+(?!(?:en|dis)able_)[^=]*$")
 _MOMENT = re.compile(r"DATE|TIMESTAMP[\w ]*")
 _AS_TEXT = ("INTERVAL", "UUID", "BIT", "BIGNUM")  # which would reach other programs as bytes
@@ -57,12 +59,14 @@ class DuckSession(Session):
     def run(self, sql: str) -> Table | None:
         with self._explained():
             kind = self._cursor.extract_statements(sql)[-1].type.name
-            if kind not in _GIVE_ROWS and not _ASKING_PRAGMA.match(sql):
+            returns = kind in _MAY_RETURN and has_keyword(sql, "RETURNING", self.db.dialect)
+            if not (kind in _GIVE_ROWS or returns or _ASKING_PRAGMA.match(sql)):
                 self._cursor.execute(sql).fetchall()
                 if kind == "TRANSACTION":
                     self._in_transaction = sql.upper().startswith(("BEGIN", "START"))
                 return None
-            rows = self._bind(sql)
+            if (rows := self._bind(sql)) is None:  # an older DuckDB, where nothing was changed
+                return None
             names = list(map(self.db.dialect.quote, Request().pick(rows.columns, "the result")))
             kinds = list(map(str, rows.types))
             cells = (
