@@ -25,14 +25,16 @@ DOUBTS = {
 
 def find_problems(db: Scope, stays: Table, ids_are_icao24: bool) -> dict[str, dict[str, Any]]:
     """The number of rows of each kind, with the earliest and the latest as examples."""
-    is_odd = "LENGTH(id) <> 6 OR TRANSLATE(LOWER(id), '0123456789abcdef', '') <> ''"
     if not ids_are_icao24:
         is_rounded = " OR ".join(f"id LIKE '{start}E+__'" for start in ("_", "_.%", "_,%"))
         return _count(db, stays, f"WHEN {is_rounded} THEN 'rounded_id'")
-    odd_ids = f"WHEN {is_odd} THEN 'odd_icao24' WHEN id <> LOWER(id) {{}} THEN 'recased_icao24'"
+    # Not LOWER: at its first use, Spark 4 spends seconds on Unicode's case tables.
+    lower = "TRANSLATE(id, 'ABCDEF', 'abcdef')"
+    is_odd = "LENGTH(id) <> 6 OR TRANSLATE(id, '0123456789abcdefABCDEF', '') <> ''"
+    odd_ids = f"WHEN {is_odd} THEN 'odd_icao24' WHEN id <> {lower} {{}} THEN 'recased_icao24'"
     found = _count(db, stays, odd_ids.format(""))
     if "recased_icao24" in found:  # only capitals make the join worth its cost
-        found = _count(db, stays, odd_ids.format(f"AND LOWER(id) IN (SELECT id FROM {stays})"))
+        found = _count(db, stays, odd_ids.format(f"AND {lower} IN (SELECT id FROM {stays})"))
     return found
 
 
