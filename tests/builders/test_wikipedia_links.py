@@ -56,6 +56,10 @@ def layout(**site):
         ("DE:Rom", INTERWIKI),
         (":zh-min-nan:Roma", INTERWIKI),
         ("wikt:word", INTERWIKI),
+        ("zh-tw:羅馬", INTERWIKI),
+        ("zgh:Ṛuma", INTERWIKI),
+        ("f:Z801", INTERWIKI),
+        ("iso639-3:lat", INTERWIKI),
     ],
 )
 def test_titles(link, title):
