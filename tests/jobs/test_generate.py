@@ -84,7 +84,7 @@ def test_every_kind_of_id_names_the_same_graph(generated, scale):
 @pytest.mark.parametrize("name", ["g.txt", "g.csv.gz", "g.parquet"])
 def test_bytes_depend_on_the_seed_and_not_on_the_cores(tmp_path, monkeypatch, name):
     def content(seed, cores):
-        monkeypatch.setattr(graph, "cores", lambda: cores)
+        monkeypatch.setattr(output, "cores", lambda: cores)
         generate_graph(tmp_path / name, edges=SEVERAL_CHUNKS, seed=seed, order="shuffled")
         return (tmp_path / name).read_bytes()
 
@@ -140,8 +140,9 @@ def test_python_arguments_are_checked(tmp_path, option):
 
 
 def test_an_interrupted_run_leaves_the_old_file(tmp_path, write, monkeypatch):
-    def interrupt(*_):
-        raise KeyboardInterrupt
+    def interrupt(label, *_):
+        if label == "Writing":
+            raise KeyboardInterrupt
 
     old = write("g.txt", "1\t2\n")
     monkeypatch.setattr(output, "advance", interrupt)

@@ -16,7 +16,7 @@ OPENSKY = (
 )
 
 
-@pytest.mark.parametrize("kind", ["points", "positions"])
+@pytest.mark.parametrize("kind", ["points", "positions", "transactions"])
 def test_a_seed_gives_one_file(cli, tmp_path, kind):
     for name, seed in (("a", 1), ("b", 1), ("c", 2)):
         assert cli("generate", kind, "--rows", 500, "--seed", seed, "-o", f"{name}.csv").status == 0

@@ -6,15 +6,13 @@ from typing import Literal
 import numpy as np
 import pyarrow as pa
 
-from perron.engines.machine import cores, free_memory
-from perron.engines.native.threads import Threads
+from perron.engines.machine import free_memory
 from perron.engines.settings import check_choice
-from perron.jobs.generate.output import check_output, write_chunks
+from perron.jobs.generate.output import check_output, in_order, write_chunks
 from perron.jobs.generate.rmat import MAX_SCALE, Numbers, draw_edges, scramble
 from perron.model.checks import check_whole
 from perron.model.errors import InputError
 from perron.model.files import StrPath
-from perron.model.progress import advance
 from perron.model.text import counted, size
 
 Order = Literal["sorted", "shuffled"]
@@ -70,16 +68,17 @@ def generate_graph(
             f"{size(free)} is free. Lower --edges or --scale."
         )
 
-    threads = Threads(cores())
     packed = np.empty(edges, np.uint64)
     chunks = [packed[at : at + _CHUNK_EDGES] for at in range(0, edges, _CHUNK_EDGES)]
-    drawn = threads.stream(lambda n: draw_edges(scale, len(chunks[n]), seed, n), range(len(chunks)))
-    for number, chunk in enumerate(drawn):
-        chunks[number][:] = chunk
-        advance("Drawing edges", number + 1, len(chunks))
+
+    def draw(number: int) -> Numbers:
+        return draw_edges(scale, len(chunks[number]), seed, number)
+
+    for number, drawn in enumerate(in_order("Drawing edges", range(len(chunks)), draw)):
+        chunks[number][:] = drawn
     if order == "sorted":  # as drawn, they are already in random order
         packed.sort()
-    write_chunks(path, chunks, partial(_rows, scale, seed, ids, weights), threads)
+    write_chunks(path, chunks, partial(_rows, scale, seed, ids, weights))
     return edges
 
 

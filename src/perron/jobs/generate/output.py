@@ -10,6 +10,7 @@ from typing import TypeVar
 import pyarrow as pa
 import pyarrow.csv
 
+from perron.engines.machine import cores
 from perron.engines.native.threads import Threads
 from perron.model.errors import InputError
 from perron.model.files import StrPath, check_target, replacing
@@ -22,7 +23,7 @@ Made = TypeVar("Made")
 _WITH_HEADER = {".csv": ",", ".tsv": "\t", ".psv": "|"}
 _BARE = (".txt", ".edges", "")
 # Each of these formats may be a series of members, so chunks are compressed side by side.
-COMPRESSORS: dict[str, Callable[[bytes], bytes]] = {
+_COMPRESSORS: dict[str, Callable[[bytes], bytes]] = {
     "gzip": partial(gzip.compress, compresslevel=3, mtime=0),
     "bz2": bz2.compress,
     "zstd": partial(pa.compress, codec="zstd", asbytes=True),
@@ -43,30 +44,35 @@ def write_chunks(
     path: StrPath,
     chunks: Sequence[Chunk],
     rows_of: Callable[[Chunk], pa.Table],
-    threads: Threads,
     bare_delimiter: str = "\t",
 ) -> None:
     """Write the rows of one or more chunks. Text is never quoted, so it may hold no delimiter."""
     suffix = plain_suffix(Path(path).name)
-    codec = COMPRESSION_SUFFIXES.get(Path(path).suffix.lower())
+    delimiter = _WITH_HEADER.get(suffix, bare_delimiter)
 
-    def in_order(make: Callable[[int], Made]) -> Iterator[Made]:
-        for done, made in enumerate(threads.stream(make, range(len(chunks))), 1):
-            yield made
-            advance("Writing", done, len(chunks))
-
-    def text(number: int) -> bytes:
+    def lines(number: int) -> bytes:
         has_header = number == 0 and suffix in _WITH_HEADER
-        delimiter = _WITH_HEADER.get(suffix, bare_delimiter)
-        lines = _lines(rows_of(chunks[number]), delimiter, has_header)
-        return COMPRESSORS[codec](lines) if codec else lines
+        return _lines(rows_of(chunks[number]), delimiter, has_header)
 
-    with replacing(path) as draft:
-        if suffix == ".parquet":
-            _write_parquet(in_order(lambda number: rows_of(chunks[number])), draft)
-        else:
-            with draft.open("wb") as file:
-                file.writelines(in_order(text))
+    if suffix == ".parquet":
+        _write_parquet(path, in_order("Writing", chunks, rows_of))
+    else:
+        write_text(path, range(len(chunks)), lines)
+
+
+def write_text(path: StrPath, chunks: Sequence[Chunk], text_of: Callable[[Chunk], bytes]) -> None:
+    """Write each chunk's text, compressed if the name asks for it."""
+    codec = COMPRESSION_SUFFIXES.get(Path(path).suffix.lower())
+    compress = _COMPRESSORS[codec] if codec else bytes
+    with replacing(path) as draft, draft.open("wb") as file:
+        file.writelines(in_order("Writing", chunks, lambda chunk: compress(text_of(chunk))))
+
+
+def in_order(label: str, chunks: Sequence[Chunk], make: Callable[[Chunk], Made]) -> Iterator[Made]:
+    """Make the chunks on every core, and show the progress."""
+    for done, made in enumerate(Threads(cores()).stream(make, chunks), 1):
+        yield made
+        advance(label, done, len(chunks))
 
 
 def _lines(rows: pa.Table, delimiter: str, has_header: bool) -> bytes:
@@ -80,11 +86,11 @@ def _lines(rows: pa.Table, delimiter: str, has_header: bool) -> bytes:
     return bytes(sink.getvalue())
 
 
-def _write_parquet(tables: Iterator[pa.Table], path: Path) -> None:
+def _write_parquet(path: StrPath, tables: Iterator[pa.Table]) -> None:
     import pyarrow.parquet
 
     first = next(tables)
-    with pyarrow.parquet.ParquetWriter(path, first.schema) as file:
+    with replacing(path) as draft, pyarrow.parquet.ParquetWriter(draft, first.schema) as file:
         file.write_table(first)
         for table in tables:
             file.write_table(table)

@@ -6,8 +6,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from perron.engines.machine import cores
-from perron.engines.native.threads import Threads
 from perron.engines.settings import check_choice
 from perron.jobs.generate.output import check_output, write_chunks
 from perron.model.checks import check_whole
@@ -74,5 +72,5 @@ def generate_points(
             y = join(" ", pc.cast(y, pa.string()), ")", "")
         return pa.table({"x": x, "y": y})
 
-    write_chunks(path, range(0, rows, _CHUNK_POINTS), points, Threads(cores()), bare_delimiter=",")
+    write_chunks(path, range(0, rows, _CHUNK_POINTS), points, bare_delimiter=",")
     return int(rows)

@@ -11,8 +11,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from perron.engines.machine import cores
-from perron.engines.native.threads import Threads
 from perron.jobs.generate.output import check_output, write_chunks
 from perron.model.arrays import Array
 from perron.model.checks import check_whole
@@ -24,6 +22,7 @@ START = 1_654_495_200  # 2022-06-06 06:00 UTC
 INTERVAL = 10  # seconds between an aircraft's reports, as in OpenSky's samples
 _CHUNK_ROWS = 1 << 17  # part of what a seed means
 _AIRPORTS, _FIELDS = 300, 40
+_LEAD = 4 * 3600  # timetables start up to this long before the first report
 _TAXI = 420  # seconds on the ground before each flight
 _CLIMB = 9.0  # metres a second, and the same down
 _METRES_A_DEGREE = 111_195
@@ -41,9 +40,6 @@ class _Flights:
     ceiling: Array
     callsign: pa.Array
     squawk: pa.Array
-
-
-_LEAD = 4 * 3600  # timetables start up to this long before the first report
 
 
 def generate_positions(
@@ -79,7 +75,7 @@ def generate_positions(
         noise = np.random.default_rng([seed, 1, start])
         return _states(flights, plane, ids.take(plane), tick * INTERVAL, noise)
 
-    write_chunks(path, range(0, rows, _CHUNK_ROWS), reports, Threads(cores()))
+    write_chunks(path, range(0, rows, _CHUNK_ROWS), reports)
     return int(rows)
 
 

@@ -3,8 +3,6 @@
 import numpy as np
 import pyarrow as pa
 
-from perron.engines.machine import cores
-from perron.engines.native.threads import Threads
 from perron.jobs.generate.output import check_output, write_chunks
 from perron.model.checks import check_whole
 from perron.model.files import StrPath
@@ -54,7 +52,5 @@ def generate_transactions(
             }
         )
 
-    write_chunks(
-        path, range(0, rows, _CHUNK_ROWS), transactions, Threads(cores()), bare_delimiter=","
-    )
+    write_chunks(path, range(0, rows, _CHUNK_ROWS), transactions, bare_delimiter=",")
     return int(rows)

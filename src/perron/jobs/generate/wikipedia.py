@@ -8,16 +8,14 @@ from xml.sax.saxutils import escape, quoteattr
 
 import numpy as np
 
-from perron.engines.machine import cores, parse_size
-from perron.engines.native.threads import Threads
+from perron.engines.machine import parse_size
 from perron.jobs.generate import wiki_markup as markup
-from perron.jobs.generate.output import COMPRESSORS
+from perron.jobs.generate.output import write_text
 from perron.model.checks import check_whole
 from perron.model.errors import InputError
-from perron.model.files import StrPath, check_target, replacing
-from perron.model.progress import advance
+from perron.model.files import StrPath, check_target
 from perron.model.text import quoted
-from perron.readers.sources import COMPRESSION_SUFFIXES, plain_suffix
+from perron.readers.sources import plain_suffix
 
 _MAX_PAGES = 100_000_000
 _PAGE_BYTES = {".html": 19_800, ".xml": 6_600}  # on average
@@ -25,7 +23,7 @@ _CHUNK_PAGES = 200  # part of what a seed means; each chunk is one compressed st
 _WORDS, _CORPUS_WORDS = 30_000, 600_000  # far more text than a bzip2 block, so it packs like prose
 _SYLLABLES = [a + b + c for a in "bcdfghlmnprstvw" for b in "aeiou" for c in ("", "n", "r", "s")]
 _ENDINGS = ["", "", "", "", "", "", "", " (film)", " & Sons", "é", "++", ", Ohio", "'s law", ": II"]
-_NAMESPACES = ("Talk", "User", "Image", "Category")
+_NAMESPACES = tuple(markup.NAMESPACE_KEYS)
 _NEAR = 200  # pages this close in number share a topic
 
 
@@ -51,21 +49,16 @@ def generate_wikipedia(
     count = _page_count(pages, size, _PAGE_BYTES[kind])
     check_whole("--seed", seed, 0)
     check_target(path)
-    wiki, starts = _Wiki(count, seed), range(0, count, _CHUNK_PAGES)
-    codec = COMPRESSION_SUFFIXES.get(Path(path).suffix.lower())
+    wiki = _Wiki(count, seed)
     page = wiki.html if kind == ".html" else wiki.xml
     head, foot = (markup.EXPORT_HEAD, markup.EXPORT_FOOT) if kind == ".xml" else ("", "")
 
     def chunk(start: int) -> bytes:
         draw, end = random.Random(f"{seed} {start}"), min(start + _CHUNK_PAGES, count)
         body = "".join(page(number, draw) for number in range(start, end))
-        text = (head * (start == 0) + body + foot * (end == count)).encode()
-        return COMPRESSORS[codec](text) if codec else text
+        return (head * (start == 0) + body + foot * (end == count)).encode()
 
-    with replacing(path) as draft, draft.open("wb") as file:
-        for done, data in enumerate(Threads(cores()).stream(chunk, starts), 1):
-            file.write(data)
-            advance("Writing", done, len(starts))
+    write_text(path, range(0, count, _CHUNK_PAGES), chunk)
     return count
 
 

@@ -1,39 +1,27 @@
-from enum import StrEnum
-from typing import Annotated
-
-import typer
+from typing import Annotated, Literal
 
 from perron.cli.commands.generate import Seed, output_file, write
-
-
-class Order(StrEnum):
-    SORTED = "sorted"
-    SHUFFLED = "shuffled"
-
-
-class Ids(StrEnum):
-    PLAIN = "plain"
-    SPARSE = "sparse"
-    TEXT = "text"
+from perron.cli.options import option
 
 
 def graph(
     output: Annotated[str, output_file(".txt (tabs, no header), .csv, .tsv, .psv or .parquet")],
     scale: Annotated[
-        int, typer.Option(metavar="S", help="Draw vertices from 2^S numbers; many get no edge.")
+        int, option(metavar="S", help="Draw vertices from 2^S numbers; many get no edge.")
     ] = 16,
     edges: Annotated[
-        int | None, typer.Option(metavar="N", help="How many edges.  [default: 16 x 2^S]")
+        int | None, option(metavar="N", help="How many edges.  [default: 16 x 2^S]")
     ] = None,
     seed: Seed = 0,
     order: Annotated[
-        Order, typer.Option(help="By source, or the same lines in random order.")
-    ] = Order.SORTED,
+        Literal["sorted", "shuffled"], option(help="By source, or the same lines in random order.")
+    ] = "sorted",
     ids: Annotated[
-        Ids, typer.Option(help="Integers below 2^S, 64-bit integers, or words.")
-    ] = Ids.PLAIN,
+        Literal["plain", "sparse", "text"],
+        option(help="Integers below 2^S, 64-bit integers, or words."),
+    ] = "plain",
     weights: Annotated[
-        bool, typer.Option("--weights", help="Add a third column, from 0.01 to 10.")
+        bool, option("--weights", help="Add a third column, from 0.01 to 10.")
     ] = False,
 ) -> None:
     """Write a directed R-MAT graph: skewed degrees, with repeats and loops.
@@ -53,11 +41,7 @@ def graph(
         scale=scale,
         edges=edges,
         seed=seed,
-        order=order.value,
-        ids=ids.value,
+        order=order,
+        ids=ids,
         weights=weights,
     )
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(graph)

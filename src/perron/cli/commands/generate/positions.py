@@ -1,13 +1,7 @@
 from typing import Annotated
 
-import typer
-
 from perron.cli.commands.generate import Seed, output_file, write
 from perron.cli.options import option
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(positions)
 
 
 def positions(
