@@ -18,6 +18,11 @@ from perron.readers.values import as_integers
 
 _PUNCTUATION = r"[,;:|\[\]]"
 _NUMBERS = r"\s*-?\d++\s*+:?[-\d\s,;|\[\]]*"  # any later colon is part of an id
+_KEY_AND_COLON = r'^( *"(?:[^"]|"")*"|[^\t]+?):(?:\s|$)'  # the colon of http://a ends no key
+_KEY_AND_LIST = r"^([^\t]+?)(?::|\t)\s*\[(.*)\],?\s*$"
+_AS_PYTHON_QUOTES = r"(^|,)\s*'([^']*)'"
+
+Rewrites = tuple[tuple[str, str], ...]  # patterns and their replacements
 
 
 @dataclass(frozen=True)
@@ -25,7 +30,7 @@ class AdjacencyParser:
     delimiter: str
     comment_marks: str
     doubt_comments: bool
-    rewrite: tuple[str, str] | None  # a pattern and its replacement, to make the lines plain
+    rewrites: Rewrites  # to make the lines plain
 
     def parse(self, chunk: bytes | memoryview, more: bool = False) -> Batch:
         tally = Tally()
@@ -34,8 +39,8 @@ class AdjacencyParser:
         hidden = comment & self.doubt_comments
         if hidden.any():
             hidden &= to_numpy(pc.match_substring_regex(lines, r"^ *.[\pL\pN]"))
-        if self.rewrite:
-            lines = pc.replace_substring_regex(lines, *self.rewrite)
+        for rewrite in self.rewrites:
+            lines = pc.replace_substring_regex(lines, *rewrite)
         cells = split_cells(lines, self.delimiter)
         used = cells.used()
         filled = to_numpy(pc.binary_length(cells.values)) > 0
@@ -76,31 +81,41 @@ def settle_adjacency(
         )
     content = sample.content[1:] if options.header else sample.content
     lines = [sample.lines[index] for index in content]
-    delimiter, rewrite = (options.separator, None) if options.separator else _shape(lines, sample)
+    delimiter, rewrites = (options.separator, ()) if options.separator else _shape(lines, sample)
     end = content[0] if content else len(sample.lines)
     header = range(sample.content[0], sample.content[0] + 1) if options.header else range(0)
-    parser = AdjacencyParser(delimiter, options.comment_marks, options.comment is None, rewrite)
+    parser = AdjacencyParser(delimiter, options.comment_marks, options.comment is None, rewrites)
     return Layout(parser, sample.tally_above(end, header), {"src": None, "dst": None})
 
 
-def _shape(lines: list[str], sample: Sample) -> tuple[str, tuple[str, str] | None]:
+def _shape(lines: list[str], sample: Sample) -> tuple[str, Rewrites]:
     """The delimiter, and how to drop the punctuation of forms such as '1: [2, 3]' and 'a: b c'."""
     if all(re.fullmatch(_NUMBERS, line) for line in lines):
         punctuated = any(re.search(_PUNCTUATION, line) for line in lines)
-        return WHITESPACE, (_PUNCTUATION, " ") if punctuated else None
+        return WHITESPACE, ((_PUNCTUATION, " "),) if punctuated else ()
     bare = [re.sub(r'"(?:[^"]|"")*"', "x", line) for line in lines]
+    lists = [match for line in bare if (match := re.match(_KEY_AND_LIST, line))]
+    if len(lists) == len(bare):
+        if any("," in match[1] for match in lists):
+            raise _unclear(sample)
+        return ",", ((_KEY_AND_LIST, r"\1,\2"), (_AS_PYTHON_QUOTES, r'\1"\2"'))
     text = "\n".join(bare)
     delimiter = next((mark for mark in "\t,;|" if mark in text), WHITESPACE)
-    if all(re.match(r"[^:]+:(?:\s|$)", line) for line in bare):
-        return delimiter, (r"^([^:]+):(?:\s|$)", f"\\1{delimiter}")
+    keys = [match[1].strip() for line in bare if (match := re.match(_KEY_AND_COLON, line))]
+    if len(keys) == len(bare):
+        if delimiter == WHITESPACE and any(" " in key for key in keys):
+            delimiter = ","  # spaces belong to the ids, and no list so far has two
+        return delimiter, ((_KEY_AND_COLON, f"\\1{delimiter}"),)
     pairs = [line.split("\t") for line in bare if "\t" in line]
     if pairs and all(len(pair) == 2 for pair in pairs):
         names = {line.partition("\t")[0] for line in bare}
         for mark in ", ":  # Hadoop's form: a key, a tab, and then the list
             if any(mark in rest and names & set(rest.split(mark)) for _, rest in pairs):
                 if any(mark in name for name in names):
-                    raise InputError(
-                        f"Cannot tell how {sample.name} separates ids. Give --delimiter."
-                    )
-                return mark, ("\t", mark)
-    return delimiter, None
+                    raise _unclear(sample)
+                return mark, (("\t", mark),)
+    return delimiter, ()
+
+
+def _unclear(sample: Sample) -> InputError:
+    return InputError(f"Cannot tell how {sample.name} separates ids. Give --delimiter.")
