@@ -65,6 +65,25 @@ def test_ends_of_different_types_meet(embedded):
     assert rows_of(perron.Graph({"a": [1], "b": ["1"]}, engine=embedded))[0] == [("1",)]
 
 
+def test_a_whole_float_is_the_id_of_its_integer(engine):
+    long = 12_345_678_901  # as a float, it prints with an exponent
+    graph = perron.Graph({"src": [long, 0], "dst": [-0.0, float(long)]}, engine=engine)
+    assert rows_of(graph)[0] == [(0,), (long,)]
+    graph = perron.Graph({"src": [str(long), "7"], "dst": [0.5, float(long)]}, engine=engine)
+    graph = graph.with_attributes({"id": [7.0, float(long)], "n": [1, 2]})
+    assert rows_of(graph)[0] == [("0.5", None), (str(long), 2), ("7", 1)]
+
+
+def test_an_index_that_is_also_a_column_counts_once():
+    vertices = pd.DataFrame({"id": [3], "n": [5]}).set_index("id", drop=False)
+    assert rows_of(perron.Graph({"src": [3], "dst": [3]}, vertices))[0] == [(3, 5)]
+
+
+def test_read_takes_only_paths():
+    with pytest.raises(perron.InputError, match=r"perron\.Graph takes tables"):
+        perron.read([{"src": [1], "dst": [2]}])
+
+
 def test_uuids_are_text(embedded):
     ids = pa.array([b"\xff" * 16], pa.uuid())
     vertices, _ = rows_of(perron.Graph({"src": ids, "dst": ids}, engine=embedded))

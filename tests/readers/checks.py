@@ -5,7 +5,6 @@ import warnings
 import pytest
 
 import perron
-from perron.graph import folder
 from perron.graph.tables import NUMBER, TableGraph
 from perron.readers.batch import LINE_KINDS
 
@@ -13,13 +12,11 @@ from perron.readers.batch import LINE_KINDS
 def rows_of(graph):
     """The vertices in their order, and the edges with their real ids, as tuples."""
     data = graph._data
-    if isinstance(data, TableGraph):
-        fetch = data.db.engine.fetch
-        vertices = fetch(f"{folder.vertices_sql(data)} ORDER BY {NUMBER}")
-        return _tuples(vertices), _tuples(fetch(folder.edges_sql(data)))
-    ids = data.ids.to_pylist()
-    edges = [(ids[src], ids[dst], *rest) for src, dst, *rest in _tuples(data.edge_table)]
-    return _tuples(data.vertex_table), edges
+    if not isinstance(data, TableGraph):
+        return _tuples(graph.vertices()), _tuples(graph.edges())
+    fetch = data.db.engine.fetch  # Spark 3.5's DataFrames do not convert to Arrow
+    vertices = fetch(f"{data.vertices_sql()} ORDER BY {NUMBER}")
+    return _tuples(vertices), _tuples(fetch(data.edges_sql()))
 
 
 def _tuples(table):

@@ -1,7 +1,7 @@
 """A graph in this process's memory, for kernels."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -16,6 +16,7 @@ from perron.graph.base import GraphData
 from perron.model.arrays import Array, by_bit_length, to_numpy
 
 _AHEAD = 32
+_PART_ROWS = 1 << 20
 
 
 class Arcs(NamedTuple):
@@ -85,6 +86,17 @@ class ArrayGraph(GraphData):
 
     def degree_counts(self) -> dict[int, int]:
         return by_bit_length(self.degrees.total)
+
+    def largest_degree(self, numbers: Sequence[int]) -> int:
+        return int(self.degrees.total[list(numbers)].max())
+
+    def edge_parts(self) -> Iterator[pa.Table]:
+        """The edges with their real ids, in at least one part."""
+        for start in range(0, max(self.edge_count, 1), _PART_ROWS):
+            part = self.edge_table.slice(start, _PART_ROWS)
+            for at, end in enumerate(("src", "dst")):
+                part = part.set_column(at, end, self.ids.take(part[end]))
+            yield part
 
     def _numbers(self, ids: pa.Array) -> list[int | None]:
         places = np.flatnonzero(to_numpy(pc.is_in(self.ids, ids)))

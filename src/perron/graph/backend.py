@@ -23,7 +23,7 @@ from perron.model.record import Cluster, Phase
 from perron.readers.formats import format_of, open_table
 from perron.readers.inputs import Input
 from perron.readers.options import ReadOptions, Wanted
-from perron.readers.sources import LocalFile, local_files
+from perron.readers.sources import LocalFile, Source, local_files
 from perron.readers.typed import TypedInput, table_part
 
 
@@ -55,15 +55,20 @@ class Backend:
         with self.storage.replacing(path) as draft:
             self.sql.write_parquet(sql, draft)
 
+    def find_files(self, inputs: Sequence[str], scratch: ExitStack) -> Sequence[Source]:
+        return local_files(inputs, scratch, self.settings.temp_dir)
+
     def open_files(
         self, inputs: Sequence[str], wanted: Wanted, options: ReadOptions, scratch: ExitStack
     ) -> tuple[Input, Input | None]:
         """The table, and the vertices if the format holds those too."""
-        return self._open(local_files(inputs, scratch, self.settings.temp_dir), wanted, options)
+        return self._open(self.find_files(inputs, scratch), wanted, options)
 
     def _open(
-        self, files: list[LocalFile], wanted: Wanted, options: ReadOptions
+        self, sources: Sequence[Source], wanted: Wanted, options: ReadOptions
     ) -> tuple[Input, Input | None]:
+        """For this process to read."""
+        files = [source for source in sources if isinstance(source, LocalFile)]
         kind = format_of(files, options)
         if kind in ("graphml", "gml") and wanted.is_edges and len(files) == 1:
             from perron.readers.documents import read_document

@@ -57,6 +57,10 @@ class GraphData(ABC):
         """How many vertices have a degree of each bit length."""
 
     @abstractmethod
+    def largest_degree(self, numbers: Sequence[int]) -> int:
+        """Among a few vertices, at least one."""
+
+    @abstractmethod
     def neighbours(self, vertex: int, outgoing: bool, incoming: bool) -> list[Any]:
         """The real ids at the far ends of a vertex's arcs, once each and in order."""
 

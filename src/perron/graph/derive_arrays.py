@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from perron.graph.arrays import Arcs, ArrayGraph
 from perron.graph.backend import Backend
-from perron.graph.encoding import check_vertex_count
+from perron.graph.encoding import as_text, check_vertex_count
 from perron.graph.tables import NUMBER
 from perron.model.arrays import Array, one_chunk, to_numpy
 from perron.readers.columns import free_name
@@ -17,12 +17,12 @@ from perron.readers.inputs import check_integers_fit, common_id_type
 
 def schemas(graph: ArrayGraph) -> tuple[pa.Schema, pa.Schema]:
     """Of the vertices' attributes, and of the edges'."""
-    return graph.vertex_table.schema.remove(0), _attributes(graph).schema
+    return graph.vertex_table.schema.remove(0), _attributes(graph.edge_table).schema
 
 
 def reverse(graph: ArrayGraph) -> ArrayGraph:
     src, dst, _ = graph.edges
-    return _derived(graph, graph.vertex_table, dst, src, _attributes(graph))
+    return _derived(graph, graph.vertex_table, dst, src, _attributes(graph.edge_table))
 
 
 def subgraph(graph: ArrayGraph, vertices: Any, edges: Any, backend: Backend) -> ArrayGraph:
@@ -32,9 +32,8 @@ def subgraph(graph: ArrayGraph, vertices: Any, edges: Any, backend: Backend) -> 
     row = free_name("__row", graph.edge_table.column_names)
     judged = graph.edge_table.append_column(row, [np.arange(graph.edge_count)])
     judged = judged.slice(0, 0 if edges is None else None)
-    lent = backend.lend(
-        _derived(graph, graph.vertex_table, *_ends(judged), judged.drop_columns(["src", "dst"]))
-    )
+    src, dst = (ends[: len(judged)] for ends in graph.edges[:2])
+    lent = backend.lend(_derived(graph, graph.vertex_table, src, dst, _attributes(judged)))
 
     def mask(count: int, column: str, rows: str | None) -> Array:
         kept = np.full(count, rows is None)
@@ -58,8 +57,9 @@ def with_common_ids(graph: ArrayGraph, kind: pa.DataType) -> ArrayGraph:
     kind = common_id_type([graph.id_type, kind])
     if graph.vertex_count and pa.types.is_integer(graph.id_type):
         check_integers_fit(kind, *graph.ids_of([0, graph.vertex_count - 1]))
-    vertices = graph.vertex_table.set_column(0, "id", graph.ids.cast(kind))
-    return _derived(graph, vertices, *graph.edges[:2], _attributes(graph))
+    ids = as_text(graph.ids) if kind == pa.string() else graph.ids
+    vertices = graph.vertex_table.set_column(0, "id", ids.cast(kind))
+    return _with_vertices(graph, vertices)
 
 
 def shared_id(graph: ArrayGraph, other: ArrayGraph) -> Any:
@@ -73,7 +73,7 @@ def with_attributes(graph: ArrayGraph, other: ArrayGraph, kept: list[str]) -> Ar
     rows = pc.index_in(graph.ids.cast(other.id_type), other.ids)
     for name in other.vertex_attributes:
         vertices = vertices.append_column(name, other.vertex_table[name].take(rows))
-    return _derived(graph, vertices, *graph.edges[:2], _attributes(graph))
+    return _with_vertices(graph, vertices)
 
 
 def union(graph: ArrayGraph, other: ArrayGraph, vertex: pa.Schema, edge: pa.Schema) -> ArrayGraph:
@@ -92,17 +92,17 @@ def _induced(graph: ArrayGraph, vertices: Array, edges: Array) -> ArrayGraph:
     src, dst, _ = graph.edges
     edges = edges & vertices[src] & vertices[dst]
     numbers = np.cumsum(vertices, dtype=np.int32) - np.int32(1)
-    attributes = graph.edge_table.filter(edges).drop_columns(["src", "dst"])
+    attributes = _attributes(graph.edge_table.filter(edges))
     kept = graph.vertex_table.filter(vertices)
     return _derived(graph, kept, numbers[src[edges]], numbers[dst[edges]], attributes)
 
 
-def _attributes(graph: ArrayGraph) -> pa.Table:
-    return graph.edge_table.drop_columns(["src", "dst"])
+def _with_vertices(graph: ArrayGraph, vertices: pa.Table) -> ArrayGraph:
+    return _derived(graph, vertices, *graph.edges[:2], _attributes(graph.edge_table))
 
 
-def _ends(edges: pa.Table) -> tuple[Array, Array]:
-    return to_numpy(edges["src"]), to_numpy(edges["dst"])
+def _attributes(edges: pa.Table) -> pa.Table:
+    return edges.drop_columns(["src", "dst"])
 
 
 def _stacked(tables: list[pa.Table], schema: pa.Schema) -> pa.Table:

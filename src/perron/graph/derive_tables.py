@@ -1,7 +1,5 @@
 """New graphs from one in a SQL engine. `derive_arrays` has the same functions."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import pyarrow as pa
@@ -9,7 +7,7 @@ import pyarrow as pa
 from perron.engines.expressions import types
 from perron.engines.sql import Scope, Table
 from perron.graph.backend import Backend
-from perron.graph.tables import NUMBER, TableGraph
+from perron.graph.tables import NUMBER, TableGraph, graph_scope
 
 _OLD = "__old"  # a vertex's number in the graph that it came from
 
@@ -21,7 +19,7 @@ def schemas(graph: TableGraph) -> tuple[pa.Schema, pa.Schema]:
 
 
 def reverse(graph: TableGraph) -> TableGraph:
-    with _scope(graph) as db:
+    with graph_scope(graph.db.engine) as db:
         columns = _columns(db, "e", graph.attributes(graph.edge_table))
         edges = db.view(f"SELECT e.dst AS src, e.src AS dst{columns} FROM {graph.edge_table} e")
         edges.rows = graph.edge_count
@@ -34,7 +32,7 @@ def subgraph(graph: TableGraph, vertices: Any, edges: Any, backend: Backend) -> 
     kept = str(graph.edge_table) if edges is None else f"({edges_where(graph, edges, 'edges')})"
     if vertices is not None:
         return _induced(graph, vertices_where(graph, vertices, "vertices"), kept)
-    with _scope(graph) as db:
+    with graph_scope(graph.db.engine) as db:
         table = db.place(f"SELECT * FROM {kept}", by=())
         return _derived(graph, db, graph.vertex_table, table, borrows=True)
 
@@ -52,7 +50,7 @@ def shared_id(graph: TableGraph, other: TableGraph) -> Any:
 
 
 def with_attributes(graph: TableGraph, other: TableGraph, kept: list[str]) -> TableGraph:
-    with _scope(graph) as db:
+    with graph_scope(graph.db.engine) as db:
         columns = _columns(db, "x", kept) + _columns(db, "o", other.vertex_attributes)
         vertices = db.store(f"""
             SELECT x.{NUMBER}, x.id{columns}
@@ -63,7 +61,7 @@ def with_attributes(graph: TableGraph, other: TableGraph, kept: list[str]) -> Ta
 
 def union(graph: TableGraph, other: TableGraph, vertex: pa.Schema, edge: pa.Schema) -> TableGraph:
     """The two graphs as one, with these attributes. A vertex in both keeps the first's."""
-    with _scope(graph) as db:
+    with graph_scope(graph.db.engine) as db:
         old, new = (
             f"{_fitted(db, 'x', part.vertex_table, vertex)} FROM {part.vertex_table} x"
             for part in (graph, other)
@@ -89,7 +87,7 @@ def union(graph: TableGraph, other: TableGraph, vertex: pa.Schema, edge: pa.Sche
 
 def _induced(graph: TableGraph, vertices: str, edges: str) -> TableGraph:
     """Some rows of `vertex_table`, and those of `edges` that stay among them."""
-    with _scope(graph) as db:
+    with graph_scope(graph.db.engine) as db:
         columns = _columns(db, "x", ["id", *graph.vertex_attributes])
         kept = f"SELECT {NUMBER} AS {_OLD}{columns} FROM ({vertices}) x"
         numbered = db.own(db.engine.number(kept, _OLD, NUMBER))
@@ -123,17 +121,6 @@ def _fitted(db: Scope, alias: str, table: Table, wanted: pa.Schema) -> str:
             value = f"CAST({value} AS {types.spelt(kind, db.dialect)})"
         columns += f", {value} AS {name}"
     return columns
-
-
-@contextmanager
-def _scope(graph: TableGraph) -> Iterator[Scope]:
-    """For the new graph to own. Only an error closes it here."""
-    db = Scope(graph.db.engine)
-    try:
-        yield db
-    except BaseException:
-        db.close()
-        raise
 
 
 def _derived(

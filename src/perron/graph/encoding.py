@@ -51,7 +51,7 @@ class IdEncoder:
                 return numbers
         if is_signed and not isinstance(self._interner, TextInterner):
             return self._use(IntegerInterner).add(ids)
-        return self._use(TextInterner).add(_as_text(ids))
+        return self._use(TextInterner).add(as_text(ids))
 
     def _use(self, scheme: type[IntegerInterner | TextInterner]) -> IntegerInterner | TextInterner:
         if not isinstance(self._interner, scheme):
@@ -59,7 +59,7 @@ class IdEncoder:
             self._interner = scheme()
             if len(ids):
                 self._recode(
-                    codes, self._interner.add(_as_text(ids) if scheme is TextInterner else ids)
+                    codes, self._interner.add(as_text(ids) if scheme is TextInterner else ids)
                 )
         return self._interner
 
@@ -102,9 +102,17 @@ class IdEncoder:
         return ids, {name: column.values for name, column in self._columns.items()}
 
 
-def _as_text(ids: pa.Array) -> pa.Array:
+def as_text(ids: pa.Array) -> pa.Array:
     """Ids of rarer types, such as dates, go through their text, which casts back exactly."""
-    return ids if is_text(ids.type) or pa.types.is_binary(ids.type) else ids.cast(pa.string())
+    if is_text(ids.type) or pa.types.is_binary(ids.type):
+        return ids
+    if not pa.types.is_floating(ids.type):
+        return ids.cast(pa.string())
+    # A whole float is spelt as the integer that it equals, which 1e+10 and -0 are not.
+    numbers = to_numpy(ids).astype(np.float64)
+    whole = (numbers == np.floor(numbers)) & (np.abs(numbers) < 2**53)
+    integers = pa.array(np.where(whole, numbers, 0).astype(np.int64)).cast(pa.string())
+    return integers if whole.all() else pc.if_else(whole, integers, ids.cast(pa.string()))
 
 
 def _restore(ids: pa.Array, kind: pa.DataType) -> pa.Array:

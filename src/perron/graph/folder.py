@@ -1,25 +1,25 @@
 """The graph folder: vertices.parquet, edges.parquet and graph.json."""
 
 import json
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from contextlib import ExitStack
+from dataclasses import replace
+from typing import Any
 
 import pyarrow as pa
 
 from perron.engines.storage import Storage
 from perron.graph.backend import Backend
 from perron.graph.base import GraphData
-from perron.graph.tables import NUMBER, TableGraph
+from perron.graph.tables import TableGraph
 from perron.model.errors import InputError
 from perron.model.files import StrPath, is_url
 from perron.model.record import RunRecord, parse_versioned
-
-if TYPE_CHECKING:
-    from perron.graph.arrays import ArrayGraph
+from perron.model.text import counted
+from perron.readers.inputs import Input
+from perron.readers.options import VERTEX_COLUMNS, ReadOptions, Wanted
 
 FOLDER_VERSION = 1
 MANIFEST, VERTICES, EDGES = "graph.json", "vertices.parquet", "edges.parquet"
-_ROW_GROUP = 1 << 20
 
 
 def read_manifest(storage: Storage, folder: str) -> dict[str, Any] | None:
@@ -43,6 +43,36 @@ def read_manifest(storage: Storage, folder: str) -> dict[str, Any] | None:
     return manifest
 
 
+def open_tables(
+    backend: Backend,
+    folder: str,
+    manifest: dict[str, Any],
+    wanted: Wanted,
+    options: ReadOptions,
+    scratch: ExitStack,
+) -> tuple[Input, Input]:
+    """The edges and the vertices."""
+    stored = ReadOptions("parquet", skip_bad_rows=options.skip_bad_rows)
+
+    def open_table(name: str, columns: Wanted, count: int) -> Input:
+        table, _ = backend.open_files([f"{folder}/{name}"], columns, stored, scratch)
+        if (rows := table.expected_rows()) != count:
+            raise InputError(
+                f"{table.names[0]} has {counted(rows, 'row')}, but {MANIFEST} says {count}. "
+                "Copy or build the folder again."
+            )
+        return table
+
+    # The stored names win over an attribute that is called 'source' or 'to'.
+    ends = tuple(replace(role, given=role.given or role.name) for role in wanted.ids)
+    edges = open_table(EDGES, replace(wanted, ids=ends), manifest["edges"])
+    edges.directed = manifest["directed"]
+    match manifest:
+        case {"build": {"findings": {"show": list(names)}}}:
+            edges.labels = names
+    return edges, open_table(VERTICES, VERTEX_COLUMNS, manifest["vertices"])
+
+
 def check_replaceable(storage: Storage, folder: str) -> None:
     """Only an earlier graph folder, with nothing else in it, may be written over."""
     others = {name for name in storage.names(folder) or [] if not name.endswith(".crc")}
@@ -54,16 +84,16 @@ def write_tables(graph: GraphData, backend: Backend, folder: StrPath) -> None:
     backend.storage.make_folder(str(folder))
     if isinstance(graph, TableGraph):
         engine = graph.db.engine
-        engine.write_parquet(vertices_sql(graph), f"{folder}/{VERTICES}")
-        engine.write_parquet(edges_sql(graph), f"{folder}/{EDGES}")
+        engine.write_parquet(graph.vertices_sql(), f"{folder}/{VERTICES}")
+        engine.write_parquet(graph.edges_sql(), f"{folder}/{EDGES}")
         return
     from perron.engines.parquet import write_batches
     from perron.graph.arrays import ArrayGraph
 
     assert isinstance(graph, ArrayGraph)
     write_batches(graph.vertex_table.to_reader(), f"{folder}/{VERTICES}")
-    schema = next(edge_parts(graph)).schema
-    batches = (batch for part in edge_parts(graph) for batch in part.combine_chunks().to_batches())
+    schema = next(graph.edge_parts()).schema
+    batches = (batch for part in graph.edge_parts() for batch in part.combine_chunks().to_batches())
     write_batches(pa.RecordBatchReader.from_batches(schema, batches), f"{folder}/{EDGES}")
 
 
@@ -76,27 +106,3 @@ def write_manifest(graph: GraphData, storage: Storage, folder: StrPath, build: R
         "build": build,
     }
     storage.write(f"{folder}/{MANIFEST}", json.dumps(manifest, indent=1, default=str).encode())
-
-
-def vertices_sql(graph: TableGraph) -> str:
-    columns = map(graph.db.dialect.quote, ["id", *graph.vertex_attributes])
-    return f"SELECT {', '.join(columns)} FROM {graph.vertex_table}"
-
-
-def edges_sql(graph: TableGraph) -> str:
-    """The edges with their real ids."""
-    vertices, quote = graph.vertex_table, graph.db.dialect.quote
-    attributes = "".join(f", e.{quote(name)}" for name in graph.attributes(graph.edge_table))
-    return f"""
-        SELECT {graph.db.engine.small(s=vertices, d=vertices)} s.id AS src, d.id AS dst{attributes}
-        FROM {graph.edge_table} e
-        JOIN {vertices} s ON e.src = s.{NUMBER} JOIN {vertices} d ON e.dst = d.{NUMBER}
-    """
-
-
-def edge_parts(graph: "ArrayGraph") -> Iterator[pa.Table]:
-    for start in range(0, max(graph.edge_count, 1), _ROW_GROUP):
-        part = graph.edge_table.slice(start, _ROW_GROUP)
-        for at, end in enumerate(("src", "dst")):
-            part = part.set_column(at, end, graph.ids.take(part[end]))
-        yield part

@@ -17,6 +17,7 @@ from perron.graph.keywords import (
     LayoutKeywords,
     check_keywords,
     layout_of,
+    paths_of,
     settings_of,
 )
 from perron.graph.properties import PropertyGraph
@@ -96,6 +97,7 @@ class Graph(PropertyGraph):
             )
             recipe = Recipe(source, declared, directed, options.get("dedupe", False))
             self._data, given = backend.load(recipe)
+            recipe.check_first_rows(self._data)
         self._phases = [*backend.start, reading.phase("load")]
         self._files = [*source.names, *(declared.names if declared else ())]
         self._unused_weight, self._labels = source.unused_weight, source.labels
@@ -153,8 +155,7 @@ def read(
 
     Raises InputError, with the file, line, cause and remedy, if the input is at fault.
     """
-    paths = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
-    if not isinstance(paths, list | tuple) or not paths:
+    if not (paths := paths_of(inputs)):
         raise InputError("perron.read takes a path or a list of paths; perron.Graph takes tables.")
     return Graph._read(paths, vertices, options, attributes=True)
 
@@ -173,27 +174,7 @@ def _open_edges(
             continue
         if len(edges) > 1:
             raise InputError(f"{path} is a graph folder. Give it as the only INPUT.")
-        # The stored names win over an attribute that is called 'source' or 'to'.
-        ends = tuple(replace(role, given=role.given or role.name) for role in wanted.ids)
-        stored = ReadOptions("parquet", skip_bad_rows=options.skip_bad_rows)
-        source, declared = (
-            backend.open_files([f"{path}/{name}"], columns, stored, scratch)[0]
-            for name, columns in (
-                (folder.EDGES, replace(wanted, ids=ends)),
-                (folder.VERTICES, VERTEX_COLUMNS),
-            )
-        )
-        source.directed = manifest["directed"]
-        match manifest:
-            case {"build": {"findings": {"show": list(names)}}}:
-                source.labels = names
-        for table, count in ((source, manifest["edges"]), (declared, manifest["vertices"])):
-            if table.expected_rows() != count:
-                raise InputError(
-                    f"{table.names[0]} has {counted(table.expected_rows(), 'row')}, but "
-                    f"{folder.MANIFEST} says {count}. Copy or build the folder again."
-                )
-        return source, declared
+        return folder.open_tables(backend, path, manifest, wanted, options, scratch)
     return backend.open_files(edges, wanted, options, scratch)
 
 

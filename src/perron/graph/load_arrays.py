@@ -61,7 +61,7 @@ def load_arrays(recipe: Recipe, threads: Threads, memory: int) -> tuple[ArrayGra
 
     vertex_table = _vertex_table(recipe, ids, numbers.get("id"), listed)
     src, dst = numbers["src"], numbers["dst"]
-    if recipe.dedupe or recipe.merges_mirrors:
+    if recipe.merges:
         src, dst, attributes = _merge(recipe, src, dst, attributes)
     weights = None
     if edges.weight:
@@ -74,11 +74,6 @@ def load_arrays(recipe: Recipe, threads: Threads, memory: int) -> tuple[ArrayGra
     graph = ArrayGraph(
         vertex_table, edge_table, Arcs(src, dst, weights), recipe.directed, edges.weight, threads
     )
-    for source, expected in ((edges, 1), (recipe.vertices, 0)):
-        if source and source.doubted_row:
-            doubted = [number for number in graph.find(source.doubted_row) if number is not None]
-            if doubted and (graph.degrees.total[doubted] == expected).all():
-                recipe.warn_of_header(source)
     return graph, len(numbers["src"])
 
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 from perron.engines.dialect import double
 from perron.engines.sql import Scope, SqlEngine, Table
 from perron.graph.recipe import Recipe
-from perron.graph.tables import NUMBER, TableGraph
+from perron.graph.tables import NUMBER, TableGraph, graph_scope
 from perron.readers.inputs import Input, check_integers_fit, common_id_type
 
 REACHING, LEAVING = "__reaching", "__leaving"
@@ -35,8 +35,7 @@ def load_tables(
     recipe: Recipe, engine: SqlEngine, number: Callable[[Scope], Numbered]
 ) -> tuple[TableGraph, int]:
     """The graph, and its number of edges before any were merged."""
-    db = Scope(engine)
-    try:
+    with graph_scope(engine) as db:
         counted, edge_table = number(db)
         vertex_table = _without_counts(db, counted)
         given = edge_table.rows
@@ -48,17 +47,6 @@ def load_tables(
             graph.degrees = _degrees(db, counted, recipe.directed)
         elif graph.weight:
             _check_sums(recipe, graph, db.dialect.quote(graph.weight))
-    except BaseException:
-        db.close()
-        raise
-    for source, expected in ((recipe.edges, 1), (recipe.vertices, 0)):
-        if source and source.doubted_row:
-            doubted = [
-                str(number) for number in graph.find(source.doubted_row) if number is not None
-            ]
-            sql = f"SELECT MAX(degree) FROM {graph.degrees} WHERE v IN ({', '.join(doubted)})"
-            if doubted and db.value(sql) == expected:
-                recipe.warn_of_header(source)
     return graph, given
 
 
@@ -73,12 +61,19 @@ def _with_one_id_type(db: Scope, edges: Table, listed: Table | None) -> tuple[Ta
         if pa.types.is_integer(schemas[table].field(name).type) and common != pa.string():
             ends = db.row(f"SELECT MIN({name}) AS low, MAX({name}) AS high FROM {table}")
             check_integers_fit(common, ends["low"] or 0, ends["high"] or 0)
-    kind = db.dialect.type_name(common)
+
+    def converted(field: pa.Field) -> str:
+        value = f"CAST({field.name} AS {db.dialect.type_name(common)})"
+        if pa.types.is_floating(field.type) and common == pa.string():  # 7.0 is the id 7
+            is_whole = f"{field.name} % 1 = 0 AND ABS({field.name}) < {2**53}"
+            integer = f"CAST(CAST({field.name} AS BIGINT) AS STRING)"
+            value = f"CASE WHEN {is_whole} THEN {integer} ELSE {value} END"
+        return f"{value} AS {field.name}"
 
     def cast(table: Table) -> Table:
         columns = (
-            f"CAST({name} AS {kind}) AS {name}" if name in ids[table] else db.dialect.quote(name)
-            for name in schemas[table].names
+            converted(field) if field.name in ids[table] else db.dialect.quote(field.name)
+            for field in schemas[table]
         )
         return db.view(f"SELECT {', '.join(columns)} FROM {table}")
 

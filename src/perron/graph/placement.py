@@ -33,10 +33,11 @@ class Pieces(NamedTuple):
 class SparkPlacement(Placement):
     """Nothing is moved or measured until a run asks for it."""
 
-    def __init__(self, graph: TableGraph, engine: SparkEngine, requested: str) -> None:
+    def __init__(
+        self, graph: TableGraph, engine: SparkEngine, requested: str, pieces: Pieces | None = None
+    ) -> None:
         super().__init__(graph)
-        self.engine, self.requested = engine, requested
-        self.pieces: Pieces | None = None
+        self.engine, self.requested, self.pieces = engine, requested, pieces
         self._record: Partitioning | None = None
 
     def like(self, graph: TableGraph) -> Placement:
@@ -112,6 +113,12 @@ class SparkPlacement(Placement):
         for row in sizes:
             counts[row["part"]] = row["n"]
         return table, self._describe(strategy, reason, counts, copies)
+
+    def known_degrees(self) -> Array | None:
+        if self.pieces is None:
+            return None
+        incoming, outgoing = self.pieces.degrees
+        return incoming + outgoing if self.graph.directed else outgoing
 
     def degrees(self) -> tuple[Array, Array]:
         """Each vertex's arcs in and out, on the driver."""

@@ -7,7 +7,6 @@ from typing import Any, Literal, Self
 import pyarrow as pa
 
 from perron.engines.settings import check_choice
-from perron.graph import folder
 from perron.graph.backend import Backend
 from perron.graph.base import GraphData
 from perron.graph.recipe import Recipe
@@ -36,31 +35,28 @@ class PropertyGraph:
     def vertices(self) -> Any:
         """`id` and the attributes, in the order of the ids."""
         if isinstance(self._data, TableGraph):
-            return self._hand_over(f"{folder.vertices_sql(self._data)} ORDER BY {NUMBER}")
+            return self._hand_over(f"{self._data.vertices_sql()} ORDER BY {NUMBER}")
         return self._data.vertex_table  # type: ignore[attr-defined]
 
     def edges(self) -> Any:
         """`src`, `dst` and the attributes, in no set order. An undirected edge is one row."""
         if isinstance(self._data, TableGraph):
-            return self._hand_over(folder.edges_sql(self._data))
-        return pa.concat_tables(folder.edge_parts(self._data))  # type: ignore[arg-type]
+            return self._hand_over(self._data.edges_sql())
+        return pa.concat_tables(self._data.edge_parts())  # type: ignore[attr-defined]
 
     def triplets(self) -> Any:
         """Each edge with its two ends, as the structs `src`, `edge` and `dst`."""
         data = self._as_tables()
-        dialect, vertices = data.db.dialect, data.vertex_table
+        dialect = data.db.dialect
 
         def fields(alias: str, names: list[str]) -> dict[str, str]:
             return {name: f"{alias}.{dialect.quote(name)}" for name in names}
 
         src, dst = (fields(end, ["id", *data.vertex_attributes]) for end in "sd")
         edge = {"src": "s.id", "dst": "d.id"} | fields("e", data.attributes(data.edge_table))
-        return self._hand_over(f"""
-            SELECT {data.db.engine.small(s=vertices, d=vertices)} {dialect.struct(src)} AS src,
-                   {dialect.struct(edge)} AS edge, {dialect.struct(dst)} AS dst
-            FROM {data.edge_table} e
-            JOIN {vertices} s ON e.src = s.{NUMBER} JOIN {vertices} d ON e.dst = d.{NUMBER}
-        """)
+        structs = {"src": src, "edge": edge, "dst": dst}
+        columns = [f"{dialect.struct(struct)} AS {name}" for name, struct in structs.items()]
+        return self._hand_over(data.joined_sql(columns))
 
     def has_vertex(self, id: Any) -> bool:
         return self._data.find([id]) != [None]
@@ -172,7 +168,8 @@ class PropertyGraph:
         return other
 
     def _rows_of(self, table: Any) -> Any:
-        if not hasattr(type(table), "_read_for_text"):  # a Result, which belongs to a higher layer
+        """A Result belongs to a higher layer, so it is known by its methods."""
+        if not all(hasattr(type(table), method) for method in ("to_arrow", "to_spark")):
             return table
         stays = self._backend.settings.engine == table.record["engine"] == "spark"
         return table.to_spark() if stays else table.to_arrow()

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from perron.graph.base import GraphData
 from perron.model.errors import InputError, warn
 from perron.model.text import quoted
 from perron.readers.inputs import Input
@@ -36,8 +37,15 @@ class Recipe:
             "than a float holds. Scale them down, or leave out --dedupe."
         )
 
-    def warn_of_header(self, source: Input) -> None:
-        """Call it when the ids of a doubted first row turn out to occur nowhere else."""
+    def check_first_rows(self, graph: GraphData) -> None:
+        """A first row whose ids occur nowhere else may have been a header."""
+        for source, own_degree in ((self.edges, 1), (self.vertices, 0)):
+            if source and source.doubted_row:
+                found = [number for number in graph.find(source.doubted_row) if number is not None]
+                if found and graph.largest_degree(found) == own_degree:
+                    self._warn_of_header(source)
+
+    def _warn_of_header(self, source: Input) -> None:
         row = " and ".join(map(quoted, source.doubted_row))
         found = (
             f"an edge between {row}, which occur"

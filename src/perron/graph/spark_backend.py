@@ -9,7 +9,6 @@ from perron.engines.meter import Meter
 from perron.engines.settings import Settings
 from perron.engines.spark.engine import SparkEngine
 from perron.engines.spark.metrics import SparkMeter
-from perron.engines.spark.paths import literal_path
 from perron.engines.spark.session import open_session
 from perron.engines.spark.storage import HadoopStorage
 from perron.engines.sql import Scope, SqlEngine, Table
@@ -19,16 +18,14 @@ from perron.graph.load_pieces import PieceLoader
 from perron.graph.load_tables import load_tables, number_inputs
 from perron.graph.placement import SparkPlacement
 from perron.graph.recipe import Recipe
-from perron.model.arrays import by_bit_length
 from perron.model.errors import InputError
 from perron.model.files import is_url
 from perron.model.record import Cluster
-from perron.readers.columns import refuse_partitions
-from perron.readers.formats import format_of
+from perron.readers.formats import format_of, open_text
 from perron.readers.inputs import Input
 from perron.readers.options import ReadOptions, Wanted
-from perron.readers.sources import LocalFile, Source, is_data_name, local_files
-from perron.readers.spark_files import remote_files, stage_text, url_of
+from perron.readers.sources import LocalFile, Source, is_data_name
+from perron.readers.spark_files import parquet_frame, remote_files, stage_text
 from perron.readers.spark_frames import FrameInput
 from perron.readers.staging import stage_in_one_piece
 from perron.readers.text import TextInput
@@ -58,26 +55,26 @@ class SparkBackend(Backend):
             )
         super().write_parts(sql, path)
 
-    def open_files(
-        self, inputs: Sequence[str], wanted: Wanted, options: ReadOptions, scratch: ExitStack
-    ) -> tuple[Input, Input | None]:
+    def find_files(self, inputs: Sequence[str], scratch: ExitStack) -> Sequence[Source]:
         files: list[Source] = []
         for given in inputs:
             if is_url(given):
                 files += remote_files(given, self._engine, self.storage)
             else:
-                files += local_files([given], scratch, self.settings.temp_dir)
-        kind = format_of(files, options)
-        if kind in ("graphml", "gml") or any(map(_is_copy, files)):
-            if url := next(filter(is_url, inputs), None):
+                files += super().find_files([given], scratch)
+        return files
+
+    def _open(
+        self, sources: Sequence[Source], wanted: Wanted, options: ReadOptions
+    ) -> tuple[Input, Input | None]:
+        kind, names = format_of(sources, options), [source.name for source in sources]
+        if kind in ("graphml", "gml") or any(map(_is_copy, sources)):
+            if url := next((s.name for s in sources if not isinstance(s, LocalFile)), None):
                 raise InputError(f"The driver reads GraphML, GML and pipes. Download {url} first.")
-            return self._open([f for f in files if isinstance(f, LocalFile)], wanted, options)
-        if kind != "parquet":
-            return TextInput(files, kind, wanted, options), None
-        refuse_partitions(files[0].name, wanted)
-        read = self._engine.spark.read.options(mergeSchema=True, recursiveFileLookup=True)
-        frame = read.parquet(*(literal_path(url_of(file)) for file in files))
-        return FrameInput(frame, [file.name for file in files], wanted, options), None
+            return super()._open(sources, wanted, options)
+        if kind == "parquet":
+            return FrameInput(parquet_frame(sources, self._engine), names, wanted, options), None
+        return open_text(sources, kind, wanted, options), None
 
     def open_frame(self, frame: Any, name: str, wanted: Wanted, options: ReadOptions) -> Input:
         if is_spark_frame(frame):
@@ -90,11 +87,8 @@ class SparkBackend(Backend):
             loader = PieceLoader(recipe, recipe.edges, engine)
         number = loader.number if loader else partial(number_inputs, recipe, self._stage)
         graph, given = load_tables(recipe, engine, number)
-        graph.placement = SparkPlacement(graph, engine, self.settings.partitioning)
-        if loader and loader.pieces:
-            graph.placement.pieces = loader.pieces
-            incoming, outgoing = loader.pieces.degrees
-            graph._degree_counts = by_bit_length(incoming * graph.directed + outgoing)
+        pieces = loader.pieces if loader else None
+        graph.placement = SparkPlacement(graph, engine, self.settings.partitioning, pieces)
         return graph, given
 
     def _stage(self, source: Input, db: Scope) -> Table:

@@ -1,19 +1,31 @@
 """A graph in a SQL engine, for portable steps."""
 
 import weakref
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
 
 import pyarrow as pa
 
 from perron.engines.dialect import double
-from perron.engines.sql import Scope, Table
+from perron.engines.sql import Scope, SqlEngine, Table
 from perron.graph.base import GraphData
-from perron.model.arrays import Array, to_numpy
+from perron.model.arrays import Array, by_bit_length, to_numpy
 from perron.model.record import Partitioning
 
 NUMBER = "__number"  # the column of vertex numbers, named so that no attribute is in its way
+
+
+@contextmanager
+def graph_scope(engine: SqlEngine) -> Iterator[Scope]:
+    """For a new graph to own. Only an error closes it here."""
+    db = Scope(engine)
+    try:
+        yield db
+    except BaseException:
+        db.close()
+        raise
 
 
 class Placement:
@@ -36,6 +48,10 @@ class Placement:
     def hint(self, **aliases: Table) -> str:
         """To follow SELECT: how tables with a row for each vertex are to meet the placed arcs."""
         return ""
+
+    def known_degrees(self) -> Array | None:
+        """Each vertex's degree, if this process has them without a query."""
+        return None
 
     def record(self) -> Partitioning | None:
         """The layout that the run has used, if any."""
@@ -93,11 +109,35 @@ class TableGraph(GraphData):
         """The attribute names of `vertex_table` or `edge_table`."""
         return list(self.db.engine.schema(table).names[2:])
 
+    def vertices_sql(self) -> str:
+        columns = map(self.db.dialect.quote, ["id", *self.vertex_attributes])
+        return f"SELECT {', '.join(columns)} FROM {self.vertex_table}"
+
+    def edges_sql(self) -> str:
+        """The edges with their real ids."""
+        names = map(self.db.dialect.quote, self.attributes(self.edge_table))
+        return self.joined_sql(["s.id AS src", "d.id AS dst", *(f"e.{name}" for name in names)])
+
+    def joined_sql(self, columns: Sequence[str]) -> str:
+        """Columns of each edge `e`, its source `s` and its destination `d`."""
+        vertices = self.vertex_table
+        return f"""
+            SELECT {self.db.engine.small(s=vertices, d=vertices)} {", ".join(columns)}
+            FROM {self.edge_table} e
+            JOIN {vertices} s ON e.src = s.{NUMBER} JOIN {vertices} d ON e.dst = d.{NUMBER}
+        """
+
+    def largest_degree(self, numbers: Sequence[int]) -> int:
+        among = ", ".join(map(str, numbers))
+        return int(self.db.value(f"SELECT MAX(degree) FROM {self.degrees} WHERE v IN ({among})"))
+
     def degree_counts(self) -> dict[int, int]:
         return self._degree_counts
 
     @cached_property
     def _degree_counts(self) -> dict[int, int]:
+        if (degrees := self.placement.known_degrees()) is not None:
+            return by_bit_length(degrees)
         bits = "CASE WHEN degree = 0 THEN 0 ELSE LENGTH(BIN(degree)) END"
         rows = self.db.rows(f"SELECT {bits} AS bits, COUNT(*) AS n FROM {self.degrees} GROUP BY 1")
         return {row["bits"]: row["n"] for row in rows}

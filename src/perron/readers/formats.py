@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 
 from perron.model.errors import InputError
-from perron.readers.columns import refuse_partitions
 from perron.readers.inputs import Input
 from perron.readers.options import InputFormat, ReadOptions, Wanted
 from perron.readers.sources import LocalFile, Source, plain_suffix
@@ -30,7 +29,11 @@ _BY_START: dict[bytes, InputFormat] = {
     rb'(?:Creator "[^"]*")?\s*graph\s*\[': "gml",
 }
 _UNREAD = {
-    rb"PK\x03\x04|\xd0\xcf\x11\xe0": "a workbook or a zip archive. Save it as CSV, or unpack it",
+    # A workbook is an OLE file, or a zip archive whose first entry has one of these names.
+    rb"\xd0\xcf\x11\xe0|PK\x03\x04(?s:.{26})(?:\[Content_Types]|_rels/|docProps/|xl/|mimetype)": (
+        "a workbook. Save it as CSV"
+    ),
+    rb"PK\x03\x04": "a zip archive. Unpack it",
     rb"\xfd7zXZ|7z\xbc\xaf|(?s:.{257})ustar[\0 ]": "an archive that Perron cannot read. Unpack it",
 }
 
@@ -63,8 +66,13 @@ def refuse_archive(name: str, start: bytes) -> None:
 def open_table(files: Sequence[LocalFile], wanted: Wanted, options: ReadOptions) -> Input:
     kind = format_of(files, options)
     if kind == "parquet":
-        refuse_partitions(files[0].name, wanted)
         return TypedInput([parquet_part(file) for file in files], wanted, options)
+    return open_text(files, kind, wanted, options)
+
+
+def open_text(
+    files: Sequence[Source], kind: InputFormat, wanted: Wanted, options: ReadOptions
+) -> TextInput:
     if kind in ("graphml", "gml") or (kind in ("adjacency", "mtx") and not wanted.is_edges):
         raise InputError(f"{files[0].name} is a whole graph in {kind}. Give it as the only INPUT.")
     return TextInput(files, kind, wanted, options)

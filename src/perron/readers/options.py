@@ -64,6 +64,10 @@ class ReadOptions:
     def is_utf8(self) -> bool:
         return codecs.lookup(self.encoding).name in ("utf-8", "utf-8-sig")
 
+    @property
+    def transcoded_from(self) -> str | None:
+        return None if self.is_utf8 else self.encoding
+
 
 @dataclass(frozen=True)
 class Role:

@@ -82,6 +82,11 @@ def url_of(source: Source) -> str:
     return location(source.path) if isinstance(source, LocalFile) else source.name
 
 
+def parquet_frame(files: Sequence[Source], engine: SparkEngine) -> Any:
+    read = engine.spark.read.options(mergeSchema=True, recursiveFileLookup=True)
+    return read.parquet(*(literal_path(url_of(file)) for file in files))
+
+
 def stage_text(source: TextInput, db: Scope, engine: SparkEngine) -> Table:
     staged = db.own(engine.cache(parse_text(source, engine)))
     reports = db.rows(f"SELECT tally FROM {staged} WHERE tally IS NOT NULL")
@@ -103,7 +108,7 @@ def parse_text(
         if isinstance(parser, DelimitedParser):
             parser = replace(parser, split_by_lines=True)
         tasks[key] = FileTask(file.name, parser, layout.head.lines)
-    reader = SplitReader(tasks, source.columns, source.ids, source.encoding)
+    reader = SplitReader(tasks, source.columns, source.ids, source.options.transcoded_from)
     engine.size_for(source.expected_rows())
     frames = (
         frame.mapInArrow(

@@ -11,6 +11,7 @@ import pyarrow as pa
 from perron.engines.dialect import Dialect
 from perron.engines.native.threads import Threads
 from perron.engines.sql import Scope, Table
+from perron.model.arrays import gathered
 from perron.readers.batch import staged_rows, staged_schema
 from perron.readers.inputs import Input
 from perron.readers.values import MISSING
@@ -23,9 +24,8 @@ def stage(source: Input, db: Scope, threads: Threads) -> Table:
     from perron.engines.duckdb import DuckEngine
 
     assert isinstance(db.engine, DuckEngine)
-    schema = staged_schema(source.columns, source.ids)
-    table = db.load(schema.empty_table())
-    for rows in _gathered(source, schema, threads):
+    table = db.load(staged_schema(source.columns, source.ids).empty_table())
+    for rows in gathered(_staged(source, threads), _INSERT_BYTES, lambda batch: batch.nbytes):
         db.engine.append(table, rows)
     return typed_view(source, db, table)
 
@@ -33,17 +33,12 @@ def stage(source: Input, db: Scope, threads: Threads) -> Table:
 def stage_in_one_piece(source: Input, db: Scope, threads: Threads) -> Table:
     """For Spark, when only the driver can read the input."""
     schema = staged_schema(source.columns, source.ids)
-    return typed_view(source, db, db.load(pa.concat_tables(_gathered(source, schema, threads))))
+    return typed_view(source, db, db.load(pa.Table.from_batches(_staged(source, threads), schema)))
 
 
-def _gathered(source: Input, schema: pa.Schema, threads: Threads) -> Iterator[pa.Table]:
-    waiting: list[pa.RecordBatch] = []
+def _staged(source: Input, threads: Threads) -> Iterator[pa.RecordBatch]:
     for batch in source.batches(threads):
-        waiting += staged_rows(batch, source.columns, source.ids)
-        if sum(rows.nbytes for rows in waiting) > _INSERT_BYTES:
-            yield pa.Table.from_batches(waiting, schema)
-            waiting = []
-    yield pa.Table.from_batches(waiting, schema)
+        yield from staged_rows(batch, source.columns, source.ids)
 
 
 def typed_view(source: Input, db: Scope, staged: Table) -> Table:
