@@ -5,6 +5,8 @@ A case's INPUT is every file but the one named by its `vertices` option, unless 
 
 import bz2
 import gzip
+import io
+import zipfile
 from dataclasses import dataclass, field
 
 import pyarrow as pa
@@ -42,6 +44,13 @@ def lists(name, text, vertices, **more):
 
 def _case(name, text, file, **more):
     return Case(name, text if isinstance(text, dict) else {file: text}, **more)
+
+
+def _zipped(entry):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        archive.writestr(entry, "1,2\n")
+    return packed.getvalue()
 
 
 ABC = [("a", "b"), ("b", "c"), ("c", "a")]
@@ -244,7 +253,16 @@ FORMATS = [
                    "#x.py\n1,2,3\n2,3,\n\n4,,\n")),
     *(reads(f"adjacency {text!r}", text, [("a", "b"), ("a", "c"), ("b", "c")],
             options={"input_format": "adjacency"})
-      for text in ("a b c\nb c\n", "a: b, c\nb: c\nc:\n", "a\tb,c\nb\tc\n", "a\tb\tc\nb\tc\n")),
+      for text in ("a b c\nb c\n", "a: b, c\nb: c\nc:\n", "a\tb,c\nb\tc\n", "a\tb\tc\nb\tc\n",
+                   "a: [b, c]\nb: [c]\nc: []\n", "a\t['b', 'c']\nb\t['c']\n",
+                   '"a": ["b", "c"],\n"b": ["c"]\n')),
+    reads("colons in a key", "http://a: http://b c\nc:\n",
+          [("http://a", "http://b"), ("http://a", "c")], file="g.adj"),
+    reads("spaces in a key", "New York: San Jose\nReno: New York\n",
+          [("New York", "San Jose"), ("Reno", "New York")], file="g.adj"),
+    reads("a list as Python prints it", """a: ["O'Hara", 'Lee, A']\n""",
+          [("a", "O'Hara"), ("a", "Lee, A")], file="g.adj"),
+    refuses("a comma in a list's key", "Lee, A: [b, c]\n", "Cannot tell", file="g.adj"),
     reads("colons in adjacent ids", "1 2:5\n", [("1", "2:5")], file="g.adj"),
     reads("mirrored entries", "1 2 2 1\n2 1 1 3\n", [(1, 1), (1, 2), (1, 2), (2, 3)], file="g.adj",
           options={"directed": False}, directed=False, loading={"merged": 2}),
@@ -254,6 +272,8 @@ FORMATS = [
     reads("symmetric pattern", f"{MTX}pattern symmetric\n2 2 2\n1 1\n2 1\n", [(1, 1), (2, 1)],
           file="m.mtx", directed=False),
     reads("empty mtx", f"{MTX}pattern general\n2 2 0\n", [], vertices=[1, 2]),
+    reads("mtx keeps its comments", f"{MTX}pattern general\n% c\n2 2 1\n1 2\n", [(1, 2)],
+          options={"comment": "none"}),
     refuses("mtx cut off", f"{MTX}pattern general\n2 2 3\n1 2\n", "1 entry", "says 3"),
     refuses("mtx out of range", f"{MTX}pattern general\n2 2 2\n1 2\n1 3\n", "line 4", "1 to 2"),
     refuses("mtx not square", f"{MTX}pattern general\n2 3 1\n1 2\n", "2 by 3"),
@@ -267,7 +287,12 @@ FORMATS = [
     refuses("jsonl without an id", '{"src": 1, "dst": 2}\n{"src": 1}\n', "line 2", "dst"),
     refuses("jsonl cut off", '{"src": 1, "dst": 2}\n{"src": 1,', "line 2", "JSON"),
     refuses("JSON array", '[{"src": 1, "dst": 2}]', "JSON Lines", file="e.json"),
-    refuses("workbook", b"PK\x03\x04...", "CSV", file="e.xlsx"),
+    refuses("workbook", _zipped("[Content_Types].xml"), "workbook. Save it as CSV", file="e.csv"),
+    refuses("zip archive", _zipped("e.csv"), "zip archive. Unpack it.", file="e.zip"),
+    refuses("malformed GML", "graph [ node 5 ]", "not valid gml"),
+    reads("GraphML edges that share an id",
+          '<graphml><graph edgedefault="directed"><node id="a"/><node id="b"/>'
+          + '<edge id="e" source="a" target="b"/>' * 2 + "</graph></graphml>", [("a", "b")] * 2),
 ]
 
 _PACKERS = {"gz": gzip.compress, "bz2": bz2.compress,
@@ -293,6 +318,15 @@ FILES = [
           [("a", "b", None), ("b", "c", 4)]),
     reads("weights spelt two ways", {"1": "src,dst,W\na,b,1\n", "2": "w,src,dst\n2,b,c\n"},
           [("a", "b", 1.0), ("b", "c", 2.0)], options=W),
+    reads("an attribute spelt two ways",
+          {"1": "src,dst\na,b\n", "2": "src,dst,Kind\nb,c,x\n", "3": "src,dst,kind\nc,a,y\n"},
+          [("a", "b", None), ("b", "c", "x"), ("c", "a", "y")]),
+    reads("the first file's names in another order", {"1": "u,v\n1,2\n", "2": "V,u\n3,2\n1,3\n"},
+          N123),
+    reads("positions hold in every file", {"1": "u,v\n1,2\n", "2": "v,u\n2,3\n3,1\n"}, N123,
+          options={"src": 1, "dst": 2}),
+    refuses("a graph as the vertices", {"e": "1 2\n", "v.adj": "1 2\n"}, "v.adj is a whole graph",
+            options={"vertices": "v.adj"}),
     reads("glob", {"a1": "1 2\n2 3\n", "a2": "3 1\n", "b": "9 9\n"}, N123, inputs=["a*"]),
     reads("brackets in a name", "1 2\n", [(1, 2)], file="e [1].txt"),
     reads("Spark's parts", {"d/part-0": "1,2\n2,3\n", "d/part-1": "", "d/part-2": "3,1\n",
@@ -304,6 +338,7 @@ FILES = [
     refuses("two formats", {"1.csv": "1,2\n", "2.jsonl": '{"a": 1, "b": 2}\n'}, "differ"),
     reads("partitioned by an attribute", {"d/day=1/part-0": "1,2\n"}, [(1, 2)], inputs=["d"]),
     refuses("partitioned by an id", {"d/src=1/part-0": "2,5\n"}, "'src'", inputs=["d"]),
+    reads("a folder named like an id", {"source=web/e.csv": ABC_CSV}, ABC),
     refuses("missing file", {}, "gone.csv", "does not exist", inputs=["gone.csv"]),
 ]
 # fmt: on

@@ -108,6 +108,17 @@ def test_parquet_parts(embedded, tmp_path):
     assert exactly(rows_of(graph)[1]) == exactly([(7, 0, 1.5), (7, 1, 1.5)])
 
 
+def test_parquet_files_meet_by_name(embedded, tmp_path):
+    paths = [tmp_path / f"{name}.parquet" for name in "abc"]
+    pq.write_table(pa.table({"u": [1], "v": [2**60 + 1], "W": [1.0], "Kind": ["x"]}), paths[0])
+    pq.write_table(pa.table({"kind": ["y"], "v": [4], "w": [2.0], "u": [3]}), paths[1])
+    pq.write_table(pa.table({"u": [1], "v": [0.5], "w": [1.0]}), paths[2])
+    graph = perron.read(paths[:2], weight="w", engine=embedded)
+    assert sorted(rows_of(graph)[1]) == [(1, 2**60 + 1, 1.0, "x"), (3, 4, 2.0, "y")]
+    with pytest.raises(perron.InputError, match="differ in their types"):
+        perron.read(paths, engine=embedded)
+
+
 def test_bad_parquet(cli, write, tmp_path):
     pq.write_table(pa.table({"src": [1, None], "dst": [2, 3]}), tmp_path / "e.parquet")
     cli("degrees", "e.parquet").assert_refused("e.parquet, row 2", "blank")

@@ -17,6 +17,11 @@ class Picks:
     weight: dict[str, int]  # one entry, or none
     attributes: dict[str, int]
     unused_weight: str | None = None
+    id_names: tuple[str, ...] = ()  # as the input calls them
+
+    @property
+    def weight_name(self) -> str | None:
+        return next(iter(self.weight), None)
 
     @property
     def required(self) -> dict[str, int]:
@@ -38,38 +43,64 @@ def free_name(name: str, taken: Iterable[str]) -> str:
     return next(candidate for candidate in candidates if fold(candidate) not in used)
 
 
-def pick_columns(names: Sequence[str], wanted: Wanted, place: str, start: int = 0) -> Picks:
-    """Find the wanted columns. An unnamed one is ''; by default the ids begin at `start`."""
+def pick_columns(
+    names: Sequence[str],
+    wanted: Wanted,
+    place: str,
+    start: int = 0,
+    first: Picks | None = None,
+    spellings: Iterable[str] = (),
+) -> Picks:
+    """Find the wanted columns. An unnamed one is ''; by default the ids begin at `start`.
+
+    A later file of an input follows the `first` file's picks, and the `spellings` so far.
+    """
+    _refuse_partitions(names, wanted, place)
     if len(names) < len(wanted.ids):
         raise InputError(
             f"{place} has {counted(len(names), 'column')}, and an edge needs two. "
             "If its cells are separated in an unusual way, give --delimiter."
         )
     found = {role.name: _find(role, names, place) for role in wanted.roles}
+    if first:
+        found |= _ids_named_alike(names, wanted, first)
     ids = _with_defaults(wanted, found, names, place, start)
     if wanted.is_edges and found["src"] is None and len(names) > ids["dst"] + 1:
         _warn_of_row_numbers(names[ids["src"]], place)
     weight = {}
     if (index := found.get("weight")) is not None:
-        weight[free_name(names[index] or "weight", ids)] = index
+        weight[(first and first.weight_name) or free_name(names[index] or "weight", ids)] = index
     required = ids | weight
     if len(set(required.values())) < len(required):
         raise InputError(f"--src, --dst and --weight must be different columns of {place}.")
     others: dict[str, int] = {}
+    spelt = {fold(name): name for name in spellings}
     for index, name in enumerate(names):
         if index not in required.values():
-            others[free_name(name or f"column{index + 1}", required | others)] = index
+            free = free_name(name or f"column{index + 1}", required | others)
+            others[spelt.get(fold(free), free)] = index
     unused = next((name for name in others if fold(name) == "weight" and not weight), None)
-    return Picks(ids, weight, others if wanted.attributes else {}, unused)
+    id_names = tuple(names[index] for index in ids.values())
+    return Picks(ids, weight, others if wanted.attributes else {}, unused, id_names)
 
 
-def refuse_partitions(name: str, wanted: Wanted) -> None:
+def _ids_named_alike(names: Sequence[str], wanted: Wanted, first: Picks) -> dict[str, int]:
+    """Below a file of fan,star, one of star,fan has its ends the other way round."""
+    folded, sought = list(map(fold, names)), list(map(fold, first.id_names))
+    is_clear = len(set(sought)) == len(sought) and all(n and folded.count(n) == 1 for n in sought)
+    if not is_clear or any(role.position is not None for role in wanted.ids):
+        return {}
+    return dict(zip(first.ids, map(folded.index, sought), strict=True))
+
+
+def _refuse_partitions(names: Sequence[str], wanted: Wanted, place: str) -> None:
     """Spark's partitionBy moves a column out of the files, into folders such as src=7."""
-    keys = set(map(fold, re.findall(r"(?:^|[/\\])([^/\\=]+)=[^/\\]*(?=[/\\])", name)))
+    keys = set(map(fold, re.findall(r"(?:^|[/\\])([^/\\=]+)=[^/\\]*(?=[/\\])", place)))
     for role in wanted.roles:
-        if moved := keys & ({fold(role.given_name)} if role.given_name else set(role.known)):
+        accepted = _accepted_names(role)
+        if (moved := keys & accepted) and accepted.isdisjoint(map(fold, names)):
             raise InputError(
-                f"{name} is partitioned by {quoted(min(moved))}, and columns in folder names are "
+                f"{place} is partitioned by {quoted(min(moved))}, and columns in folder names are "
                 "not read. Save the table without partitioning it by that column."
             )
 
@@ -82,6 +113,12 @@ def _warn_of_row_numbers(name: str, place: str) -> None:
         )
 
 
+def _accepted_names(role: Role) -> set[str]:
+    if role.given is None:
+        return set(role.known)
+    return set() if role.given_name is None else {fold(role.given_name)}
+
+
 def _find(role: Role, names: Sequence[str], place: str) -> int | None:
     if role.position is not None:
         if not 1 <= role.position <= len(names):
@@ -91,9 +128,8 @@ def _find(role: Role, names: Sequence[str], place: str) -> int | None:
             )
         return role.position - 1
     given = role.given_name
-    accepted = role.known if given is None else (fold(given),)
     matches = [i for i, name in enumerate(names) if given and name == given] or [
-        i for i, name in enumerate(names) if fold(name) in accepted
+        i for i, name in enumerate(names) if fold(name) in _accepted_names(role)
     ]
     if len(matches) > 1:
         remedy = "Rename one" if role.name == "id" else f"Give its position with --{role.name}"

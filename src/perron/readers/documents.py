@@ -14,6 +14,9 @@ from perron.readers.sources import LocalFile
 from perron.readers.typed import TypedInput, table_part
 from perron.readers.values import as_integers
 
+# NetworkX takes a document's structure on trust, and so meets a bad one as any of these.
+_MALFORMED = (SyntaxError, ValueError, KeyError, TypeError, AttributeError)
+
 
 def read_document(
     file: LocalFile, kind: InputFormat, wanted: Wanted, options: ReadOptions
@@ -21,11 +24,14 @@ def read_document(
     """The edges and the vertices."""
     networkx = import_extra("networkx", "networkx", f"Reading {kind}")
     # An XML document names its own encoding.
-    with file.open(None if options.is_utf8 or kind == "graphml" else options.encoding) as opened:
+    with file.open(None if kind == "graphml" else options.transcoded_from) as opened:
         data = opened[0].read()
     try:
         if kind == "graphml":
-            graph = networkx.read_graphml(io.BytesIO(data), force_multigraph=True)
+            # NetworkX would merge edges that share an id, unless each has a key of its own.
+            graph = networkx.read_graphml(
+                io.BytesIO(data), edge_key_type=lambda _: object(), force_multigraph=True
+            )
         else:
             # NetworkX refuses a repeated edge unless the file declares that it has some.
             text = re.sub(r"(?m)^\s*multigraph\s+\d", "", data.decode("utf-8-sig"))
@@ -33,8 +39,9 @@ def read_document(
             graph = networkx.parse_gml(text, label=None)
     except UnicodeDecodeError as error:
         raise InputError(f"{file.name} is not UTF-8 text. Give its --encoding.") from error
-    except (networkx.NetworkXError, SyntaxError, ValueError, KeyError, TypeError) as error:
-        raise InputError(f"{file.name} is not valid {kind}: {error}. Export it again.") from error
+    except (networkx.NetworkXError, *_MALFORMED) as error:
+        cause = str(error).partition("\n")[0].rstrip(".")
+        raise InputError(f"{file.name} is not valid {kind}: {cause}. Export it again.") from error
 
     ids = _column(list(graph))
     if kind == "graphml" and (numbers := as_integers(ids)) is not None:

@@ -126,7 +126,7 @@ def _common_type(values: list[Any]) -> pa.DataType:
 def settle_jsonl(
     sample: Sample, wanted: Wanted, options: ReadOptions, earlier: Layout | None
 ) -> Layout:
-    head = sample.tally_above(sample.content[0] if sample.content else len(sample.lines))
+    head = sample.tally_above(sample.content[0])
     records = [record for at in sample.content if (record := _load_object(sample.lines[at]))]
     if not records:
         raise InputError(
@@ -158,6 +158,6 @@ def settle_jsonl(
         JsonParser(keys, types, picks, wanted.attributes, unsettled),
         head,
         types | dict.fromkeys(unsettled) | dict.fromkeys(picks.weight, pa.float64()),
-        weight=next(iter(picks.weight), None),
+        weight=picks.weight_name,
         unused_weight=picks.unused_weight,
     )

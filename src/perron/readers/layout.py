@@ -31,7 +31,7 @@ _KONECT = re.compile(r"% *(sym|asym|bip) +[a-z]+ *")
 def settle_delimited(
     sample: Sample, wanted: Wanted, options: ReadOptions, earlier: Layout | None
 ) -> Layout:
-    """`earlier` is the layout of the input's first file, whose header this one may lack."""
+    """`earlier` is the layout of the input's first file, with the columns of all files so far."""
     if hint := EXCEL_HINT.fullmatch(sample.lines[sample.content[0]]):
         sample = replace(sample, content=sample.content[1:])
     delimiter = options.separator if wanted.is_edges else None
@@ -60,22 +60,13 @@ def settle_delimited(
     weight_key = wanted.weight.given_name if has_dict and wanted.weight else None
     if weight_key:
         names = [*names[:2], weight_key]
-    picks = pick_columns(names, wanted, sample.name, _first_column(names, body))
-    unnamed_empty = {
-        name
-        for name, at in picks.attributes.items()
-        if not names[at] and header is not None and not any(row[at:] and row[at] for row in body)
-    }
-    width = len(names)
-    if earlier and earlier.weight:  # one column, however each file spells it
-        picks = replace(picks, weight=dict.fromkeys([earlier.weight], *picks.weight.values()))
-    picks = replace(
-        picks, attributes={n: at for n, at in picks.attributes.items() if n not in unnamed_empty}
-    )
+    picks = _pick(names, body, wanted, sample.name, earlier)
+    if header is not None:
+        picks = _without_padding(picks, names, body)
     chosen = any(role.given is not None for role in wanted.ids)
     parser = DelimitedParser(
         delimiter,
-        width,
+        len(names),
         picks,
         options.comment_marks,
         doubt_comments=options.comment is None,
@@ -93,7 +84,7 @@ def settle_delimited(
         parser,
         head,
         dict.fromkeys(picks.all) | dict.fromkeys(picks.weight, pa.float64()),
-        weight=next(iter(picks.weight), None),
+        weight=picks.weight_name,
         unused_weight=picks.unused_weight,
         directed=_konect_direction(sample),
         doubted_row=_doubted(body[0], picks) if guessed else (),
@@ -146,6 +137,25 @@ def _width(body: Table, delimiter: str, least: int) -> int:
     return usual_width(body) if body else least
 
 
+def _pick(
+    names: list[str], body: Table, wanted: Wanted, place: str, earlier: Layout | None
+) -> Picks:
+    start = _first_column(names, body)
+    if earlier and isinstance(earlier.parser, DelimitedParser):
+        return pick_columns(names, wanted, place, start, earlier.parser.picks, earlier.columns)
+    return pick_columns(names, wanted, place, start)
+
+
+def _without_padding(picks: Picks, names: list[str], body: Table) -> Picks:
+    """A column with neither a name nor a value is no attribute."""
+    attributes = {
+        name: at
+        for name, at in picks.attributes.items()
+        if names[at] or any(row[at:] and row[at] for row in body)
+    }
+    return replace(picks, attributes=attributes)
+
+
 def _first_column(names: list[str], body: Table) -> int:
     """Where the table begins: after an unnamed index, or a spreadsheet's empty margin."""
     if any(names[:2]) or not body:
@@ -159,7 +169,7 @@ def _borrowed_names(
     """Names for a file with no header: from the first file, its format, or its last comment."""
     if earlier and len(earlier.names) == width:
         return list(earlier.names)
-    if _konect_direction(sample, quietly=True) is not None:
+    if _KONECT.fullmatch(sample.lines[0]):
         return ["src", "dst", "weight", "time", *[""] * width][:width]
     if end - 1 in sample.comments:
         comment = pa.array([sample.lines[end - 1].strip()[1:]])
@@ -169,10 +179,10 @@ def _borrowed_names(
     return [""] * width
 
 
-def _konect_direction(sample: Sample, quietly: bool = False) -> bool | None:
-    if not (match := _KONECT.fullmatch(sample.lines[0] if sample.lines else "")):
+def _konect_direction(sample: Sample) -> bool | None:
+    if not (match := _KONECT.fullmatch(sample.lines[0])):
         return None
-    if match[1] == "bip" and not quietly:
+    if match[1] == "bip":
         warn(
             f"{sample.name} is bipartite, and KONECT numbers each side from 1. Equal numbers are "
             "read as one vertex: prefix the ids of one column to keep the sides apart."

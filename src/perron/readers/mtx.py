@@ -48,7 +48,7 @@ class MatrixParser:
 def settle_mtx(
     sample: Sample, wanted: Wanted, options: ReadOptions, earlier: Layout | None
 ) -> Layout:
-    match sample.lines[0].lower().split() if sample.lines else []:
+    match sample.lines[0].lower().split():
         case [banner, "matrix", "coordinate", field, symmetry] if (
             banner.endswith("%matrixmarket")
             and field in ("real", "double", "integer", "pattern")
@@ -60,7 +60,8 @@ def settle_mtx(
                 f"{sample.name}, line 1: Perron reads '%%MatrixMarket matrix coordinate' files "
                 "that are real, integer or pattern, and general or symmetric. Save it as one."
             )
-    at = sample.content[0] if sample.content else len(sample.lines) - 1
+    # The format has its own comment mark, whatever --comment says of the vertex table's.
+    at = next((at for at in sample.content if not sample.lines[at].startswith("%")), 0)
     sizes = sample.lines[at].split()
     if len(sizes) != 3 or not all(map(str.isdecimal, sizes)):
         raise InputError(f"{sample.name}, line {at + 1}: expected 'rows columns entries'. Add it.")
@@ -77,7 +78,7 @@ def settle_mtx(
         MatrixParser(parser, height),
         sample.tally_above(at + 1, range(at, at + 1)),
         dict.fromkeys(picks.all) | dict.fromkeys(picks.weight, pa.float64()),
-        weight=next(iter(picks.weight), None),
+        weight=picks.weight_name,
         unused_weight=picks.unused_weight,
         directed=symmetry == "general",
         numbered_vertices=height,

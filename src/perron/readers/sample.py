@@ -58,7 +58,7 @@ def take_sample(source: Source, options: ReadOptions) -> Sample:
     """The first 64 kB, or more if those hold no more than a header."""
     length = SAMPLE_BYTES
     while True:
-        data = source.head(length, None if options.is_utf8 else options.encoding)
+        data = source.head(length, options.transcoded_from)
         is_whole = len(data) < length
         if not is_whole:
             data = data[: max(data.rfind(b"\n"), data.rfind(b"\r")) + 1]

@@ -23,7 +23,7 @@ class FrameInput(Input):
         super().__init__(names, wanted, options)
         schema = arrow_schema(frame)
         picks = pick_typed(schema, wanted, names[0])
-        self.weight, self.unused_weight = next(iter(picks.weight), None), picks.unused_weight
+        self.weight, self.unused_weight = picks.weight_name, picks.unused_weight
         self.columns = {name: schema.types[at] for name, at in picks.all.items()}
         self.columns |= dict.fromkeys(picks.weight, pa.float64())
         values = {name: f"c{at}" for name, at in picks.all.items()}

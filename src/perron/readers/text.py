@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
+from dataclasses import replace
 
 from perron.engines.native.threads import Threads
 from perron.model import progress
@@ -10,7 +11,6 @@ from perron.model.text import counted
 from perron.readers.adjacency import settle_adjacency
 from perron.readers.batch import Batch, Tally
 from perron.readers.cells import after_lines
-from perron.readers.columns import refuse_partitions
 from perron.readers.inputs import Input
 from perron.readers.jsonl import settle_jsonl
 from perron.readers.layout import settle_delimited
@@ -35,7 +35,6 @@ class TextInput(Input):
         self, sources: Sequence[Source], kind: InputFormat, wanted: Wanted, options: ReadOptions
     ) -> None:
         super().__init__([source.name for source in sources], wanted, options)
-        refuse_partitions(self.names[0], wanted)
         self.parts: list[tuple[Source, Layout]] = []
         self._rows = 0.0
         for source in sources:
@@ -43,8 +42,10 @@ class TextInput(Input):
             if not sample.content:  # Spark writes empty parts
                 self.account.add(source.name, sample.tally_above(len(sample.lines)))
                 continue
-            earlier = self.parts[0][1] if self.parts else None
-            self.parts.append((source, self.settle(kind, sample, earlier)))
+            earlier = replace(self.parts[0][1], columns=dict(self.columns)) if self.parts else None
+            layout = self.settle(kind, sample, earlier)
+            self.parts.append((source, layout))
+            self.columns |= layout.columns
             if isinstance(source, LocalFile) and not sample.is_whole:
                 stored = source.path.stat().st_size
                 length = stored * (_LEAST_COMPRESSION if source.compression else 1)
@@ -65,16 +66,11 @@ class TextInput(Input):
                     f"Only one of {self.parts[0][0].name} and {source.name} is directed. "
                     "Read them separately."
                 )
-            self.columns |= layout.columns
             if layout.numbered_vertices is not None:
                 self.numbered_vertices = max(self.numbered_vertices or 0, layout.numbered_vertices)
 
     def settle(self, kind: InputFormat, sample: Sample, earlier: Layout | None) -> Layout:
         return _SETTLE[kind](sample, self.wanted, self.options, earlier)
-
-    @property
-    def encoding(self) -> str | None:
-        return None if self.options.is_utf8 else self.options.encoding
 
     def expected_rows(self) -> int:
         return int(self._rows)
@@ -106,7 +102,7 @@ class TextInput(Input):
     ) -> Iterator[tuple[Batch, int]]:
         def below_head() -> Iterator[tuple[memoryview, int]]:
             to_skip = layout.head.lines
-            for chunk, position in file.chunks(self.encoding):
+            for chunk, position in file.chunks(self.options.transcoded_from):
                 chunk, to_skip = after_lines(chunk, to_skip)
                 if len(chunk):
                     yield chunk, position

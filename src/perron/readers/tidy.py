@@ -28,7 +28,7 @@ def tidy_columns(
         chunk = bytes(chunk).replace(b"\r\n", b"\n").removesuffix(b"\n") + b"\n"
     text = np.frombuffer(chunk, np.uint8)
     is_ascii = text.max() < 128
-    if not (is_ascii or _is_plain_utf8(chunk)) or (scan := _scan(text, delimiter)) is None:
+    if not (is_ascii or is_plain_utf8(chunk)) or (scan := _scan(text, delimiter)) is None:
         return None
     bounds, lines, has_spaces = scan
     if len(bounds) != lines * width + 1 or (text.take(bounds[width::width]) != _LF).any():
@@ -47,7 +47,7 @@ def tidy_columns(
     return columns
 
 
-def _is_plain_utf8(chunk: bytes | memoryview) -> bool:
+def is_plain_utf8(chunk: bytes | memoryview) -> bool:
     try:
         return "\ufeff" not in str(chunk, "utf-8")
     except UnicodeDecodeError:

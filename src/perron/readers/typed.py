@@ -34,9 +34,13 @@ class TypedPart:
 class TypedInput(Input):
     def __init__(self, parts: Sequence[TypedPart], wanted: Wanted, options: ReadOptions) -> None:
         super().__init__([part.name for part in parts], wanted, options)
-        self._parts = [(part, pick_typed(part.schema, wanted, part.name)) for part in parts]
-        first = self._parts[0][1]
-        self.weight, self.unused_weight = next(iter(first.weight), None), first.unused_weight
+        first = pick_typed(parts[0].schema, wanted, parts[0].name)
+        self._parts, spellings = [(parts[0], first)], dict(first.all)
+        for part in parts[1:]:
+            picks = pick_typed(part.schema, wanted, part.name, first, spellings)
+            self._parts.append((part, picks))
+            spellings |= picks.all
+        self.weight, self.unused_weight = first.weight_name, first.unused_weight
         schemas = [
             pa.schema({name: plain_type(part.schema.types[at]) for name, at in picks.all.items()})
             for part, picks in self._parts
@@ -44,15 +48,18 @@ class TypedInput(Input):
         try:
             self._schema = pa.unify_schemas(schemas, promote_options="permissive")
         except pa.ArrowException as error:
-            raise InputError(
-                f"{self.names[0]} and the files after it differ in their types ({error}). "
-                "Save them with one schema."
-            ) from error
+            raise self._differing_types(error) from error
         self.columns = dict(zip(self._schema.names, self._schema.types, strict=True))
         self.columns |= dict.fromkeys(first.weight, pa.float64())
         for name, at in first.ids.items():
             if not self.expected_rows() and pa.types.is_null(parts[0].schema.types[at]):
                 self.columns[name] = pa.int64()  # unlike text, this leaves the vertices' type alone
+
+    def _differing_types(self, error: Exception) -> InputError:
+        return InputError(
+            f"{self.names[0]} and the files after it differ in their types ({error}). "
+            "Save them with one schema."
+        )
 
     def expected_rows(self) -> int:
         return sum(part.rows for part, _ in self._parts)
@@ -61,10 +68,7 @@ class TypedInput(Input):
         for part, picks in self._parts:
             tally = Tally()
             for stored in part.read(list(picks.all.values())):
-                columns = {
-                    name: converted(values, self._schema.field(name).type)
-                    for name, values in zip(picks.all, stored.columns, strict=True)
-                }
+                columns = self._unified(stored, picks)
                 rows = Rows(columns, np.arange(1, len(stored) + 1), Tally(lines=len(stored)))
                 read_required(rows, picks.ids, picks.weight)
                 batch = rows.batch()
@@ -74,6 +78,15 @@ class TypedInput(Input):
                 progress.advance("Reading", done, self.expected_rows())
                 yield batch
             self.account.add(part.name, tally, "row")
+
+    def _unified(self, stored: pa.RecordBatch, picks: Picks) -> dict[str, pa.Array]:
+        try:
+            return {
+                name: converted(values, self._schema.field(name).type)
+                for name, values in zip(picks.all, stored.columns, strict=True)
+            }
+        except pa.ArrowInvalid as error:  # a value that the common type would change
+            raise self._differing_types(error) from error
 
 
 def converted(values: pa.Array, kind: pa.DataType) -> pa.Array:
@@ -93,8 +106,14 @@ def plain_type(kind: pa.DataType) -> pa.DataType:
     return pa.string() if is_text(kind) or kind in (pa.null(), pa.uuid()) else kind
 
 
-def pick_typed(schema: pa.Schema, wanted: Wanted, name: str) -> Picks:
-    picks = pick_columns(schema.names, wanted, name)
+def pick_typed(
+    schema: pa.Schema,
+    wanted: Wanted,
+    name: str,
+    first: Picks | None = None,
+    spellings: Iterable[str] = (),
+) -> Picks:
+    picks = pick_columns(schema.names, wanted, name, first=first, spellings=spellings)
     for column, at in picks.required.items():
         kind = plain_type(schema.types[at])
         is_weight = column in picks.weight
@@ -134,8 +153,9 @@ def table_part(frame: Any, name: str) -> TypedPart:
     try:
         if type(frame).__module__.startswith("pandas"):
             # A named index, such as set_index('id') makes, is a column like any other.
-            unnamed = all(level is None for level in frame.index.names)
-            table = pa.Table.from_pandas(frame.reset_index(drop=unnamed), preserve_index=False)
+            named = [level for level in frame.index.names if level not in (None, *frame.columns)]
+            frame = frame.reset_index(named) if named else frame
+            table = pa.Table.from_pandas(frame, preserve_index=False)
         else:
             table = pa.table(frame)
     except (pa.ArrowException, TypeError, ValueError, OverflowError) as error:
