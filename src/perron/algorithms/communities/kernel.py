@@ -70,7 +70,13 @@ def _vote(
     for v in range(L(first), L(end)):
         label, start, stop = following[v], offsets[v], offsets[v + L(1)]
         if stale[v]:
-            label = _winner(neighbours, start, stop, labels, labels[v], tally)
+            # Numba counts references to a helper's arrays, which costs more than a short row.
+            if stop - start > 2:
+                label = _winner(neighbours, start, stop, labels, labels[v], tally)
+            elif stop > start:
+                label = min(labels[U(neighbours[L(start)])], labels[U(neighbours[L(stop - 1)])])
+            else:
+                label = labels[v]
         news[v] = label != following[v]
         following[v] = label
         changed += label != labels[v]
@@ -81,10 +87,6 @@ def _vote(
 
 @helper
 def _winner(neighbours: Array, start: int, stop: int, labels: Array, own: int, tally: Array) -> int:
-    if stop - start <= 2:
-        if stop == start:
-            return own
-        return min(labels[U(neighbours[L(start)])], labels[U(neighbours[L(stop - 1)])])  # type: ignore[no-any-return]
     agreeing = 0
     for i in range(start, stop):
         prefetch(labels, neighbours[L(min(i + _AHEAD, len(neighbours) - 1))])
