@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, get_args
 
+from perron.model.checks import check_count
 from perron.model.errors import InputError
 from perron.model.files import StrPath
 from perron.model.text import listed, quoted
@@ -40,12 +41,8 @@ class Settings:
     def __post_init__(self) -> None:
         check_choice("--engine", self.engine, EngineName)
         check_choice("--partitioning", self.partitioning, PartitioningName)
-        for option, count, most in (
-            ("--threads", self.threads, 1024),
-            ("--partitions", self.partitions, 100_000),
-        ):
-            if count is not None and not 1 <= count <= most:
-                raise InputError(f"{option} must be from 1 to {most:,}, not {count}.")
+        check_count("--threads", self.threads, 1, 1024)
+        check_count("--partitions", self.partitions, 1, 100_000)
         if self.temp_dir is not None and not Path(self.temp_dir).is_dir():
             raise InputError(f"--temp-dir {self.temp_dir} is not a folder. Create it first.")
         if self.resume and self.checkpoint_dir is None:

@@ -1,6 +1,6 @@
 """Checks of arguments that several jobs share."""
 
-from numbers import Integral
+from numbers import Integral, Real
 
 from perron.model.errors import InputError
 
@@ -9,3 +9,12 @@ def check_whole(option: str, value: object, least: int, most: int | None = None)
     if not isinstance(value, Integral) or int(value) < least or (most and int(value) > most):
         span = f"to {most:,}" if most else "up"
         raise InputError(f"{option} must be a whole number from {least} {span}, not {value!r}.")
+
+
+def check_count(option: str, value: int | None, least: int, most: int | None = None) -> int | None:
+    """Like `check_whole`, for a number that may be left out, or given as a float such as 1e3."""
+    if value is None:
+        return None
+    count = int(value) if isinstance(value, Real) and value % 1 == 0 else value
+    check_whole(option, count, least, most)
+    return count

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 from perron.algorithms.communities import sql
 from perron.algorithms.unweighted import warn_if_weighted
 from perron.graph.graph import Graph
-from perron.model.errors import InputError, warn
+from perron.model.checks import check_count
+from perron.model.errors import warn
 from perron.model.text import counted
 from perron.run.loop import run
 from perron.run.result import Result
@@ -70,8 +71,7 @@ def communities(graph: Graph, *, iterations: int | None = None) -> Result:
 
 
 def check_parameters(iterations: int | None) -> None:
-    if iterations is not None and not (iterations >= 0 and iterations % 1 == 0):
-        raise InputError(f"--iterations must be a whole number from 0 up, not {iterations}.")
+    check_count("--iterations", iterations, 0)
 
 
 def _kernel(graph: "ArrayGraph", state: State | None) -> Rounds:

@@ -5,9 +5,10 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from perron.algorithms.pagerank import sql
-from perron.algorithms.pagerank.bound import ErrorBound, enough_iterations
+from perron.algorithms.pagerank.bound import ErrorBound
+from perron.algorithms.pagerank.parameters import Parameters
+from perron.algorithms.pagerank.parameters import check_parameters as check_parameters
 from perron.algorithms.pagerank.walk import Convention, Walk
-from perron.engines.settings import check_choice
 from perron.engines.sql import Scope
 from perron.graph.base import id_list
 from perron.graph.graph import Graph, data_of
@@ -20,8 +21,6 @@ from perron.run.steps import Algorithm, Rounds, State
 
 if TYPE_CHECKING:
     from perron.graph.arrays import ArrayGraph
-
-DEFAULT_TOLERANCE = 1e-6
 
 
 def pagerank(
@@ -59,66 +58,30 @@ def pagerank(
 
     L. Page, S. Brin, R. Motwani and T. Winograd, The PageRank Citation Ranking, 1999.
     """
-    check_parameters(damping, iterations, tolerance, max_iterations, convention)
+    parameters = Parameters(damping, iterations, tolerance, max_iterations, convention).settled()
     data = data_of(graph)
-    damping, tolerance = float(damping), tolerance and float(tolerance)
     chosen = (
         None if personalize is None else sorted(data.numbers(id_list(personalize), "--personalize"))
     )
     if chosen == []:
         raise InputError("personalize is empty. Give at least one id, or None.")
-    if iterations is None:
-        tolerance = tolerance or DEFAULT_TOLERANCE
-        max_iterations = max_iterations or enough_iterations(damping, tolerance)
-    walk = Walk(damping, convention, data.vertex_count, chosen)
-    bound = ErrorBound(walk, tolerance)
+    walk = Walk(parameters.damping, convention, data.vertex_count, chosen)
+    bound = ErrorBound(walk, parameters.tolerance)
     return run(
         graph,
         Algorithm(
             "pagerank",
-            {
-                "damping": damping,
-                "iterations": iterations,
-                "tolerance": tolerance,
-                "max_iterations": max_iterations,
-                "convention": convention,
-                "personalize": chosen and data.ids_of(chosen),
-            },
+            parameters._asdict() | {"personalize": chosen and data.ids_of(chosen)},
             kernel=partial(_kernel, walk, iterations is None),
             steps=partial(sql.steps, walk),
             block_steps=partial(_block_steps, walk),
             order=Order("pagerank"),
-            limit=max_iterations if iterations is None else iterations,
-            stop_at_limit="max_iterations" if iterations is None else "iterations",
+            limit=parameters.limit,
+            stop_at_limit=parameters.stop_at_limit,
             judge=bound.judge,
             conclude=bound.conclude,
         ),
     )
-
-
-def check_parameters(
-    damping: float,
-    iterations: int | None,
-    tolerance: float | None,
-    max_iterations: int | None,
-    convention: str,
-) -> None:
-    check_choice("--convention", convention, Convention)
-    if not 0 <= damping < 1:
-        raise InputError(f"--damping must be at least 0 and below 1, not {damping}.")
-    if iterations is not None and (tolerance is not None or max_iterations is not None):
-        raise InputError(
-            "--iterations runs exactly that many, so it cannot go with --tolerance or "
-            "--max-iterations. Give one or the other."
-        )
-    if tolerance is not None and not 0 < tolerance < float("inf"):
-        raise InputError(f"--tolerance must be a number above 0, not {tolerance}.")
-    for option, count, least in (
-        ("--iterations", iterations, 0),
-        ("--max-iterations", max_iterations, 1),
-    ):
-        if count is not None and not (count >= least and count % 1 == 0):
-            raise InputError(f"{option} must be a whole number from {least} up, not {count}.")
 
 
 def _kernel(walk: Walk, to_tolerance: bool, graph: "ArrayGraph", state: State | None) -> Rounds:

@@ -4,6 +4,10 @@ A step shrinks L1 distances by the damping d. So if the last step moved the rank
 its own rounding error is at most r, they lie within (d * change + r) / (1 - d) of the fixed point.
 A sum of k non-negative floats, in any order, is off by at most about k * 2^-53 of itself; r allows
 twice that. Rescaling at most doubles the relative error.
+
+None of this asks where the step began, if only at ranks that are not negative. The sinks' sum is
+charged at what they hold after the step. They held at most `change` more before it, and the
+allowance on `change` for its own rounding is wide enough for that too.
 """
 
 import math

@@ -18,7 +18,7 @@ def steps(walk: Walk, graph: TableGraph, db: Scope, state: State | None) -> Roun
     arcs = graph.placed_arcs
     ranks = state["ranks"] if state else first_ranks(walk, graph, db)
     shape = shape_of(graph, db, ranks)
-    share = "r.rank * (e.w / r.outflow)" if graph.weight else "r.rank / r.outflow"
+    share = share_of(graph)
     while True:
         sums = _sums(db, ranks)
         yield walk.round(sums, shape, {"ranks": ranks}, partial(_answer, ranks))
@@ -33,6 +33,11 @@ def steps(walk: Walk, graph: TableGraph, db: Scope, state: State | None) -> Roun
                    + {double(walk.damping)} * COALESCE(incoming, {_ZERO}) AS rank
             FROM {ranks} LEFT JOIN ({incoming}) USING (v)
         """)
+
+
+def share_of(graph: TableGraph) -> str:
+    """What the arc `e` brings from the vertex `r`. The weight is scaled first, lest it overflow."""
+    return "r.rank * (e.w / r.outflow)" if graph.weight else "r.rank / r.outflow"
 
 
 def first_ranks(walk: Walk, graph: TableGraph, db: Scope) -> Table:

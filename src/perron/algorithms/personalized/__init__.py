@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from perron.algorithms.pagerank import DEFAULT_TOLERANCE, check_parameters
-from perron.algorithms.pagerank.bound import ErrorBound, enough_iterations
+from perron.algorithms.pagerank.bound import ErrorBound
+from perron.algorithms.pagerank.parameters import Parameters
 from perron.algorithms.pagerank.walk import Convention, Walk
 from perron.algorithms.personalized import sql
 from perron.algorithms.personalized.walks import Walks
@@ -53,34 +53,24 @@ def personalized_pagerank(
     >>> [(row["source"], row["id"], round(row["pagerank"], 2)) for row in rows]
     [('c', 'c', 1.0), ('b', 'b', 0.54), ('b', 'c', 0.46)]
     """
-    check_parameters(damping, iterations, tolerance, max_iterations, convention)
+    parameters = Parameters(damping, iterations, tolerance, max_iterations, convention).settled()
     data, given = data_of(graph), id_list(sources)
-    damping = float(damping)  # a NumPy float32 would round every jump, unknown to the error bound
     if not given:
         raise InputError("sources is empty. Give at least one id.")
     chosen = sorted(data.numbers(given, "The source"))
-    if iterations is None:
-        tolerance = tolerance or DEFAULT_TOLERANCE
-        max_iterations = max_iterations or enough_iterations(damping, tolerance)
-    walks = Walks(chosen, ErrorBound(Walk(damping, convention, data.vertex_count, [0]), tolerance))
+    walk = Walk(parameters.damping, convention, data.vertex_count, [0])
+    walks = Walks(chosen, ErrorBound(walk, parameters.tolerance))
     return run(
         graph,
         Algorithm(
             "personalized_pagerank",
-            {
-                "sources": data.ids_of(chosen),
-                "damping": damping,
-                "iterations": iterations,
-                "tolerance": tolerance,
-                "max_iterations": max_iterations,
-                "convention": convention,
-            },
+            {"sources": data.ids_of(chosen)} | parameters._asdict(),
             kernel=partial(_kernel, walks, graph._backend.memory_limit),
             steps=partial(sql.steps, walks),
             order=Order("pagerank"),
             vertex_columns=("source",),
-            limit=max_iterations if iterations is None else iterations,
-            stop_at_limit="max_iterations" if iterations is None else "iterations",
+            limit=parameters.limit,
+            stop_at_limit=parameters.stop_at_limit,
             judge=walks.judge,
             conclude=walks.conclude,
         ),

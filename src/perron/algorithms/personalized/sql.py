@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from perron.algorithms.pagerank.sql import first_ranks, shape_of
+from perron.algorithms.pagerank.sql import first_ranks, shape_of, share_of
 from perron.algorithms.pagerank.walk import Sums
 from perron.algorithms.personalized.walks import Walks
 from perron.engines.dialect import double
@@ -16,7 +16,7 @@ _ZERO = double(0)
 def steps(walks: Walks, graph: TableGraph, db: Scope, state: State | None) -> Rounds:
     arcs, outflows = graph.placed_arcs, first_ranks(walks.walk, graph, db)
     shape = shape_of(graph, db, outflows)
-    share = "r.rank * (e.w / r.outflow)" if graph.weight else "r.rank / r.outflow"
+    share = share_of(graph)
 
     def with_outflows(ranks: str) -> Table:
         return db.store(f"""
