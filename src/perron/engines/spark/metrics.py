@@ -7,16 +7,16 @@ from contextlib import contextmanager
 from py4j.protocol import Py4JError
 
 from perron.engines.meter import Meter, Reading
-from perron.engines.spark.engine import SparkEngine
 from perron.engines.spark.session import master_of
 from perron.engines.spark.status import UI_SETTING, DriverStatus, Json, RestStatus, Status, tagged
+from perron.engines.spark.workspace import Workspace
 from perron.model.errors import PerronError, warn
 from perron.model.record import Cluster, Metrics
 from perron.model.stages import add_up
 
 
 class SparkMeter(Meter):
-    def __init__(self, engine: SparkEngine) -> None:
+    def __init__(self, engine: Workspace) -> None:
         self._engine = engine
         self._status: Status | None = None
         with engine.working():
