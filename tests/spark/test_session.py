@@ -3,6 +3,7 @@
 import gc
 import os
 import subprocess
+import sys
 
 import pandas
 import pytest
@@ -102,6 +103,19 @@ def test_settings_that_cannot_apply(spark, cli):
         (["--threads", "2"], "--conf"),
     ):
         cli("pagerank", example, "--engine", "spark", *options).assert_refused(cause)
+
+
+def test_a_module_that_the_executors_lack_is_named(spark, monkeypatch):
+    monkeypatch.setattr(spark.sparkContext, "pythonExec", sys.executable)
+
+    def imports(batches):
+        import absent_on_executors  # noqa: F401
+
+        yield from batches
+
+    edges = spark.range(1).selectExpr("id AS src", "id AS dst")
+    with pytest.raises(perron.PerronError, match="executors has no module 'absent_on_executors'"):
+        perron.Graph(edges.mapInArrow(imports, edges.schema))
 
 
 def test_missing_java_is_one_line(tmp_path):

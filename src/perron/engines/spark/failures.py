@@ -20,9 +20,10 @@ _KNOWN: list[tuple[str, type[PerronError], str]] = [
         "An input file is cut off or damaged ({0}). Copy or download it again.",
     ),
     (
-        r"No module named '(pyarrow|numpy|pandas)'",
+        r"No module named '([\w.]+)'",
         PerronError,
-        "Spark's executors need {0} to read text. Install Perron on them, or set PYSPARK_PYTHON.",
+        "Python on Spark's executors has no module '{0}'. Install it on them, or set "
+        "PYSPARK_PYTHON to a Python that has it.",
     ),
     (
         r"OutOfMemoryError|Java heap space",
