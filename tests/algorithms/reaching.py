@@ -3,10 +3,8 @@
 from itertools import pairwise
 
 import networkx as nx
-import pytest
 
 import perron
-from perron.run.checkpoints import Checkpoints
 from tests.support import DATA
 
 LDBC = DATA / "graphalytics"
@@ -32,20 +30,3 @@ def ldbc_example(kind, **options):
 def ldbc_answer(name):
     lines = (LDBC / name).read_text().splitlines()
     return {int(vertex): float(value) for vertex, value in map(str.split, lines)}
-
-
-def resumed(algorithm, make_graph, folder, after):
-    """The result of a run that is interrupted once it has saved round `after`, and continued."""
-    offer = Checkpoints.offer
-
-    def offer_and_stop(self, done):
-        if len(self._record["iterations"]) == after:
-            offer(self, done)
-            raise KeyboardInterrupt
-
-    with pytest.MonkeyPatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(Checkpoints, "offer", offer_and_stop)
-        algorithm(make_graph(checkpoint_dir=folder))
-    result = algorithm(make_graph(checkpoint_dir=folder, resume=True))
-    assert result.record["resumed_after"] == after
-    return result

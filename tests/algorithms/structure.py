@@ -1,4 +1,4 @@
-"""What the tests of triangles, cores and communities share."""
+"""What the tests of triangles, cores, communities and PageRank share."""
 
 import networkx as nx
 import numpy as np

@@ -7,9 +7,9 @@ from hypothesis import given, settings
 
 import perron
 from perron.algorithms.communities import communities
-from tests.algorithms.reaching import resumed
 from tests.algorithms.structure import ldbc_case, of_pairs, path, skewed, star, weights_unused
 from tests.graphs import column, untidy_graph, untidy_graphs
+from tests.run.interruptions import resumed
 
 pytestmark = weights_unused
 

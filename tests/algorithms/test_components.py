@@ -8,8 +8,9 @@ from hypothesis import given, settings
 
 import perron
 from perron.algorithms.components import components, strong_sql
-from tests.algorithms.reaching import LDBC, chain, in_networkx, ldbc_answer, ldbc_example, resumed
+from tests.algorithms.reaching import LDBC, chain, in_networkx, ldbc_answer, ldbc_example
 from tests.graphs import Sample, column, untidy_graph, untidy_graphs
+from tests.run.interruptions import resumed
 from tests.support import DATA
 
 

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 import perron
 from perron.algorithms.cores import cores, sql
-from tests.algorithms.reaching import resumed
 from tests.algorithms.structure import of_pairs, path, simple_graph, skewed, star, weights_unused
 from tests.graphs import column, untidy_graph, untidy_graphs
+from tests.run.interruptions import resumed
 from tests.support import DATA
 
 pytestmark = weights_unused

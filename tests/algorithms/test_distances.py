@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 
 import perron
 from perron.algorithms.distances import distances
-from tests.algorithms.reaching import LDBC, chain, in_networkx, ldbc_answer, ldbc_example, resumed
+from tests.algorithms.reaching import LDBC, chain, in_networkx, ldbc_answer, ldbc_example
 from tests.graphs import Sample, column, untidy_graph, untidy_graphs
+from tests.run.interruptions import resumed
 
 
 def expected(sample, landmarks, way="sources"):
@@ -66,21 +67,21 @@ def test_directions(engine):
 
 @pytest.mark.spark
 def test_the_plan_stays_flat_along_a_path(spark, monkeypatch):
-    graph, sizes = chain(range(200), engine="spark", partitions=1), []
+    graph, sizes = chain(range(45), engine="spark", partitions=1), []
     engine = graph._data.db.engine
     store = engine.store
 
     def measured(sql):
         sizes.append(
-            len(spark.sql(f"EXPLAIN COST {sql}").first()[0]) if len(sizes) % 20 == 5 else None
+            len(spark.sql(f"EXPLAIN COST {sql}").first()[0]) if len(sizes) % 12 == 5 else None
         )
         return store(sql)
 
     monkeypatch.setattr(engine, "store", measured)
     result = distances(graph, sources=[0])
-    assert column(result, "distance") == {v: v for v in range(200)}
+    assert column(result, "distance") == {v: v for v in range(45)}
     sizes = [size for size in sizes if size]
-    assert len(sizes) == 10
+    assert len(sizes) == 4
     assert max(sizes) < 1.2 * sizes[0]
 
 

@@ -1,5 +1,7 @@
 """Runs to a tolerance on the native engine, which extrapolates where power steps are slow."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 import scipy.sparse
@@ -8,11 +10,10 @@ from hypothesis import strategies as st
 
 import perron
 from perron.algorithms.pagerank import extrapolation, kernel
-from perron.run import checkpoints
 from tests.algorithms.exact import exact_ranks
 from tests.algorithms.test_pagerank import CONVENTIONS, problems
 from tests.graphs import column, untidy_graph
-from tests.run.test_resume import interrupt
+from tests.run.interruptions import resumed
 
 SIDE = 150
 
@@ -109,12 +110,9 @@ def test_a_count_of_iterations_is_of_plain_power_steps():
     assert ranks == pytest.approx(exact_ranks(sample, iterations=15), rel=1e-12)
 
 
-def test_resuming_in_the_middle_of_it(tmp_path, monkeypatch):
-    monkeypatch.setattr(checkpoints, "_WORK_PER_SAVE", 0)
-    options = {"directed": False, "checkpoint_dir": tmp_path}
-    interrupt(graph_of(*streets(), **options), 12)
-    resumed = perron.pagerank(graph_of(*streets(), resume=True, **options))
-    assert resumed.record["resumed_after"] == 12
-    assert passes(resumed) < 35
-    exact = ranks_of(perron.pagerank(graph_of(*streets(), directed=False), iterations=250))
-    assert np.abs(ranks_of(resumed) - exact).sum() <= resumed.record["error_bound"] <= 1e-6
+def test_resuming_in_the_middle_of_it(tmp_path):
+    make = partial(graph_of, *streets(), directed=False)
+    result = resumed(perron.pagerank, make, tmp_path, after=12)
+    assert passes(result) < 35
+    exact = ranks_of(perron.pagerank(make(), iterations=250))
+    assert np.abs(ranks_of(result) - exact).sum() <= result.record["error_bound"] <= 1e-6

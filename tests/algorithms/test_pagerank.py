@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 import perron
 from tests.algorithms.exact import exact_ranks
+from tests.algorithms.structure import ldbc_case
 from tests.graphs import Sample, column, untidy_graph, untidy_graphs
 from tests.support import DATA, SHARED
 
@@ -73,20 +74,11 @@ def test_shared_cases(cli, write, engine, case):
 
 
 @pytest.mark.reference
-@pytest.mark.parametrize(
-    ("edges", "expected", "iterations", "directed"),
-    [
-        ("pr/dir-input", "pr/dir-output", 14, True),
-        ("example/example-directed-input", "example/example-directed-PR", 2, True),
-        ("example/example-undirected-input", "example/example-undirected-PR", 2, False),
-    ],
-)
-def test_ldbc_validation(engine, edges, expected, iterations, directed):
-    folder = DATA / "graphalytics"
-    graph = perron.read(folder / edges, input_format="adjacency", directed=directed, engine=engine)
-    pairs = map(str.split, (folder / expected).read_text().splitlines())
+@pytest.mark.parametrize(("name", "iterations"), [("dir", 14), ("directed", 2), ("undirected", 2)])
+def test_ldbc_validation(engine, name, iterations):
+    graph, answers = ldbc_case(name, "pr", engine)
     ranks = column(perron.pagerank(graph, iterations=iterations), "pagerank")
-    assert ranks == pytest.approx({int(vertex): float(rank) for vertex, rank in pairs}, rel=1e-4)
+    assert ranks == pytest.approx(answers, rel=1e-4)
 
 
 @pytest.mark.reference
@@ -173,6 +165,7 @@ def test_says_when_it_did_not_converge(rule, remedy):
         ({"damping": float("nan")}, "--damping"),
         ({"iterations": -1}, "--iterations"),
         ({"iterations": 2.5}, "--iterations"),
+        ({"max_iterations": "9"}, "--max-iterations"),
         ({"iterations": 3, "tolerance": 0.1}, "one or the other"),
         ({"tolerance": 0}, "--tolerance"),
         ({"convention": "spark"}, "'graphx'"),

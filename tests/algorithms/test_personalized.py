@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 
 import perron
 from perron.algorithms.personalized import personalized_pagerank
-from tests.algorithms.reaching import chain, in_networkx, resumed
+from tests.algorithms.reaching import chain, in_networkx
 from tests.graphs import column, untidy_graph, untidy_graphs
+from tests.run.interruptions import resumed
 
 
 def rankings(result):

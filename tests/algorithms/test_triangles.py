@@ -7,7 +7,6 @@ from hypothesis import given, settings
 
 import perron
 from perron.algorithms.triangles import sql, triangles
-from tests.algorithms.reaching import resumed
 from tests.algorithms.structure import (
     ldbc_case,
     of_pairs,
@@ -18,6 +17,7 @@ from tests.algorithms.structure import (
     weights_unused,
 )
 from tests.graphs import column, untidy_graph, untidy_graphs
+from tests.run.interruptions import resumed
 from tests.support import DATA
 
 pytestmark = weights_unused

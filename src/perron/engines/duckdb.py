@@ -147,11 +147,7 @@ class DuckEngine(SqlEngine):
                 cursor.execute(f"SET GLOBAL perfect_ht_threshold = {bits}")
 
     def view_parquet(self, paths: Sequence[Path]) -> Table:
-        # DuckDB reads every path as a glob.
-        files = ", ".join(DUCKDB.text(glob.escape(str(path.absolute()))) for path in paths)
-        return self.view(
-            f"SELECT * FROM read_parquet([{files}], union_by_name=true, hive_partitioning=false)"
-        )
+        return self.view(_parquet_query(paths))
 
     def fetch(self, sql: str) -> pa.Table:
         with self.connection() as cursor:
@@ -174,8 +170,7 @@ class DuckEngine(SqlEngine):
         write_batches(self.stream(sql), path)
 
     def read_parquet(self, path: str | Path) -> Table:
-        with self.connection() as cursor:
-            return _create(cursor, "SELECT * FROM read_parquet(?)", str(path))
+        return self.store(_parquet_query([Path(path)]))
 
     def drop(self, table: Table) -> None:
         if self._close.alive:
@@ -184,9 +179,15 @@ class DuckEngine(SqlEngine):
             self._views.discard(table.name)
 
 
-def _create(cursor: duckdb.DuckDBPyConnection, sql: str, *values: str) -> Table:
+def _parquet_query(paths: Sequence[Path]) -> str:
+    """DuckDB would take each path for a glob, and a folder such as source=web for a column."""
+    files = ", ".join(DUCKDB.text(glob.escape(str(path.absolute()))) for path in paths)
+    return f"SELECT * FROM read_parquet([{files}], union_by_name=true, hive_partitioning=false)"
+
+
+def _create(cursor: duckdb.DuckDBPyConnection, sql: str) -> Table:
     table = Table()
-    table.rows = cursor.execute(f"CREATE TABLE {table} AS {sql}", values).fetchall()[0][0]
+    table.rows = cursor.execute(f"CREATE TABLE {table} AS {sql}").fetchall()[0][0]
     return table
 
 

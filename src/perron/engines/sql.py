@@ -7,7 +7,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from types import TracebackType
 from typing import Any, Self
 
 import pyarrow as pa
@@ -15,9 +14,7 @@ import pyarrow as pa
 from perron.engines.dialect import Dialect
 from perron.model.files import StrPath
 
-_NAMES = (
-    f"perron_{tag}_{number}" for tag in [uuid.uuid4().hex[:6]] for number in itertools.count()
-)
+_PREFIX, _NUMBERS = f"perron_{uuid.uuid4().hex[:6]}", itertools.count()
 _NAME = re.compile(r"\bperron_[0-9a-f]{6}_\d+\b")
 
 
@@ -25,7 +22,7 @@ _NAME = re.compile(r"\bperron_[0-9a-f]{6}_\d+\b")
 class Table:
     """A named table or view. In an f-string it is its name."""
 
-    name: str = field(default_factory=lambda: next(_NAMES))
+    name: str = field(default_factory=lambda: f"{_PREFIX}_{next(_NUMBERS)}")
     rows: int = -1  # known once it is stored
     needs: tuple["Table", ...] = ()  # what must outlive it
 
@@ -100,9 +97,7 @@ class Scope:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(
-        self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
-    ) -> None:
+    def __exit__(self, *_: object) -> None:
         self.close()
 
     def __iter__(self) -> Iterator[Table]:

@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 
 from perron.model.errors import InputError
-from perron.model.files import StrPath, check_target, is_url, replacing
+from perron.model.files import StrPath, check_target, is_url, replacing, with_home
 
 
 class Storage:
@@ -48,4 +48,4 @@ class Storage:
                 f"{path} is a URL, which only --engine spark reaches, and here not over Spark "
                 "Connect. Give a local path."
             )
-        return Path(path).expanduser()
+        return Path(with_home(path))

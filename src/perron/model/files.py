@@ -16,6 +16,11 @@ def is_url(path: StrPath) -> bool:
     return "://" in os.fspath(path)
 
 
+def with_home(path: StrPath) -> str:
+    """Spell out a leading ~. `Path.expanduser` would fail on a name such as ~$book.xlsx."""
+    return os.path.expanduser(path)  # noqa: PTH111
+
+
 def check_target(target: StrPath, inputs: Iterable[StrPath] = ()) -> None:
     """Refuse an output path that cannot be written, or that would destroy an input."""
     if is_url(target):
@@ -27,7 +32,7 @@ def check_target(target: StrPath, inputs: Iterable[StrPath] = ()) -> None:
         return
     if not (path.is_file() or path.is_dir()):
         raise InputError(f"{target} is a device or a pipe. Choose a file to write.")
-    for source in map(Path, inputs):
+    for source in (Path(with_home(given)) for given in inputs):
         if source.exists() and (source.samefile(path) or path in source.resolve().parents):
             raise overwrites(target, source)
 

@@ -16,6 +16,7 @@ import numpy as np
 from perron.engines.sql import Scope, Table
 from perron.graph.graph import Graph
 from perron.model.errors import InputError, warn
+from perron.model.files import with_home
 from perron.model.record import RunRecord
 from perron.run.steps import Round, State
 
@@ -24,7 +25,7 @@ _WORK_PER_SAVE = 9  # so that saving takes at most a tenth of the run
 
 
 def _folder_of(graph: Graph) -> str:
-    return f"{graph._backend.settings.checkpoint_dir}/perron-checkpoint"
+    return f"{with_home(graph._backend.settings.checkpoint_dir or '.')}/perron-checkpoint"
 
 
 def remove_checkpoint(graph: Graph) -> None:
@@ -77,8 +78,10 @@ class Checkpoints:
 
     def with_last_round(self, prepared: Round) -> Round:
         """A resumed run that has nothing left to do still knows what its last round found."""
-        iterations = self._record["iterations"]
-        return replace(prepared, details=iterations[-1]["details"]) if iterations else prepared
+        if not self._record["iterations"]:
+            return prepared
+        last = self._record["iterations"][-1]
+        return replace(prepared, change=last["change"], details=last["details"])
 
     def offer(self, done: Round) -> None:
         """Save this round, if that is due."""
