@@ -15,8 +15,8 @@ from perron.model.errors import InputError
 from perron.model.record import TOP_ROWS, RunRecord, as_data
 from perron.run import writers
 from perron.run.records import job_record, new_record
-from perron.run.result import Result, check_top, match_name
-from perron.run.rows import sort_terms
+from perron.run.result import Result, check_top, match_field
+from perron.run.sorting import sort_terms
 
 
 class Job:
@@ -89,16 +89,17 @@ class TableResult(Result):
         return int(self._count if self._limit is None else min(self._limit, self._count))
 
     def _select(self, limit: int | None, by: str | None = None, show: Sequence[str] = ()) -> Result:
-        check_top(limit)
         if show:
             raise InputError("--show adds vertex attributes, but these rows are not vertices.")
         selected = copy(self)
-        selected._limit = limit
+        selected._limit = check_top(limit)
         if by:
-            db, name = self._job.db, match_name(by, self._columns, "--by", "column")
-            kind = db.engine.schema(self._table).field(name).type
-            terms = [sort_terms(db.dialect.quote(name), kind, descending=True), self._order_by]
-            selected._order_by = ", ".join(filter(None, terms))
+            engine = self._job.db.engine
+            schema = engine.schema(self._table)
+            name, *fields = match_field(by, (f for f in schema if f.name in self._columns))
+            key, kind = engine.dialect.quote(name), schema.field(name).type
+            terms = sort_terms(engine, key, kind, descending=True, fields=fields)
+            selected._order_by = ", ".join(filter(None, [*terms, self._order_by]))
         return selected
 
     def _sql(self) -> str:

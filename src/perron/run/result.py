@@ -1,20 +1,22 @@
 """What every algorithm returns."""
 
 import html
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, cast
 
 import pyarrow as pa
 
 from perron.graph.graph import Graph
+from perron.model.checks import check_count
 from perron.model.errors import InputError
-from perron.model.files import StrPath, check_target
+from perron.model.files import StrPath, check_target, with_home
 from perron.model.record import RunRecord
 from perron.model.text import cell, counted, listed, quoted, table_lines
 from perron.readers.columns import fold, free_name
 from perron.run import writers
 from perron.run.rows import Order, Rows, TableRows
+from perron.run.sorting import FieldPath, paths_by_name
 
 _ROWS_SHOWN = 10
 
@@ -47,7 +49,8 @@ class Result:
     def top(self, k: int = 20, *, by: str | None = None, show: Sequence[str] = ()) -> pa.Table:
         """The first `k` rows; ties go by id.
 
-        `by` orders by another column, and `show` adds vertex attributes.
+        `by` orders by another column or a struct's field, such as `e.km`. `show` adds vertex
+        attributes.
         """
         return self._select(k, by, show).to_arrow()
 
@@ -65,7 +68,7 @@ class Result:
         """
         from perron.engines.spark.session import require_pyspark
 
-        require_pyspark()
+        require_pyspark("to_spark()")
         from perron.engines.spark.engine import SparkEngine
         from perron.engines.spark.frames import to_frame
 
@@ -75,7 +78,7 @@ class Result:
 
     def write(self, path: StrPath) -> None:
         """Write .csv, .tsv, .jsonl, .parquet or .xlsx, whole or not at all."""
-        suffix = writers.suffix_of(path)
+        path, suffix = with_home(path), writers.suffix_of(path)
         self._backend.storage.check_target(path, self._files)
         if suffix == ".xlsx" and len(self) > writers.SHEET_ROWS:
             raise InputError(
@@ -83,7 +86,7 @@ class Result:
                 "Give --top, or write .csv or .parquet."
             )
         if suffix == ".parquet" and self.record["engine"] == "spark":
-            self._backend.write_parts(self._sql(), str(path))
+            self._backend.write_parts(self._sql(), path)
         elif suffix == ".parquet":
             writers.write_file(self._read(), path)
         else:
@@ -93,6 +96,7 @@ class Result:
         """Write the run as one HTML page that works offline."""
         from perron.reports.runs import write_report
 
+        path = with_home(path)
         check_target(path, self._files)
         write_report([self.record], path)
 
@@ -100,18 +104,18 @@ class Result:
         self, limit: int | None, by: str | None = None, show: Sequence[str] = ()
     ) -> "Result":
         """The same result, cut, reordered or widened."""
-        check_top(limit)
+        limit = check_top(limit)
         rows, order, shown = self._rows, self._selection.order, dict(self._selection.show)
         for given in [show] if isinstance(show, str) else show:
             attribute = match_name(
                 given, self._graph._data.vertex_attributes, "--show", "vertex attribute"
             )
             shown[free_name(attribute, ["id", *rows.columns, *shown])] = attribute
-        if (
-            by
-            and (by := match_name(by, ["id", *rows.columns, *shown], "--by", "column")) != order.by
-        ):
-            order = Order(by, descending=by != "id" and by not in rows.vertex_columns)
+        if by:
+            column, *fields = match_field(by, rows.stored_schema(shown))
+            if column != order.by or tuple(fields) != order.fields:
+                descending = column not in ("id", *rows.vertex_columns)
+                order = Order(column, descending, fields=tuple(fields))
         selected = Result(self._graph, rows, order, self.record)
         selected._selection = replace(selected._selection, limit=limit, show=shown)
         selected._labels = [name for name in self._labels if name not in shown.values()]
@@ -164,9 +168,13 @@ def labels_of(graph: Graph, rows: Rows) -> list[str]:
     return [name for name in graph._labels if name in present and name not in rows.columns]
 
 
-def check_top(limit: int | None) -> None:
-    if limit is not None and limit < 0:
-        raise InputError(f"--top cannot be negative, and is {limit}.")
+def check_top(limit: int | None) -> int | None:
+    return check_count("--top", limit, 0)
+
+
+def match_field(given: str, columns: Iterable[pa.Field]) -> FieldPath:
+    paths = paths_by_name(columns)
+    return paths[match_name(given, list(paths), "--by", "column")]
 
 
 def match_name(given: str, names: Sequence[str], option: str, kind: str) -> str:

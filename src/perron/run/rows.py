@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -14,6 +15,8 @@ from perron.graph.tables import NUMBER, TableGraph
 from perron.model.arrays import Array
 from perron.model.errors import InputError
 from perron.model.text import quoted
+from perron.run.sorting import sort_terms
+from perron.run.writers import without_structs
 
 if TYPE_CHECKING:
     from perron.graph.arrays import ArrayGraph
@@ -28,14 +31,7 @@ class Order:
     by: str
     descending: bool = True
     by_group_size: bool = False  # for labels: the largest group first, then the smallest label
-
-
-def sort_terms(key: str, kind: pa.DataType, descending: bool) -> str:
-    """For ORDER BY: values, then NaN, then null. SQL by itself takes NaN for the highest number."""
-    direction = "DESC" if descending else "ASC"
-    if not pa.types.is_floating(kind):
-        return f"{key} {direction} NULLS LAST"
-    return f"CASE WHEN NOT ISNAN({key}) THEN {key} END {direction} NULLS LAST, {key} IS NULL"
+    fields: tuple[str, ...] = ()  # that lead to a part of `by`, if it is a struct
 
 
 class Group(NamedTuple):
@@ -58,6 +54,10 @@ class Rows(ABC):
         self, order: Order, limit: int | None = None, show: Mapping[str, str] | None = None
     ) -> pa.RecordBatchReader:
         """The rows with real ids. `show` maps further column names to vertex attributes."""
+
+    @abstractmethod
+    def stored_schema(self, show: Mapping[str, str]) -> pa.Schema:
+        """The columns that `read` gives, but with vertex numbers in the place of ids."""
 
     @abstractmethod
     def total(self, column: str) -> Any:
@@ -91,6 +91,11 @@ class ArrayRows(Rows):
             columns[name] = self.graph.vertex_table[attribute].take(vertices)
         return pa.table(columns).to_reader(1 << 16)
 
+    def stored_schema(self, show: Mapping[str, str]) -> pa.Schema:
+        own = {name: pa.from_numpy_dtype(values.dtype) for name, values in self.values.items()}
+        shown = {name: self.graph.vertex_table[attribute].type for name, attribute in show.items()}
+        return pa.schema({"id": pa.int64()} | own | shown)
+
     def _vertices_at(self, rows: Array) -> Array:
         return rows if self._vertices is None else self._vertices[rows]
 
@@ -106,17 +111,20 @@ class ArrayRows(Rows):
         vertices = self._vertices_at(rows)
         if order.by in show:
             first = self.graph.vertex_table[show[order.by]].take(vertices)
+            first = reduce(pc.struct_field, ([name] for name in order.fields), first)
         else:
             first = vertices if key is None else key[rows]
+        firsts = without_structs(pa.table({"": first})).columns
         ties = [vertices, *(self.values[name][rows] for name in self.vertex_columns)]
-        keys = pa.table({str(at): column for at, column in enumerate([first, *ties])})
-        directions = ["descending" if order.descending else "ascending", *["ascending"] * len(ties)]
+        keys = pa.table({str(at): column for at, column in enumerate([*firsts, *ties])})
+        direction = "descending" if order.descending else "ascending"
+        directions = [direction] * len(firsts) + ["ascending"] * len(ties)
         try:
             places = pc.sort_indices(keys, list(zip(keys.column_names, directions, strict=True)))
         except pa.ArrowTypeError as error:
             raise InputError(
                 f"The native engine cannot order by {quoted(order.by)}, which holds "
-                f"{keys[0].type}. Give --by another column, or use --engine duckdb."
+                f"{first.type}. Give --by another column, or use --engine duckdb."
             ) from error
         ranked: Array = rows[places]
         return ranked
@@ -161,6 +169,12 @@ class TableRows(Rows):
             self._firsts[order] = self.db.engine.fetch(self.sql(order, _ROWS_KEPT))
         return self._firsts[order].slice(0, limit).to_reader()
 
+    def stored_schema(self, show: Mapping[str, str]) -> pa.Schema:
+        own = {name: self._schema.field(name).type for name in self.columns}
+        attributes = self.db.engine.schema(self.graph.vertex_table) if show else pa.schema([])
+        shown = {name: attributes.field(attribute).type for name, attribute in show.items()}
+        return pa.schema({"id": pa.int64()} | own | shown)
+
     def sql(
         self, order: Order, limit: int | None = None, show: Mapping[str, str] | None = None
     ) -> str:
@@ -168,16 +182,16 @@ class TableRows(Rows):
         vertex = f"r.{self._vertex}"
         rows, key = str(self.table), vertex if order.by == "id" else f"r.{quote(order.by)}"
         ties = [vertex, *(f"r.{quote(name)}" for name in self.vertex_columns)]
-        kind = self._schema.field(order.by).type if order.by in self.columns else pa.int64()
         if order.by in show:
             key = f"x.{quote(show[order.by])}"
-            kind = self.db.engine.schema(vertices).field(show[order.by]).type
         elif order.by_group_size:
             label = quote(order.by)
             sizes = f"SELECT {label}, COUNT(*) AS group_size FROM {rows} GROUP BY {label}"
             rows = f"(SELECT * FROM {rows} JOIN ({sizes}) USING ({label}))"
             key, ties = "r.group_size", [key, *ties]
-        ordering = f"ORDER BY {sort_terms(key, kind, order.descending)}, {', '.join(ties)}"
+        kind = self.stored_schema(show).field(order.by).type
+        terms = sort_terms(self.db.engine, key, kind, order.descending, order.fields)
+        ordering = f"ORDER BY {', '.join([*terms, *ties])}"
         hint = ""
         if limit is not None:
             ordering += f" LIMIT {min(limit, self.count)}"

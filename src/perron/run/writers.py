@@ -1,9 +1,10 @@
-"""Rows to CSV, TSV, JSON, JSON Lines, Parquet and Excel. Floats round-trip in all of them."""
+"""Rows to CSV, TSV, JSON, JSON Lines, Parquet and Excel."""
 
 import csv
 import json
 import math
 from collections.abc import Collection, Iterator
+from decimal import Decimal
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -181,12 +182,19 @@ def _write_workbook(rows: pa.RecordBatchReader, path: Path) -> None:
         raise error.args[0] from error
 
 
+def _is_excel_number(value: Any) -> bool:
+    """An integer or decimal that Excel would round stays text."""
+    if isinstance(value, Decimal) and Decimal(f"{value:.15g}") != value:
+        return False
+    if isinstance(value, int | Decimal):
+        return -_EXACT_IN_EXCEL <= value <= _EXACT_IN_EXCEL
+    return isinstance(value, float) and math.isfinite(value)
+
+
 def _write_cell(sheet: Any, line: int, at: int, value: Any) -> None:
     if isinstance(value, bool):
         sheet.write_boolean(line, at, value)
-    elif (isinstance(value, float) and math.isfinite(value)) or (
-        isinstance(value, int) and abs(value) <= _EXACT_IN_EXCEL
-    ):
+    elif _is_excel_number(value):
         sheet.write_number(line, at, value)
     elif value is not None:
         if len(str(value)) > CELL_CHARACTERS:

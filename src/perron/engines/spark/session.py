@@ -25,8 +25,8 @@ _JVM_OPTIONS = "-XX:+UseParallelGC" + " -XX:+UseTransparentHugePages" * (sys.pla
 _DRIVER_SHARE = 0.5  # of free memory; Python workers and the page cache need the rest
 
 
-def require_pyspark() -> None:
-    import_extra("pyspark", "spark", "--engine spark")
+def require_pyspark(purpose: str = "--engine spark") -> None:
+    import_extra("pyspark", "spark", purpose)
 
 
 def is_connect(spark: Any) -> bool:
