@@ -78,7 +78,7 @@ class JsonParser:
         return pa.array([_fitted(value, pa.string(), name) for value in values], pa.string())
 
     def _record(self, line: str, number: int, tally: Tally) -> dict[str, Any]:
-        if (record := _load_object(line)) is None:
+        if (record := load_object(line)) is None:
             raise ValueError("this is not a JSON object on one line")
         if self.keeps_attributes and (unlisted := record.keys() - set(self.keys)):
             tally.saw("", UNLISTED_KEY, number, min(unlisted))
@@ -95,7 +95,7 @@ def _is_int64(value: Any) -> bool:
     return type(value) is int and -(2**63) <= value < 2**63
 
 
-def _load_object(line: str) -> dict[str, Any] | None:
+def load_object(line: str) -> dict[str, Any] | None:
     try:
         record = json.loads(line)
     except (ValueError, RecursionError):
@@ -127,7 +127,7 @@ def settle_jsonl(
     sample: Sample, wanted: Wanted, options: ReadOptions, earlier: Layout | None
 ) -> Layout:
     head = sample.tally_above(sample.content[0])
-    records = [record for at in sample.content if (record := _load_object(sample.lines[at]))]
+    records = [record for at in sample.content if (record := load_object(sample.lines[at]))]
     if not records:
         raise InputError(
             f"{sample.name}, line {head.lines + 1}: this is not a JSON object on one line. "
