@@ -38,12 +38,15 @@ def write_folder(
     output: StrPath,
     adjacency: StrPath | None,
 ) -> None:
-    """Write whole or not at all. The record gains the degree distribution and a 'write' phase."""
+    """Write whole or not at all. The record gains the graph's facts and a 'write' phase."""
+    facts = record["graph"]
+    facts["vertices"], facts["edges"] = graph.vertex_count, graph.edge_count
+    facts["directed"], facts["weighted"] = graph.directed, graph.weight is not None
     with ExitStack() as drafts:
         draft = drafts.enter_context(backend.storage.replacing(os.fspath(output)))
         with backend.meter.measure("write") as reading:
             folder.write_tables(graph, backend, draft)
-            record["graph"]["degree_distribution"] = graph.degree_distribution()
+            facts["degree_distribution"] = graph.degree_distribution()
             if adjacency:
                 tables = graph if isinstance(graph, TableGraph) else graph.view(backend.lend)
                 _write_adjacency(tables, drafts.enter_context(replacing(adjacency)))

@@ -9,7 +9,7 @@ from perron.builders.proximity import sql
 from perron.builders.proximity.problems import DOUBTS, find_problems, left_out
 from perron.builders.proximity.sql import Grid
 from perron.builders.proximity.times import checked_span, clock
-from perron.engines.sql import Scope, Table
+from perron.engines.sql import Table
 from perron.graph.table import Column, LoadedTable
 from perron.graph.tables import NUMBER, TableGraph
 from perron.model.checks import check_whole
@@ -90,7 +90,7 @@ def build_proximity(
             _estimate(job, visits, grid, max_pairs)
         with job.phase("pair"):
             graph = TableGraph(db, aircraft, sql.pairs(db, visits), bool(directed), weight=None)
-            _describe_graph(job.record, db, graph)
+            _describe_graph(job.record, graph)
         write_folder(job.backend, graph, job.record, output, adjacency)
     return job.record
 
@@ -161,13 +161,10 @@ def _estimate(job: Job, visits: Table, grid: Grid, max_pairs: int) -> None:
     }
 
 
-def _describe_graph(record: RunRecord, db: Scope, graph: TableGraph) -> None:
-    facts = record["graph"]
-    facts["vertices"], facts["edges"] = graph.vertex_count, graph.edge_count
-    facts["directed"], facts["weighted"] = graph.directed, False
+def _describe_graph(record: RunRecord, graph: TableGraph) -> None:
     record["findings"]["isolated"] = isolated = graph.degree_counts().get(0, 0)
     if isolated:
-        first = db.rows(f"""
+        first = graph.db.rows(f"""
             SELECT id FROM {graph.vertex_table} JOIN {graph.degrees} ON v = {NUMBER}
             WHERE degree = 0 ORDER BY v LIMIT 3
         """)

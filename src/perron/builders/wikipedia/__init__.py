@@ -6,26 +6,30 @@ pages                pages to rows
 linking              rows to the graph, in SQL
 """
 
-import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
-from typing import Any
+from typing import Any, Unpack
 
 from perron.builders.finish import check_destination, write_folder
 from perron.builders.wikipedia import dumps
 from perron.builders.wikipedia.linking import Linker
 from perron.builders.wikipedia.pages import ARTICLE, END, REDIRECT, Layout, cut_off
 from perron.builders.wikipedia.problems import Problem
-from perron.engines.settings import EngineName, Settings
+from perron.engines.settings import EngineName
 from perron.engines.sql import Table
 from perron.graph.backend import Backend, start_backend
+from perron.graph.keywords import ClusterKeywords, check_keywords, paths_of, settings_of
 from perron.graph.tables import TableGraph
 from perron.model.errors import InputError
 from perron.model.files import StrPath, is_url
 from perron.model.record import RunRecord
-from perron.model.text import counted, duration, listed, quoted
+from perron.model.text import counted, duration, listed
 from perron.readers.sources import LocalFile, Source, local_files
 from perron.run.job import Job
+
+
+class DumpOptions(ClusterKeywords, total=False):
+    engine: EngineName
 
 
 def build_wikipedia(
@@ -33,14 +37,7 @@ def build_wikipedia(
     output: StrPath,
     *,
     adjacency: StrPath | None = None,
-    engine: EngineName | None = None,
-    threads: int | None = None,
-    memory_limit: str | int | None = None,
-    temp_dir: StrPath | None = None,
-    spark: Any = None,
-    master: str | None = None,
-    conf: Mapping[str, str] | None = None,
-    partitions: int | None = None,
+    **options: Unpack[DumpOptions],
 ) -> RunRecord:
     """Write the link graph of MediaWiki XML exports or static HTML dumps as a graph folder.
 
@@ -54,23 +51,10 @@ def build_wikipedia(
     >>> perron.build_wikipedia("enwiki-pages-articles.xml.bz2", "wiki")  # doctest: +SKIP
     >>> perron.pagerank(perron.read("wiki")).top(100)  # doctest: +SKIP
     """
-    paths = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
-    if not isinstance(paths, list | tuple) or not paths:
+    check_keywords(options, DumpOptions)
+    if not (given := paths_of(inputs)):
         raise InputError("perron.build_wikipedia takes a path or a list of paths.")
-    given = [os.fspath(path) for path in paths]
-    engine = engine or ("native" if spark is None else "spark")
-    backend = start_backend(
-        Settings(
-            engine,
-            threads,
-            memory_limit,
-            temp_dir,
-            spark,
-            master,
-            conf or {},
-            partitions=partitions,
-        )
-    )
+    backend = start_backend(settings_of(options))
     job = Job(backend, "build wikipedia", {}, given)
     with job.db, ExitStack() as scratch:
         files = _find(backend, given, scratch)
@@ -140,23 +124,12 @@ def _count_pages(job: Job, rows: Table, found: list[tuple[Source, Layout]]) -> N
 
 
 def _describe(record: RunRecord, graph: TableGraph) -> None:
-    facts = record["graph"]
-    facts["vertices"], facts["edges"] = graph.vertex_count, graph.edge_count
-    facts["directed"], facts["weighted"] = True, False
-    read = [counted(facts["loading"]["articles"], "article")]
-    if redirects := facts["loading"]["redirects"]:
+    loading = record["graph"]["loading"]
+    read = [counted(loading["articles"], "article")]
+    if redirects := loading["redirects"]:
         read.append(counted(redirects, "redirect"))
     seconds = sum(phase["seconds"] for phase in record["phases"] if phase["name"] != "start")
     record["summary"] = [
         f"Read {' and '.join(read)} in {duration(seconds)}: "
         f"{counted(graph.vertex_count, 'vertex', 'vertices')}, {counted(graph.edge_count, 'edge')}."
     ]
-
-
-def problem_lines(record: RunRecord) -> list[str]:
-    lines = []
-    for key, found in record["findings"]["problems"].items():
-        unit, fate = Problem[key.upper()].value
-        example = quoted(found["examples"][0], 50)
-        lines.append(f"{counted(found['count'], unit)} {fate}, such as {example}.")
-    return lines

@@ -2,7 +2,6 @@
 
 import itertools
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
 from functools import partial, reduce
 from pathlib import Path
 from urllib.parse import quote
@@ -11,6 +10,7 @@ import pyarrow as pa
 from pyspark.sql.pandas.types import from_arrow_schema
 
 from perron.builders.wikipedia.pages import ROWS, Layout, PageReader
+from perron.engines.spark import tuning
 from perron.engines.spark.engine import SparkEngine
 from perron.engines.spark.paths import literal_path
 from perron.engines.spark.shipping import self_contained
@@ -45,16 +45,11 @@ def stage(dumps: Sequence[tuple[Source, Layout]], db: Scope) -> tuple[Table, int
     }
     parse = self_contained(partial(_parse, files))
     settings = {
-        "spark.sql.execution.arrow.maxRecordsPerBatch": _BATCH_PAGES,
-        "spark.sql.files.openCostInBytes": _LEAST_SHARE_BYTES,
-        "spark.sql.files.minPartitionNum": engine.partitions,
+        tuning.BATCH_ROWS: str(_BATCH_PAGES),
+        "spark.sql.files.openCostInBytes": str(_LEAST_SHARE_BYTES),
+        "spark.sql.files.minPartitionNum": str(engine.partitions),
     }
-    with engine.working(), ExitStack() as undo:
-        conf = engine.spark.conf
-        for key, value in settings.items():
-            before = conf.get(key, None)
-            undo.callback(partial(conf.set, key, before) if before else partial(conf.unset, key))
-            conf.set(key, str(value))
+    with engine.working(), tuning.applied(engine.spark, settings, {}):
         frames = [
             engine.spark.read.options(lineSep=separator.decode(), recursiveFileLookup=True)
             .text([literal_path(url_of(f)) for f, layout in dumps if layout.separator == separator])

@@ -16,8 +16,7 @@ class Linker:
 
     def __init__(self, db: Scope, rows: Table) -> None:
         self.db, self.rows = db, rows
-        self._is_spark = db.dialect is SPARK
-        self._explode = "EXPLODE" if self._is_spark else "UNNEST"
+        self._explode = "EXPLODE" if db.dialect is SPARK else "UNNEST"
         self._found: dict[Problem, str] = {}
 
     def graph(self, has_redirects: bool) -> TableGraph:
@@ -70,8 +69,8 @@ class Linker:
         missing = f"SELECT id AS example, 1 AS n FROM {vertices} WHERE NOT {exists}"
         self._found[Problem.MISSING_PAGES] = missing
         if has_redirects:
-            matches = "REGEXP_LIKE" if self._is_spark else "REGEXP_MATCHES"
-            self._found[Problem.UNKNOWN_PREFIXES] = f"{missing} AND {matches}(id, '{_PREFIXED}')"
+            is_prefixed = f"REGEXP_EXTRACT(id, '{_PREFIXED}', 0) <> ''"
+            self._found[Problem.UNKNOWN_PREFIXES] = f"{missing} AND {is_prefixed}"
         edges = db.view(f"SELECT src, dst, n AS count FROM {pairs} WHERE src <> dst")
         edges.rows = db.value(f"SELECT COUNT(*) FROM {edges}")
         return TableGraph(db, vertices, edges, directed=True, weight=None)
@@ -82,13 +81,12 @@ class Linker:
         Each round doubles the steps taken, so it finishes some chain unless only loops are left.
         """
         db = self.db
-        first = "ELEMENT_AT(targets, 1)" if self._is_spark else "targets[1]"
-        size = "SIZE" if self._is_spark else "LEN"
+        pages = f"FROM {self.rows} WHERE kind = '{REDIRECT}'"
         table = db.store(f"""
-            SELECT r.name, MIN(CASE WHEN {size}(targets) > 0 THEN {first} END) AS target,
-                   FALSE AS is_final
-            FROM {self.rows} r LEFT JOIN {articles} a ON r.name = a.name
-            WHERE kind = '{REDIRECT}' AND a.name IS NULL GROUP BY r.name
+            SELECT r.name, MIN(target) AS target, FALSE AS is_final
+            FROM (SELECT name, {self._explode}(targets) AS target {pages}
+                  UNION ALL SELECT name, NULL {pages}) r
+            LEFT JOIN {articles} a ON r.name = a.name WHERE a.name IS NULL GROUP BY r.name
         """)
         before, waiting = -1, table.rows
         while waiting not in (0, before):

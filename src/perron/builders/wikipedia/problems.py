@@ -2,6 +2,9 @@
 
 from enum import Enum
 
+from perron.model.record import RunRecord
+from perron.model.text import counted, quoted
+
 EXAMPLES = 5  # of each kind. They are the smallest, so they do not depend on how files are split.
 
 
@@ -30,3 +33,12 @@ class Problem(Enum):
     @property
     def key(self) -> str:
         return self.name.lower()
+
+
+def problem_lines(record: RunRecord) -> list[str]:
+    lines = []
+    for key, found in record["findings"]["problems"].items():
+        unit, fate = Problem[key.upper()].value
+        example = quoted(found["examples"][0], 50)
+        lines.append(f"{counted(found['count'], unit)} {fate}, such as {example}.")
+    return lines

@@ -1,18 +1,11 @@
 from typing import Annotated
 
-import typer
-
 from perron.cli.console import note
 from perron.cli.job_options import FOLDER, Adjacency
-from perron.cli.options import EngineOptions, InputOptions, RecordOptions, with_shared_options
+from perron.cli.options import EngineOptions, InputOptions, RecordOptions
 from perron.model.errors import InputError
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(edges)
-
-
-@with_shared_options
 def edges(
     reading: InputOptions,
     records: RecordOptions,

@@ -5,20 +5,9 @@ import typer
 
 from perron.cli.console import note, progress_bar
 from perron.cli.job_options import FOLDER, Adjacency, Engine
-from perron.cli.options import (
-    ClusterOptions,
-    LayoutOptions,
-    RecordOptions,
-    option,
-    with_shared_options,
-)
+from perron.cli.options import ClusterOptions, LayoutOptions, RecordOptions, option
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(proximity)
-
-
-@with_shared_options
 def proximity(
     records: RecordOptions,
     layout: LayoutOptions,

@@ -4,16 +4,11 @@ import typer
 
 from perron.cli.console import note, progress_bar
 from perron.cli.job_options import FOLDER, Adjacency, Engine
-from perron.cli.options import ClusterOptions, RecordOptions, option, with_shared_options
+from perron.cli.options import ClusterOptions, RecordOptions, option
 from perron.model.errors import InputError
 from perron.model.text import printable
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(wikipedia)
-
-
-@with_shared_options
 def wikipedia(
     records: RecordOptions,
     cluster: ClusterOptions,
@@ -40,8 +35,9 @@ def wikipedia(
       perron build wikipedia enwiki-latest-pages-articles.xml.bz2 -o wiki
       perron pagerank wiki --top 100
     """
-    from perron.builders.wikipedia import build_wikipedia, problem_lines
+    from perron.builders.wikipedia import build_wikipedia
     from perron.builders.wikipedia.preview import preview_lines
+    from perron.builders.wikipedia.problems import problem_lines
     from perron.cli import flow
 
     if not output and (not preview or adjacency or records.record or records.report):
