@@ -132,6 +132,15 @@ def test_the_user_and_item_are_found_as_people_name_them(header, expected, write
     assert result.record["findings"]["features"] == expected
 
 
+def test_names_are_given_as_on_the_command_line(write):
+    path = write("r.csv", "3,1,1\n4,1,2\n5,2,1\n")
+    result = perron.recommend(
+        path, names="stars, user,item", rank=1, iterations=1, test_share=0, **DUCK
+    )
+    assert result.to_arrow()["stars"].to_pylist() == [3, 4, 5]
+    assert result.record["findings"]["features"] == ["user", "item"]
+
+
 def test_results_and_numpy_values_are_taken_as_they_come():
     ratings = made_up_ratings()
     plain = perron.recommend(ratings, rank=1, reg=[0.1, 1], iterations=1, folds=2, seed=1, **DUCK)

@@ -42,8 +42,8 @@ def experiment(
     inputs: StrPath | Sequence[StrPath],
     output: StrPath,
     *,
-    partitionings: Sequence[PartitioningName] = PARTITIONINGS,
-    masters: Sequence[str] = (),
+    partitionings: PartitioningName | Sequence[PartitioningName] = PARTITIONINGS,
+    masters: str | Sequence[str] = (),
     repeats: int = 5,
     iterations: int = 10,
     vertices: StrPath | None = None,
@@ -56,6 +56,8 @@ def experiment(
     process of its own, so a script must call this under `if __name__ == "__main__":`.
     """
     paths = [os.fspath(inputs)] if isinstance(inputs, str | os.PathLike) else list(inputs)
+    partitionings = [partitionings] if isinstance(partitionings, str) else partitionings
+    masters = [masters] if isinstance(masters, str) else masters
     _check(paths, output, partitionings, masters, repeats, iterations)
     if unfit := options.keys() & {"engine", "master", "partitioning", "checkpoint_dir", "resume"}:
         raise TypeError(f"experiment() does not take {min(unfit)!r}")

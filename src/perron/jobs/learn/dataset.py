@@ -27,7 +27,7 @@ _PLACE = {"spark": "MONOTONICALLY_INCREASING_ID()", "duckdb": "ROW_NUMBER() OVER
 class LearnOptions(TableKeywords, total=False):
     """The command line's options of the same names; see docs/learning.md."""
 
-    names: Sequence[str] | None
+    names: str | Sequence[str] | None
 
 
 @contextmanager
@@ -44,6 +44,8 @@ def learning(
         import_extra("pyspark", "spark", "perron learn")
     given: dict[str, Any] = {**options, "engine": engine}
     names = given.pop("names", None)
+    if isinstance(names, str):
+        names = [name.strip() for name in names.split(",")] if names else None
     with TableJob(name, parameters, source, given) as job, ExitStack() as stack:
         data = Dataset(job, names)
         if engine == "spark":

@@ -109,11 +109,10 @@ def run_job(
     ):
         if model and Path(str(path)).resolve().is_relative_to(Path(model).resolve()):
             raise InputError(f"{path} would be in the model's folder. Choose a path outside it.")
-    names = command.names and [name.strip() for name in command.names.split(",")]
     given = {name: value for name, value in own.items() if value is not None}
     given |= asdict(command.layout) | keywords(command.cluster)
     with progress_bar():
-        result = function(command.inputs, features=command.features, names=names or None, **given)
+        result = function(command.inputs, features=command.features, names=command.names, **given)
     skipped = result.record["graph"]["loading"].get("skipped")
     bad = f", and skipped {counted(skipped, 'bad row')}" if skipped else ""
     note(f"Read {counted(result.record['findings']['rows'], 'row')}{bad}.")
