@@ -81,18 +81,14 @@ def check_files(
     reading: InputOptions | Sequence[str], output: RowOptions, records: RecordOptions, engine: str
 ) -> None:
     """Refuse a bad -o, --record or --report before any work."""
-    check_result_path(output.output, engine)
-    check_outputs(reading, output.output, records.record, records.report)
-
-
-def check_result_path(path: str | None, engine: str) -> None:
-    if path:
+    if path := output.output:
         is_parts = writers.suffix_of(path) == ".parquet" and engine == "spark"
         if not is_parts and (is_url(path) or Path(path).is_dir()):
             raise InputError(
                 f"{path} is a folder or a URL, which only Spark's Parquet output can be. "
                 "Give a local file."
             )
+    check_outputs(reading, path, records.record, records.report)
 
 
 def check_outputs(reading: InputOptions | Sequence[str], *outputs: StrPath | None) -> None:

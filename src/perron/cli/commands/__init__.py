@@ -1,6 +1,6 @@
 """One module for each command, which is its function of the same name.
 
-A module with `register(app)` adds itself instead, as a package of commands does.
+A package is a group of commands, and adds itself with `register(app)`.
 """
 
 import importlib
@@ -15,7 +15,7 @@ from perron.cli.options import with_shared_options
 def register_all(package: str, app: typer.Typer) -> None:
     for found in pkgutil.iter_modules(importlib.import_module(package).__path__):
         module = importlib.import_module(f"{package}.{found.name}")
-        if hasattr(module, "register"):
+        if found.ispkg:
             module.register(app)
         else:
             app.command()(with_shared_options(getattr(module, found.name)))
