@@ -73,3 +73,9 @@ def test_bad_arguments():
         perron.from_networkx(sample(nx.Graph), directed=True)
     with pytest.raises(perron.InputError, match="not dict"):
         perron.from_networkx({})
+
+
+@pytest.mark.parametrize("value", [{}, [{}], {"inner": {}}])
+def test_an_attribute_with_an_empty_dict_becomes_text(embedded, value):
+    graph = perron.from_networkx(nx.DiGraph([(1, 2, {"extra": value})]), engine=embedded)
+    assert perron.to_networkx(graph).edges[1, 2] == {"extra": str(value)}

@@ -143,3 +143,20 @@ def test_a_graph_shows_itself_as_text(write):
 def test_id_types_that_cannot_share_a_column_are_refused(embedded, other):
     with pytest.raises(perron.InputError, match="ids"):
         perron.Graph({"src": [-(2**53) - 1], "dst": other}, engine=embedded)
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        (pa.array([DAY], pa.timestamp("s")), pa.array([DAY], pa.timestamp("ms"))),
+        (pa.array([7]), pa.array([Decimal("7.00")])),
+    ],
+)
+def test_id_types_that_spell_one_value_in_two_ways_are_refused(embedded, one, other):
+    with pytest.raises(perron.InputError, match="Give every id column one type"):
+        perron.Graph({"src": one, "dst": other}, engine=embedded)
+
+
+def test_half_floats_are_widened(embedded):
+    edges = {"src": [1], "dst": [2], "share": pa.array([0.5]).cast(pa.float16())}
+    assert rows_of(perron.Graph(edges, engine=embedded))[1] == [(1, 2, 0.5)]

@@ -149,6 +149,13 @@ class DuckEngine(SqlEngine):
     def view_parquet(self, paths: Sequence[Path]) -> Table:
         return self.view(_parquet_query(paths))
 
+    def view_arrow(self, rows: pa.Table) -> Table:
+        """Query rows where they are. A database in a file cannot hold such a view."""
+        view = self.view("SELECT NULL")
+        with self.connection() as cursor:
+            cursor.from_arrow(rows).create_view(view.name, replace=True)
+        return view
+
     def fetch(self, sql: str) -> pa.Table:
         with self.connection() as cursor:
             return cursor.sql(sql).to_arrow_table()

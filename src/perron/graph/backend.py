@@ -55,6 +55,14 @@ class Backend:
         with self.storage.replacing(path) as draft:
             self.sql.write_parquet(sql, draft)
 
+    def readable(self, source: Any) -> Any:
+        """A Result as a data frame for this engine, and any other source as it is."""
+        # Result belongs to a higher layer, so it is known by its methods.
+        if not all(hasattr(type(source), method) for method in ("to_arrow", "to_spark")):
+            return source
+        stays = self.settings.engine == source.record["engine"] == "spark"
+        return source.to_spark() if stays else source.to_arrow()
+
     def find_files(self, inputs: Sequence[str], scratch: ExitStack) -> Sequence[Source]:
         return local_files(inputs, scratch, self.settings.temp_dir)
 

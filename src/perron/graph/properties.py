@@ -153,7 +153,7 @@ class PropertyGraph:
         }
         wanted = edge_columns(src, dst, weight), VERTEX_COLUMNS
         inputs = [
-            backend.open_frame(self._rows_of(table), name, columns, ReadOptions())
+            backend.open_frame(backend.readable(table), name, columns, ReadOptions())
             for (name, table), columns in zip(tables.items(), wanted, strict=True)
         ]
         other, _ = backend.load(Recipe(inputs[0], inputs[1], data.directed, dedupe=False))
@@ -166,13 +166,6 @@ class PropertyGraph:
                 "Convert its id columns."
             )
         return other
-
-    def _rows_of(self, table: Any) -> Any:
-        """A Result belongs to a higher layer, so it is known by its methods."""
-        if not all(hasattr(type(table), method) for method in ("to_arrow", "to_spark")):
-            return table
-        stays = self._backend.settings.engine == table.record["engine"] == "spark"
-        return table.to_spark() if stays else table.to_arrow()
 
     @property
     def _form(self) -> ModuleType:

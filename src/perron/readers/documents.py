@@ -80,6 +80,15 @@ def _table(
 
 def _column(values: list[Any]) -> pa.Array:
     try:
-        return pa.array(values, None if values else pa.string())
+        column = pa.array(values, None if values else pa.string())
+        if not _has_empty_struct(column.type):
+            return column
     except (pa.ArrowException, OverflowError):
-        return pa.array([None if value is None else str(value) for value in values])
+        pass
+    return pa.array([None if value is None else str(value) for value in values])
+
+
+def _has_empty_struct(kind: pa.DataType) -> bool:
+    """Arrow's type for `{}`, which no engine can store."""
+    inner = (kind.field(at).type for at in range(kind.num_fields))
+    return kind == pa.struct([]) or any(map(_has_empty_struct, inner))

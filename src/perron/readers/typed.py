@@ -103,6 +103,8 @@ def plain_type(kind: pa.DataType) -> pa.DataType:
         kind = kind.value_type
     if pa.types.is_fixed_size_binary(kind) or kind in (pa.large_binary(), pa.binary_view()):
         return pa.binary()
+    if kind == pa.float16():  # which neither DuckDB nor Spark has
+        return pa.float32()
     return pa.string() if is_text(kind) or kind in (pa.null(), pa.uuid()) else kind
 
 

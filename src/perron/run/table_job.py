@@ -17,7 +17,6 @@ from perron.graph.table import Column, LoadedTable, Summary, load_table
 from perron.model.files import is_url
 from perron.readers.sources import expand
 from perron.run.job import Job
-from perron.run.result import Result
 
 
 class TableKeywords(ClusterKeywords, LayoutKeywords, total=False):
@@ -55,7 +54,7 @@ class TableJob(Job):
             loaded = load_table(
                 self.backend,
                 self.db,
-                readable(self._source, self),
+                self.backend.readable(self._source),
                 self._layout,
                 columns=columns,
                 names=names,
@@ -66,11 +65,3 @@ class TableJob(Job):
         if skipped := loaded.loading.get("skipped"):
             problems["bad_rows"] = {"count": skipped, "examples": loaded.bad_rows}
         return loaded
-
-
-def readable(source: Any, job: Job) -> Any:
-    """A result as a data frame for the job's engine, and any other source as it is."""
-    if not isinstance(source, Result):
-        return source
-    stays = source.record["engine"] == job.record["engine"] == "spark"
-    return source.to_spark() if stays else source.to_arrow()

@@ -72,7 +72,7 @@ def load_table(
         raise InputError(f"The column names {listed(names)} must differ, and none be empty.")
     with ExitStack() as scratch:
         table: TableInput
-        files = stager.find(paths, scratch) if (paths := paths_of(source)) else []
+        files = list(backend.find_files(paths, scratch)) if (paths := paths_of(source)) else []
         if files and (kind := format_of(files, options)) != "parquet":
             table = _open_text(files, kind, request, options, backend, scratch)
         elif columns is None:
@@ -114,7 +114,7 @@ def load_lines(
     if not (paths := paths_of(source)):
         raise InputError("Lines are read from files. Give one path or more.")
     with ExitStack() as scratch:
-        table = LineTable(stager.find(paths, scratch), options)
+        table = LineTable(backend.find_files(paths, scratch), options)
         stored = _read(table, db, stager.hold)
     total = table.account.total
     return LoadedTable(stored, table.names, {"lines": total.lines, **total.counts})
@@ -134,7 +134,7 @@ def _open_text(
             "Make it a graph folder with 'perron build edges', or give --input-format delimited."
         )
     _warn_of_partitions(files[0].name)
-    encoding = None if options.is_utf8 else options.encoding
+    encoding = options.transcoded_from
     may_be_json = options.input_format != "delimited"
     arrays = [at for at, file in enumerate(files) if may_be_json and is_json_array(file, encoding)]
     if not arrays:

@@ -1,21 +1,18 @@
 """How Spark takes in a general table: the executors parse it, unless it is small."""
 
 from collections.abc import Sequence
-from contextlib import ExitStack
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet
 
-from perron.engines.spark.paths import literal_path
 from perron.engines.sql import Table
 from perron.graph.backend import is_spark_frame
 from perron.graph.table.staging import Stager, Summary
-from perron.model.files import is_url
 from perron.readers.batch import staged_schema
 from perron.readers.options import ReadOptions
 from perron.readers.sources import LocalFile, Source
-from perron.readers.spark_files import remote_files, stage_text, url_of
+from perron.readers.spark_files import parquet_frame, stage_text
 from perron.readers.table.columns import Request
 from perron.readers.table.inputs import TableInput
 from perron.readers.table.spark_rows import FrameTable
@@ -25,15 +22,6 @@ DRIVER_BYTES = 1 << 20  # up to here, starting Python on the executors takes lon
 
 
 class SparkStager(Stager):
-    def find(self, inputs: Sequence[str], scratch: ExitStack) -> list[Source]:
-        files: list[Source] = []
-        for given in inputs:
-            if is_url(given):
-                files += remote_files(given, self.engine, self.backend.storage)
-            else:
-                files += super().find([given], scratch)
-        return files
-
     def keep(self, sql: str) -> Table:
         return self.db.place(sql, by=())
 
@@ -58,8 +46,7 @@ class SparkStager(Stager):
         if is_spark_frame(source):
             return source
         with self.engine.working():
-            read = self.engine.spark.read.options(mergeSchema=True, recursiveFileLookup=True)
-            return read.parquet(*(literal_path(url_of(file)) for file in source))
+            return parquet_frame(source, self.engine)
 
     def hold(self, source: TableInput) -> Table:
         return self.stage(source, None)

@@ -1,7 +1,7 @@
 """How each engine takes in a general table."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, nullcontext
+from contextlib import nullcontext
 from itertools import chain
 from typing import Any, cast
 
@@ -14,7 +14,7 @@ from perron.graph.backend import Backend, is_spark_frame
 from perron.model.errors import InputError
 from perron.readers.batch import staged_rows, staged_schema
 from perron.readers.options import ReadOptions
-from perron.readers.sources import LocalFile, Source, local_files
+from perron.readers.sources import LocalFile
 from perron.readers.table.columns import Request
 from perron.readers.table.inputs import TableInput, TypedTable
 from perron.readers.table.times import STAMP
@@ -33,9 +33,6 @@ class Stager:
     def __init__(self, backend: Backend, db: Scope) -> None:
         self.backend, self.db = backend, db
         self.engine: Any = db.engine
-
-    def find(self, inputs: Sequence[str], scratch: ExitStack) -> list[Source]:
-        return list(local_files(inputs, scratch, self.backend.settings.temp_dir))
 
     def keep(self, sql: str) -> Table:
         """Store rows in their order."""
@@ -87,9 +84,7 @@ class Stager:
         for at, reading in enumerate(source.readings.values()):
             if reading.kind == "timestamp":  # once, not in every query
                 rows = rows.set_column(at, rows.column_names[at], rows[at].cast(STAMP))
-        staged = self.db.view("SELECT NULL")  # a name that the scope frees
-        with self.engine.connection() as cursor:
-            cursor.from_arrow(rows).create_view(staged.name, replace=True)
+        staged = self.db.own(self.engine.view_arrow(rows))
         table = self.db.view(self.select(source, rows.column_names, staged))
         table.rows = len(rows)
         return table

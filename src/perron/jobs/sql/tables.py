@@ -12,7 +12,6 @@ from perron.model.errors import InputError
 from perron.model.text import listed, quoted
 from perron.readers.options import ReadOptions
 from perron.run.job import Job
-from perron.run.table_job import readable
 
 _NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 
@@ -56,4 +55,4 @@ def _parts(
         yield f"{name}_vertices", f"{path}/{folder.VERTICES}", ReadOptions()
         yield f"{name}_edges", f"{path}/{folder.EDGES}", ReadOptions()
     else:
-        yield name, readable(given, job), options
+        yield name, job.backend.readable(given), options

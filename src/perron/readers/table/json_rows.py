@@ -17,6 +17,7 @@ from perron.model.arrays import one_chunk
 from perron.model.errors import InputError
 from perron.readers.batch import Batch, Rows, Tally
 from perron.readers.cells import split_lines
+from perron.readers.jsonl import load_object
 from perron.readers.sample import Layout, Sample
 from perron.readers.sources import MAX_LINE_BYTES, LocalFile, Source
 from perron.readers.table.columns import Request
@@ -79,7 +80,7 @@ class JsonTableParser:
         for number, line in enumerate(lines.to_pylist(), 1):
             if not line.strip():
                 tally.counts["blanks"] += 1
-            elif (record := _load_object(line)) is None:
+            elif (record := load_object(line)) is None:
                 tally.reject(np.array([number]), "this is not a JSON object. Correct it")
             else:
                 records.append(record)
@@ -101,17 +102,9 @@ def _text(value: Any) -> str | None:
     return text if text.isascii() else text.encode(errors="backslashreplace").decode()
 
 
-def _load_object(line: str) -> dict[str, Any] | None:
-    try:
-        record = json.loads(line)
-    except (ValueError, RecursionError):
-        return None
-    return record if isinstance(record, dict) else None
-
-
 def settle_json(sample: Sample, request: Request, late_keys: list[str]) -> Layout:
     head = sample.tally_above(sample.content[0])
-    records = [record for at in sample.content if (record := _load_object(sample.lines[at]))]
+    records = [record for at in sample.content if (record := load_object(sample.lines[at]))]
     if not records:
         raise InputError(
             f"{sample.name}, line {head.lines + 1}: this is not a JSON object on one line. Save "

@@ -21,6 +21,7 @@ from perron.readers.options import WHITESPACE
 from perron.readers.table.brackets import bare_lines
 from perron.readers.table.readings import Reading
 from perron.readers.table.values import read_values
+from perron.readers.tidy import is_plain_utf8
 from perron.readers.values import is_blank
 
 _STAND_IN = b"\x1e"  # for a delimiter of several bytes
@@ -64,7 +65,7 @@ class TableParser(DelimitedParser):
     def _is_tidy(self, text: bytes) -> bool:
         if any(byte in text for byte in (b'"', b"\0", _STAND_IN)):
             return False
-        if not text.isascii() and not _is_plain_utf8(text):
+        if not text.isascii() and not is_plain_utf8(text):
             return False
         marks = [mark for mark in map(str.encode, self.comment_marks) if mark in text]
         return not any(_starts_a_line(mark, text) for mark in marks)
@@ -160,13 +161,6 @@ def _trimmed(cells: pa.Array) -> pa.Array:
     signed = data.view(np.int8)
     ends = (signed.take(places, mode="clip") for places in (offsets[:-1], offsets[1:] - 1))
     return pc.utf8_trim_whitespace(cells) if any(e.min() <= ord(" ") for e in ends) else cells
-
-
-def _is_plain_utf8(text: bytes) -> bool:
-    try:
-        return "\ufeff" not in text.decode()
-    except UnicodeDecodeError:
-        return False
 
 
 def _starts_a_line(mark: bytes, text: bytes) -> bool:
