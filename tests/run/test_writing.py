@@ -25,3 +25,16 @@ def test_decimals_are_numbers_in_a_worksheet_unless_it_would_round_them(tmp_path
     found.write(tmp_path / "out.xlsx")
     cells = [price for _, price in openpyxl.load_workbook(tmp_path / "out.xlsx").active.values]
     assert cells == ["a.price", 19.9, 1234567890123.45, *prices[2:]]
+
+
+def test_every_output_takes_a_tilde_and_spares_a_full_folder(cli, write, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    write("home/mine/notes.txt", "keep")
+    perron.generate_graph("~/edges.txt", scale=4, edges=20)
+    assert cli("degrees", "~/edges.txt", "--record=~/run.json").status == 0
+    with pytest.raises(perron.InputError, match="mine"):
+        perron.build_edges(perron.read("~/edges.txt"), "~/mine")
+    with pytest.raises(perron.InputError, match="mine already exists"):
+        perron.experiment("~/edges.txt", "~/mine")
+    written = {file.name for file in (tmp_path / "home").rglob("*")}
+    assert written == {"edges.txt", "run.json", "mine", "notes.txt"}

@@ -25,7 +25,7 @@ from perron.engines.spark.session import check_master, driver_memory
 from perron.graph.graph import FileOptions, Graph
 from perron.model.arrays import Array, to_numpy
 from perron.model.errors import InputError, PerronError
-from perron.model.files import StrPath, check_target, replacing
+from perron.model.files import StrPath, check_target, replacing, with_home
 from perron.model.record import Metrics, RunRecord, write_record
 from perron.model.text import duration
 from perron.reports.comparison import working_seconds
@@ -58,6 +58,7 @@ def experiment(
     paths = [os.fspath(inputs)] if isinstance(inputs, str | os.PathLike) else list(inputs)
     partitionings = [partitionings] if isinstance(partitionings, str) else partitionings
     masters = [masters] if isinstance(masters, str) else masters
+    output = with_home(output)
     _check(paths, output, partitionings, masters, repeats, iterations)
     if unfit := options.keys() & {"engine", "master", "partitioning", "checkpoint_dir", "resume"}:
         raise TypeError(f"experiment() does not take {min(unfit)!r}")

@@ -25,6 +25,7 @@ def check_target(target: StrPath, inputs: Iterable[StrPath] = ()) -> None:
     """Refuse an output path that cannot be written, or that would destroy an input."""
     if is_url(target):
         return
+    target = with_home(target)
     path = Path(target).resolve()
     if not path.parent.is_dir() and not Path(target).exists():
         raise InputError(f"Cannot write {target}: its folder does not exist. Create it first.")
@@ -49,7 +50,7 @@ def replacing(target: StrPath) -> Iterator[Path]:
     if is_url(target):
         raise InputError(f"Cannot write {target} from this machine. Give a local path.")
     check_target(target)
-    path = Path(target).resolve()
+    path = Path(with_home(target)).resolve()
     try:
         with tempfile.TemporaryDirectory(prefix=".perron-", dir=path.parent) as scratch:
             draft = Path(scratch, "new", path.name)

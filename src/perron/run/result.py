@@ -96,7 +96,6 @@ class Result:
         """Write the run as one HTML page that works offline."""
         from perron.reports.runs import write_report
 
-        path = with_home(path)
         check_target(path, self._files)
         write_report([self.record], path)
 
