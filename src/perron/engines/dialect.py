@@ -44,6 +44,10 @@ class Dialect:
     def array(self, items: Iterable[str]) -> str:
         return f"{'ARRAY' if self is SPARK else 'LIST_VALUE'}({', '.join(items)})"
 
+    def explode(self, array: str) -> str:
+        """In a SELECT list, a row for each item."""
+        return f"{'EXPLODE' if self is SPARK else 'UNNEST'}({array})"
+
     def divide(self, dividend: str, divisor: str | int) -> str:
         """Integer division."""
         return f"({dividend} {'DIV' if self is SPARK else '//'} {divisor})"

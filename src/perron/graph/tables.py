@@ -96,13 +96,17 @@ class TableGraph(GraphData):
     @cached_property
     def degrees(self) -> Table:
         """(v, in_degree, out_degree, degree), for every vertex"""
-        incoming, outgoing = "COALESCE(i.n, 0)", "COALESCE(o.n, 0)"
+        ends = ("src", "dst") if self.directed else ("src",)  # undirected arcs come in pairs
+        counts = [f"COALESCE(n_{end}, 0)" for end in ends]
+        joins = (
+            f"LEFT JOIN (SELECT {end} AS v, COUNT(*) AS n_{end} FROM {self.arcs} GROUP BY {end}) "
+            "USING (v)"
+            for end in ends
+        )
         return self.db.store(f"""
-            SELECT v, {incoming} AS in_degree, {outgoing} AS out_degree,
-                   {outgoing} + {incoming if self.directed else 0} AS degree
-            FROM {self.vertices}
-            LEFT JOIN (SELECT dst AS v, COUNT(*) AS n FROM {self.arcs} GROUP BY dst) i USING (v)
-            LEFT JOIN (SELECT src AS v, COUNT(*) AS n FROM {self.arcs} GROUP BY src) o USING (v)
+            SELECT v, {counts[-1]} AS in_degree, {counts[0]} AS out_degree,
+                   {" + ".join(counts)} AS degree
+            FROM {self.vertices} {" ".join(joins)}
         """)
 
     def attributes(self, table: Table) -> list[str]:

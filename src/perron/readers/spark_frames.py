@@ -47,8 +47,9 @@ class FrameInput(Input):
         found = db.rows(f"""
             SELECT fault, COUNT(*) AS n, MIN(example) AS example FROM (
                 SELECT {fault} AS fault, {example} AS example FROM {table})
-            WHERE fault IS NOT NULL GROUP BY fault ORDER BY fault
+            WHERE fault IS NOT NULL GROUP BY fault
         """)
+        found.sort(key=lambda row: row["fault"])  # ORDER BY would cost a job that samples
         skipped = sum(row["n"] for row in found)
         if found:
             cause = f"in the row {quoted(found[0]['example'], 120)}, {found[0]['fault']}"

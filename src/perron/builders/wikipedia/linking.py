@@ -4,7 +4,6 @@ from typing import Any
 
 from perron.builders.wikipedia.pages import ARTICLE, END, REDIRECT
 from perron.builders.wikipedia.problems import EXAMPLES, Problem
-from perron.engines.dialect import SPARK
 from perron.engines.sql import Scope, Table
 from perron.graph.tables import NUMBER, TableGraph
 
@@ -16,7 +15,7 @@ class Linker:
 
     def __init__(self, db: Scope, rows: Table) -> None:
         self.db, self.rows = db, rows
-        self._explode = "EXPLODE" if db.dialect is SPARK else "UNNEST"
+        self._targets = db.dialect.explode("targets")
         self._found: dict[Problem, str] = {}
 
     def graph(self, has_redirects: bool) -> TableGraph:
@@ -31,7 +30,7 @@ class Linker:
         )
         targets = f"""(
             SELECT DISTINCT target FROM (
-                SELECT {self._explode}(targets) AS target FROM {self.rows}
+                SELECT {self._targets} AS target FROM {self.rows}
                 WHERE kind = '{ARTICLE}'))
         """
         # Each distinct target is resolved once, and not once for each link to it.
@@ -59,7 +58,7 @@ class Linker:
             f"""
             SELECT {small(e=ends)} src, dst, CASE WHEN dst IS NULL THEN target END AS dead_end,
                    COUNT(*) AS n
-            FROM (SELECT {small(v=vertices)} v.{NUMBER} AS src, {self._explode}(targets) AS target
+            FROM (SELECT {small(v=vertices)} v.{NUMBER} AS src, {self._targets} AS target
                   FROM {self.rows} p JOIN {vertices} v ON p.name = v.id WHERE kind = '{ARTICLE}') l
             JOIN {ends} e USING (target) GROUP BY 1, 2, 3
             """,
@@ -84,7 +83,7 @@ class Linker:
         pages = f"FROM {self.rows} WHERE kind = '{REDIRECT}'"
         table = db.store(f"""
             SELECT r.name, MIN(target) AS target, FALSE AS is_final
-            FROM (SELECT name, {self._explode}(targets) AS target {pages}
+            FROM (SELECT name, {self._targets} AS target {pages}
                   UNION ALL SELECT name, NULL {pages}) r
             LEFT JOIN {articles} a ON r.name = a.name WHERE a.name IS NULL GROUP BY r.name
         """)
@@ -122,7 +121,7 @@ class Linker:
             for problem, sql in self._found.items()
         ]
         cases = self.db.store(f"""
-            SELECT kind, {self._explode}(targets) AS example, 0 AS n {parsed}
+            SELECT kind, {self._targets} AS example, 0 AS n {parsed}
             UNION ALL SELECT kind, NULL, n {parsed} UNION ALL {" UNION ALL ".join(linked)}
         """)
         totals = self.db.rows(f"SELECT kind, CAST(SUM(n) AS BIGINT) AS n FROM {cases} GROUP BY 1")

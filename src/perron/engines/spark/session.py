@@ -20,8 +20,16 @@ from perron.model.text import quoted
 
 _LEAST_JAVA = 17
 _MASTER = r"local(\[(\*|[1-9]\d*)(, *\d+)?\])?|local-cluster\[.+\]|yarn|(spark|k8s|sc)://.+"
-# Batch work wants throughput, and a growing heap far fewer page faults.
-_JVM_OPTIONS = "-XX:+UseParallelGC" + " -XX:+UseTransparentHugePages" * (sys.platform == "linux")
+_JVM_OPTIONS = (
+    "-XX:+UseParallelGC",  # batch work wants throughput
+    *["-XX:+UseTransparentHugePages"] * (sys.platform == "linux"),  # far fewer page faults
+    # A hundred times the defaults, with which the optimising compiler spends a core on Spark's
+    # planner for the first minute. Code that runs for each row still passes these at once.
+    "-XX:Tier4InvocationThreshold=500000",
+    "-XX:Tier4MinInvocationThreshold=60000",
+    "-XX:Tier4CompileThreshold=1500000",
+    "-XX:Tier4BackEdgeThreshold=4000000",
+)
 _DRIVER_SHARE = 0.5  # of free memory; Python workers and the page cache need the rest
 
 
@@ -118,7 +126,7 @@ def _start(master: str | None, settings: Settings) -> Any:
         conf |= {
             "spark.driver.host": "127.0.0.1",
             "spark.driver.bindAddress": "127.0.0.1",
-            "spark.driver.extraJavaOptions": _JVM_OPTIONS,
+            "spark.driver.extraJavaOptions": " ".join(_JVM_OPTIONS),
             "spark.ui.enabled": "false",
         }
     if settings.temp_dir:
