@@ -19,7 +19,8 @@ from perron.readers.values import as_integers
 _PUNCTUATION = r"[,;:|\[\]]"
 _NUMBERS = r"\s*-?\d++\s*+:?[-\d\s,;|\[\]]*"  # any later colon is part of an id
 _KEY_AND_COLON = r'^( *"(?:[^"]|"")*"|[^\t]+?):(?:\s|$)'  # the colon of http://a ends no key
-_KEY_AND_LIST = r"^([^\t]+?)(?::|\t)\s*\[(.*)\],?\s*$"
+_KEY_AND_LIST = r"^([^\t\[][^\t]*?)(?::|\t)\s*\[(.*)\],?\s*$"  # after [a], [b] is an id too
+_AS_PRINTED = r"^([^\t,\[]+) \[([^\[\]]*)\]\s*$"  # by print(key, values)
 _AS_PYTHON_QUOTES = r"(^|,)\s*'([^']*)'"
 
 Rewrites = tuple[tuple[str, str], ...]  # patterns and their replacements
@@ -94,16 +95,14 @@ def _shape(lines: list[str], sample: Sample) -> tuple[str, Rewrites]:
         punctuated = any(re.search(_PUNCTUATION, line) for line in lines)
         return WHITESPACE, ((_PUNCTUATION, " "),) if punctuated else ()
     bare = [re.sub(r'"(?:[^"]|"")*"', "x", line) for line in lines]
-    lists = [match for line in bare if (match := re.match(_KEY_AND_LIST, line))]
-    if len(lists) == len(bare):
-        if any("," in match[1] for match in lists):
-            raise _unclear(sample)
-        return ",", ((_KEY_AND_LIST, r"\1,\2"), (_AS_PYTHON_QUOTES, r'\1"\2"'))
+    for form in (_KEY_AND_LIST, _AS_PRINTED):
+        if lists := _entries(form, bare):
+            delimiter = _list_delimiter(lists, sample)
+            return delimiter, ((form, f"\\1{delimiter}\\2"), (_AS_PYTHON_QUOTES, r'\1"\2"'))
     text = "\n".join(bare)
     delimiter = next((mark for mark in "\t,;|" if mark in text), WHITESPACE)
-    keys = [match[1].strip() for line in bare if (match := re.match(_KEY_AND_COLON, line))]
-    if len(keys) == len(bare):
-        if delimiter == WHITESPACE and any(" " in key for key in keys):
+    if keys := _entries(_KEY_AND_COLON, bare):
+        if delimiter == WHITESPACE and _have_spaces(keys, 1):
             delimiter = ","  # spaces belong to the ids, and no list so far has two
         return delimiter, ((_KEY_AND_COLON, f"\\1{delimiter}"),)
     pairs = [line.split("\t") for line in bare if "\t" in line]
@@ -115,6 +114,32 @@ def _shape(lines: list[str], sample: Sample) -> tuple[str, Rewrites]:
                     raise _unclear(sample)
                 return mark, (("\t", mark),)
     return delimiter, ()
+
+
+def _entries(form: str, lines: list[str]) -> list[re.Match[str]]:
+    """The lines of a form, if every other line is a vertex alone."""
+    matches = [re.match(form, line) for line in lines]
+    entries = [match for match in matches if match]
+    marks = r"[\t,;|]" if _have_spaces(entries, 1) else r"[\s,;|]"
+    others = (line.strip() for line, match in zip(lines, matches, strict=True) if not match)
+    return [] if any(re.search(marks, line) for line in others) else entries
+
+
+def _have_spaces(entries: list[re.Match[str]], part: int) -> bool:
+    return any(" " in entry[part].strip() for entry in entries)
+
+
+def _list_delimiter(lists: list[re.Match[str]], sample: Sample) -> str:
+    """Commas, unless the lists show another mark and neither a comma nor Python's quotes."""
+    items = "\n".join(entry[2] for entry in lists)
+    delimiter = next((mark for mark in ",;|" if mark in items), None)
+    if re.search(_AS_PYTHON_QUOTES, items, re.MULTILINE):
+        delimiter = ","
+    elif delimiter is None:
+        delimiter = WHITESPACE if _have_spaces(lists, 2) and not _have_spaces(lists, 1) else ","
+    if any(delimiter in entry[1].strip() for entry in lists):
+        raise _unclear(sample)
+    return delimiter
 
 
 def _unclear(sample: Sample) -> InputError:
