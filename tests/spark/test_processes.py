@@ -214,6 +214,8 @@ graph = perron.read("graph", engine="spark")
 native = perron.read("graph")
 for algorithm in (perron.components, perron.triangles):
     assert algorithm(graph).to_arrow().equals(algorithm(native).to_arrow())
+ours, theirs = (one.with_attributes(perron.degrees(one)).vertices() for one in (graph, native))
+assert [row.asDict() for row in ours.collect()] == theirs.to_pylist()
 print(json.dumps(runs))
 """
 

@@ -42,8 +42,18 @@ def local_checkpoint(frame: Any, **options: Any) -> Any:
 def cached_rows(frame: Any) -> Any:
     """A persisted DataFrame whose plan is its cache alone."""
     spark = frame.sparkSession
-    package = spark._jvm.org.apache.spark.sql
-    package = package if spark.version.startswith("3.") else package.classic
-    datasets = getattr(getattr(package, "Dataset$"), "MODULE$")
+    package, is_old = spark._jvm.org.apache.spark.sql, spark.version.startswith("3.")
+    datasets = _companion(package if is_old else package.classic, "Dataset")
     plan = frame._jdf.toDF().queryExecution().withCachedData()
+    if is_old and plan.nodeName() == "InMemoryRelation" and plan.outputOrdering().nonEmpty():
+        # Where a query reads it twice, Spark 3.5 renames its columns but not those of its order.
+        no_order = plan.outputOrdering().take(0)
+        plan = _companion(package.execution.columnar, "InMemoryRelation").apply(
+            plan.output(), plan.cacheBuilder(), no_order, plan.statsOfPlanToCache()
+        )
     return DataFrame(datasets.ofRows(spark._jsparkSession, plan), spark)
+
+
+def _companion(package: Any, name: str) -> Any:
+    """A Scala `object`."""
+    return getattr(getattr(package, f"{name}$"), "MODULE$")
