@@ -160,3 +160,8 @@ def test_id_types_that_spell_one_value_in_two_ways_are_refused(embedded, one, ot
 def test_half_floats_are_widened(embedded):
     edges = {"src": [1], "dst": [2], "share": pa.array([0.5]).cast(pa.float16())}
     assert rows_of(perron.Graph(edges, engine=embedded))[1] == [(1, 2, 0.5)]
+
+
+def test_none_leaves_a_setting_at_its_default(embedded):
+    graph = perron.Graph({"src": [1], "dst": [2]}, engine=embedded, conf=None, partitioning=None)
+    assert graph.has_vertex(2)

@@ -43,7 +43,7 @@ def settings_of(
     options: Mapping[str, Any], sources: Iterable[Any] = (), default: EngineName = "native"
 ) -> Settings:
     """Unless an engine is named, a Spark session or a Spark DataFrame among `sources` chooses."""
-    given = _fields_of(Settings, options)
+    given = {k: v for k, v in _fields_of(Settings, options).items() if v is not None}
     sessions = [given.get("spark"), *(s.sparkSession for s in sources if is_spark_frame(s))]
     session = next((session for session in sessions if session is not None), None)
     given["engine"] = given.get("engine") or (default if session is None else "spark")
