@@ -42,9 +42,8 @@ def headline(application: Application, error: str) -> str:
     """An error in one line: the last of a Python traceback, or the first with its root cause."""
 
     def shown(line: str, limit: int = _LONGEST_MESSAGE) -> str:
-        line = application.settings.secrets.redact(
-            line
-        ).strip()  # first, or half a secret would be left
+        # Before it is cut, or half a secret would be left.
+        line = application.settings.secrets.redact(line).strip()
         return line if len(line) <= limit else line[:limit] + "…"
 
     first = error.strip().partition("\n")[0]
