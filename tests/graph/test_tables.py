@@ -152,8 +152,8 @@ def test_id_types_that_cannot_share_a_column_are_refused(embedded, other):
         (pa.array([7]), pa.array([Decimal("7.00")])),
     ],
 )
-def test_id_types_that_spell_one_value_in_two_ways_are_refused(embedded, one, other):
-    with pytest.raises(perron.InputError, match="Give every id column one type"):
+def test_id_types_that_spell_one_value_in_two_ways_get_a_warning(embedded, one, other):
+    with pytest.warns(perron.PerronWarning, match="Give every id column one type"):
         perron.Graph({"src": one, "dst": other}, engine=embedded)
 
 

@@ -26,9 +26,8 @@ from perron.graph.graph import FileOptions, Graph
 from perron.model.arrays import Array, to_numpy
 from perron.model.errors import InputError, PerronError
 from perron.model.files import StrPath, check_target, replacing, with_home
-from perron.model.record import Metrics, RunRecord, write_record
+from perron.model.record import Metrics, RunRecord, working_seconds, write_record
 from perron.model.text import duration
-from perron.reports.comparison import working_seconds
 from perron.reports.runs import write_report
 
 PARTITIONINGS: tuple[PartitioningName, ...] = ("none", "source", "destination", "grid", "blocks")

@@ -128,6 +128,10 @@ def write_record(record: RunRecord, path: StrPath) -> None:
         draft.write_text(record_text(record), encoding="utf-8")
 
 
+def working_seconds(run: RunRecord) -> float:
+    return sum(phase["seconds"] for phase in run["phases"] if phase["name"] != "start")
+
+
 def read_record(path: StrPath) -> RunRecord:
     try:
         text = Path(path).read_bytes()

@@ -110,12 +110,14 @@ def common_id_type(kinds: Iterable[pa.DataType]) -> pa.DataType:
         return pa.uint64() if pa.uint64() in distinct else pa.int64()
     if all(pa.types.is_integer(kind) or pa.types.is_floating(kind) for kind in distinct):
         return pa.float64()
-    # As text, one value would be spelt in two ways, such as 7 and 7.00.
     times = {kind for kind in distinct if pa.types.is_temporal(kind)}
     scales = {getattr(kind, "scale", 0) for kind in distinct if _is_number(kind)}
     if len(times) > 1 or len(scales) > 1:
         names = " and ".join(sorted(map(str, distinct)))
-        raise InputError(f"The ids are of the types {names}. Give every id column one type.")
+        warn(
+            f"The ids are of the types {names}, so they become text, in which equal values may "
+            "differ. Give every id column one type."
+        )
     return pa.string()
 
 

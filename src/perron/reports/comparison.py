@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from statistics import median
 from typing import Any
 
-from perron.model.record import RunRecord
+from perron.model.record import RunRecord, working_seconds
 from perron.model.text import counted, duration, size
 
 LEAST_RUNS = 4  # two equal setups separate by chance 2 times in C(8, 4) = 70
@@ -20,10 +20,6 @@ TRAFFIC = {
     "broadcast_bytes": "broadcast",
     "collected_bytes": "collected",
 }
-
-
-def working_seconds(run: RunRecord) -> float:
-    return sum(phase["seconds"] for phase in run["phases"] if phase["name"] != "start")
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ from perron.graph.keywords import ClusterKeywords, check_keywords, paths_of, set
 from perron.graph.tables import TableGraph
 from perron.model.errors import InputError
 from perron.model.files import StrPath, is_url
-from perron.model.record import RunRecord
+from perron.model.record import RunRecord, working_seconds
 from perron.model.text import counted, duration, listed
 from perron.readers.sources import LocalFile, Source, local_files
 from perron.run.job import Job
@@ -128,8 +128,7 @@ def _describe(record: RunRecord, graph: TableGraph) -> None:
     read = [counted(loading["articles"], "article")]
     if redirects := loading["redirects"]:
         read.append(counted(redirects, "redirect"))
-    seconds = sum(phase["seconds"] for phase in record["phases"] if phase["name"] != "start")
     record["summary"] = [
-        f"Read {' and '.join(read)} in {duration(seconds)}: "
+        f"Read {' and '.join(read)} in {duration(working_seconds(record))}: "
         f"{counted(graph.vertex_count, 'vertex', 'vertices')}, {counted(graph.edge_count, 'edge')}."
     ]
