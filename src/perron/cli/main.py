@@ -41,7 +41,7 @@ def _root(
     """
 
 
-def build_app() -> typer.Typer:
+def build_app(wanted: str = "") -> typer.Typer:
     app = typer.Typer(
         add_completion=False,
         no_args_is_help=True,
@@ -50,7 +50,7 @@ def build_app() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
     app.callback()(_root)
-    commands.register_all(commands.__name__, app)
+    commands.register_all(commands.__name__, app, wanted)
     return app
 
 
@@ -77,7 +77,8 @@ def run(arguments: Sequence[str]) -> int:
                 warnings.simplefilter("ignore")
             warnings.simplefilter("always", PerronWarning)
             warnings.showwarning = _show_warning
-            build_app()([word for word in arguments if word != "--debug"], prog_name="perron")
+            words = [word for word in arguments if word != "--debug"]
+            build_app(*words[:1])(words, prog_name="perron")
     except SystemExit as end:
         # Typer turns a closed pipe into status 1; a reader that has seen enough is no failure.
         return 0 if isinstance(end.__context__, BrokenPipeError) else int(end.code or 0)

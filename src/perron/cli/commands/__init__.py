@@ -12,8 +12,10 @@ import typer
 from perron.cli.options import with_shared_options
 
 
-def register_all(package: str, app: typer.Typer) -> None:
-    for found in pkgutil.iter_modules(importlib.import_module(package).__path__):
+def register_all(package: str, app: typer.Typer, wanted: str = "") -> None:
+    """Only the `wanted` command if there is one: building the others would slow every start."""
+    modules = list(pkgutil.iter_modules(importlib.import_module(package).__path__))
+    for found in [module for module in modules if module.name == wanted] or modules:
         module = importlib.import_module(f"{package}.{found.name}")
         if found.ispkg:
             module.register(app)
