@@ -110,6 +110,13 @@ def test_under_spark_submit_the_bytes_are_those_of_the_event_log(edges, write, t
     assert figures == {key: logged[key] for key in figures}
 
 
+def is_executor(process):
+    try:
+        return "CoarseGrainedExecutorBackend" in " ".join(process.cmdline())
+    except psutil.NoSuchProcess:  # Hadoop runs short commands, such as chmod
+        return False
+
+
 def test_a_lost_executor_does_not_lose_the_run(edges):
     command = [
         *(*PERRON, "pagerank", edges, "--engine", "spark", "--master", "local-cluster[2,1,1024]"),
@@ -123,11 +130,7 @@ def test_a_lost_executor_does_not_lose_the_run(edges):
             assert run.poll() is None, run.stderr.read()
             time.sleep(0.05)
         children = psutil.Process(run.pid).children(recursive=True)
-        executors = [
-            child
-            for child in children
-            if "CoarseGrainedExecutorBackend" in " ".join(child.cmdline())
-        ]
+        executors = list(filter(is_executor, children))
         assert len(executors) == 2
         executors[0].kill()
         assert not Path("run.json").exists()
