@@ -3,6 +3,7 @@
 import json
 from contextlib import ExitStack
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import pyarrow as pa
@@ -92,9 +93,12 @@ def write_tables(graph: GraphData, backend: Backend, folder: StrPath) -> None:
 
     assert isinstance(graph, ArrayGraph)
     write_batches(graph.vertex_table.to_reader(), f"{folder}/{VERTICES}")
-    schema = next(graph.edge_parts()).schema
-    batches = (batch for part in graph.edge_parts() for batch in part.combine_chunks().to_batches())
-    write_batches(pa.RecordBatchReader.from_batches(schema, batches), f"{folder}/{EDGES}")
+    parts = graph.edge_parts()
+    first = next(parts)
+    batches = (
+        batch for part in chain([first], parts) for batch in part.combine_chunks().to_batches()
+    )
+    write_batches(pa.RecordBatchReader.from_batches(first.schema, batches), f"{folder}/{EDGES}")
 
 
 def write_manifest(graph: GraphData, storage: Storage, folder: StrPath, build: RunRecord) -> None:

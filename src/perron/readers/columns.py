@@ -127,9 +127,9 @@ def _find(role: Role, names: Sequence[str], place: str) -> int | None:
                 f"{counted(len(names), 'column')}. Positions start at 1."
             )
         return role.position - 1
-    given = role.given_name
+    given, accepted = role.given_name, _accepted_names(role)
     matches = [i for i, name in enumerate(names) if given and name == given] or [
-        i for i, name in enumerate(names) if fold(name) in _accepted_names(role)
+        i for i, name in enumerate(names) if fold(name) in accepted
     ]
     if len(matches) > 1:
         remedy = "Rename one" if role.name == "id" else f"Give its position with --{role.name}"

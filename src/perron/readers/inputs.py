@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import pyarrow as pa
 
 from perron.engines.native.threads import Threads
+from perron.model.arrays import is_number
 from perron.model.errors import InputError, warn
 from perron.model.text import counted, quoted
 from perron.readers.batch import Batch, Tally
@@ -111,7 +112,7 @@ def common_id_type(kinds: Iterable[pa.DataType]) -> pa.DataType:
     if all(pa.types.is_integer(kind) or pa.types.is_floating(kind) for kind in distinct):
         return pa.float64()
     times = {kind for kind in distinct if pa.types.is_temporal(kind)}
-    scales = {getattr(kind, "scale", 0) for kind in distinct if _is_number(kind)}
+    scales = {getattr(kind, "scale", 0) for kind in distinct if is_number(kind)}
     if len(times) > 1 or len(scales) > 1:
         names = " and ".join(sorted(map(str, distinct)))
         warn(
@@ -119,11 +120,6 @@ def common_id_type(kinds: Iterable[pa.DataType]) -> pa.DataType:
             "differ. Give every id column one type."
         )
     return pa.string()
-
-
-def _is_number(kind: pa.DataType) -> bool:
-    types = pa.types
-    return bool(types.is_integer(kind) or types.is_floating(kind) or types.is_decimal(kind))
 
 
 def check_integers_fit(kind: pa.DataType, low: float, high: float) -> None:

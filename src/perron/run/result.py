@@ -1,6 +1,7 @@
 """What every algorithm returns."""
 
 import html
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, cast
@@ -10,7 +11,7 @@ import pyarrow as pa
 from perron.graph.graph import Graph
 from perron.model.checks import check_count
 from perron.model.errors import InputError
-from perron.model.files import StrPath, check_target, with_home
+from perron.model.files import StrPath, check_target
 from perron.model.record import RunRecord
 from perron.model.text import cell, counted, listed, quoted, table_lines
 from perron.readers.columns import fold, free_name
@@ -78,7 +79,7 @@ class Result:
 
     def write(self, path: StrPath) -> None:
         """Write .csv, .tsv, .jsonl, .parquet or .xlsx, whole or not at all."""
-        path, suffix = with_home(path), writers.suffix_of(path)
+        suffix = writers.suffix_of(path)
         self._backend.storage.check_target(path, self._files)
         if suffix == ".xlsx" and len(self) > writers.SHEET_ROWS:
             raise InputError(
@@ -86,7 +87,7 @@ class Result:
                 "Give --top, or write .csv or .parquet."
             )
         if suffix == ".parquet" and self.record["engine"] == "spark":
-            self._backend.write_parts(self._sql(), path)
+            self._backend.write_parts(self._sql(), os.fspath(path))
         elif suffix == ".parquet":
             writers.write_file(self._read(), path)
         else:

@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from perron.engines.dialect import double
 from perron.jobs.learn.dataset import Dataset
+from perron.model.arrays import is_number, is_text
 from perron.model.errors import InputError
 from perron.model.text import quoted
 
@@ -47,13 +48,13 @@ class Profile:
     @property
     def is_number(self) -> bool:
         """Digits that were read as text, such as postcodes, stay text unless NA explains it."""
-        if _is_text(self.type):
+        if is_text(self.type):
             return self.word is None and self.numbers > 0 and self.markers > 0
-        return _is_number(self.type)
+        return _is_numeric(self.type)
 
     @property
     def is_usable(self) -> bool:
-        return _is_text(self.type) or _is_number(self.type) or not self.present
+        return is_text(self.type) or _is_numeric(self.type) or not self.present
 
     def sql(self, kind: Kind) -> str:
         column = f"c{self.at}"
@@ -79,22 +80,16 @@ class Profile:
         return f"IF({as_number(f'c{self.at}')} IS NULL, NULL, {text})" if self.is_number else text
 
 
-def _is_text(kind: pa.DataType) -> bool:
-    return bool(pa.types.is_string(kind) or pa.types.is_large_string(kind))
-
-
-def _is_number(kind: pa.DataType) -> bool:
-    types = pa.types
-    tests = (types.is_integer, types.is_floating, types.is_decimal, types.is_boolean)
-    return any(test(kind) for test in tests)
+def _is_numeric(kind: pa.DataType) -> bool:
+    return is_number(kind) or pa.types.is_boolean(kind)
 
 
 def profile(data: Dataset, columns: Sequence[int]) -> list[Profile]:
     parts = []
     for at in columns:
         cell, kind = f"c{at}", data.types[at]
-        figures = [f"COUNT({as_number(cell) if _is_number(kind) else cell})", "0", "0", "''"]
-        if _is_text(kind):
+        figures = [f"COUNT({as_number(cell) if _is_numeric(kind) else cell})", "0", "0", "''"]
+        if is_text(kind):
             is_marker = f"LOWER(TRIM({cell})) IN {_MISSING}"
             is_word = f"TRY_CAST({cell} AS DOUBLE) IS NULL AND NOT {is_marker}"
             figures = [
