@@ -107,7 +107,7 @@ def test_a_label_does_not_depend_on_the_partitions(spark, partitions, partitioni
 
 @pytest.mark.spark
 def test_spark_contracts_a_graph_whose_forests_are_too_large(spark, monkeypatch):
-    monkeypatch.setattr("perron.graph.blocks.COLLECTED_BYTES", 0)
+    monkeypatch.setattr("perron.graph.spark.blocks.COLLECTED_BYTES", 0)
     sample = untidy_graph()
     result = components(sample.graph(spark=spark))
     assert column(result, "component") == expected(sample, False)

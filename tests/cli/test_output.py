@@ -7,8 +7,8 @@ import pyarrow.parquet
 import pytest
 
 import perron
+from perron.io import writers
 from perron.model.record import Metrics
-from perron.run import writers
 from tests.graphs import column
 
 AWKWARD = [

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 
 import perron
-from perron.graph.csr import incoming, outgoing, simple
+from perron.graph.arrays.csr import incoming, outgoing, simple
 from perron.graph.graph import data_of
 from tests.graphs import untidy_graphs
 

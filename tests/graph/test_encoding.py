@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from perron.engines.native.threads import Threads
-from perron.graph.encoding import IdEncoder
+from perron.graph.arrays.encoding import IdEncoder
 
 SMALL = st.lists(st.integers(0, 50)).map(lambda ids: pa.array(ids, pa.int32()))
 SPARSE = st.lists(st.integers(-(2**63), 2**63 - 1) | st.integers(-3, 50)).map(

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import perron
-from tests.readers.checks import exactly, rows_of
+from tests.io.checks import exactly, rows_of
 
 EDGES = "a,b,source,w\nx,007,web,1\n007,x,web,2\nx,x,,4\n"
 BUILD = ("build", "edges", "e.csv", "--src", "a", "--dst", "b", "-o", "g")

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pytest
 
 import perron
-from tests.readers.checks import exactly, rows_of
+from tests.io.checks import exactly, rows_of
 
 DAY = datetime.datetime(2024, 1, 2, 3, 4, 5, 6)
 

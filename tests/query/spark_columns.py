@@ -9,8 +9,8 @@ from pyspark.sql import SparkSession
 from pyspark.sql import functions as f
 
 import perron
-from perron.engines.expressions import Name, compile_expression
 from perron.engines.spark.engine import SparkEngine
+from perron.expressions import Name, compile_expression
 
 NAMES = {
     "a": {"id": Name("t.i", pa.int32()), "my name": Name("t.s", pa.string())},

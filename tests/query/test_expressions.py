@@ -8,9 +8,9 @@ import pytest
 
 import perron
 from perron.engines.duckdb import DuckEngine
-from perron.engines.expressions import Name, compile_aggregate, compile_expression, constant, types
-from perron.engines.expressions.compiler import VOCABULARY
 from perron.engines.sql import Scope
+from perron.expressions import Name, compile_aggregate, compile_expression, constant, types
+from perron.expressions.compiler import VOCABULARY
 from tests.query.vocabulary import AGGREGATED, GROUP, ROW, VALUES
 from tests.support import ROOT
 

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 import pytest
 
 from perron.engines.settings import Settings
-from perron.graph.backend import Backend
+from perron.io.backend import Backend
 from perron.reports import comparison
 from perron.reports.heat import heat_map
 from perron.run.records import job_record

@@ -35,7 +35,7 @@ def test_resuming_gives_the_same_answer(embedded, tmp_path, after):
     ("partitioning", "limit"), [("source", 0), ("blocks", 1 << 20), ("blocks", 0)]
 )
 def test_resuming_on_spark(spark, tmp_path, monkeypatch, partitioning, limit):
-    monkeypatch.setattr("perron.graph.blocks.COLLECTED_BYTES", limit)
+    monkeypatch.setattr("perron.graph.spark.blocks.COLLECTED_BYTES", limit)
     assert_resumes(tmp_path, engine="spark", partitioning=partitioning)
 
 

@@ -6,7 +6,7 @@ import pytest
 
 import perron
 from perron.engines.spark import engine as spark_engine
-from perron.graph import blocks, placement
+from perron.graph.spark import blocks, placement
 from tests.algorithms.exact import exact_ranks
 from tests.graphs import Sample, column, untidy_graph
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 from pyspark import cloudpickle
 
 from perron.engines.spark.shipping import chained, self_contained
-from perron.readers import spark_pieces
+from perron.io.spark import pieces as spark_pieces
 
 
 def staged(sources, targets):

@@ -18,9 +18,9 @@ IDS = {
 
 @pytest.fixture(autouse=True)
 def small_pieces(monkeypatch):
-    monkeypatch.setattr("perron.readers.spark_files.LEAST_SHARE_BYTES", 1000)
-    monkeypatch.setattr("perron.readers.spark_text.CHUNK_BYTES", 50_000)
-    monkeypatch.setattr("perron.readers.spark_pieces.PIECE_BYTES", 140_000)
+    monkeypatch.setattr("perron.io.spark.files.LEAST_SHARE_BYTES", 1000)
+    monkeypatch.setattr("perron.io.spark.text.CHUNK_BYTES", 50_000)
+    monkeypatch.setattr("perron.io.spark.pieces.PIECE_BYTES", 140_000)
 
 
 def edge_list(ids):
@@ -47,7 +47,7 @@ def test_blocks_read_the_pieces(spark, write, ids, directed):
 
 @pytest.mark.parametrize("ids", ["dense", "text far down"])
 def test_sql_numbers_ids_that_are_too_many_for_the_driver(spark, write, monkeypatch, ids):
-    monkeypatch.setattr("perron.graph.load_pieces.COLLECTED_BYTES", 1000)
+    monkeypatch.setattr("perron.graph.spark.pieces.COLLECTED_BYTES", 1000)
     path = write("edges.txt", edge_list(IDS[ids]))
     degrees = perron.degrees(perron.read(path, spark=spark))
     assert degrees.record["phases"][1]["shuffle_write_bytes"] > 0

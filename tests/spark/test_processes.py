@@ -204,7 +204,7 @@ def test_spark_connect(edges, tmp_path):
 SPARK3_SUITE = """
 import json, sys
 import perron
-from perron.graph import blocks
+from perron.graph.spark import blocks
 
 runs = []
 for partitioning, limit in (("grid", 0), ("blocks", 1 << 20), ("blocks", 0)):

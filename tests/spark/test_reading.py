@@ -11,11 +11,11 @@ from pyspark import cloudpickle
 
 import perron
 from perron.engines.spark.shipping import self_contained
-from perron.readers.columns import Picks
-from perron.readers.delimited import DelimitedParser
-from perron.readers.spark_text import FileTask, SplitReader
-from tests.readers import cases
-from tests.readers.checks import check_case
+from perron.io.columns import Picks
+from perron.io.spark.text import FileTask, SplitReader
+from perron.io.text.delimited import DelimitedParser
+from tests.io import cases
+from tests.io.checks import check_case
 
 pytestmark = pytest.mark.spark
 
@@ -31,7 +31,7 @@ def test_case(spark, write, case):
 
 @pytest.mark.parametrize("pack", [bytes, lambda data: bz2.compress(data, 1)], ids=["txt", "bz2"])
 def test_line_numbers_are_exact_across_splits(spark, write, request, monkeypatch, pack):
-    monkeypatch.setattr("perron.readers.spark_files.LEAST_SHARE_BYTES", 1000)
+    monkeypatch.setattr("perron.io.spark.files.LEAST_SHARE_BYTES", 1000)
     rng = random.Random(1)
     lines = ["# links", "", *(f"{rng.random():.12f}\t{rng.random():.12f}" for _ in range(20_000))]
     lines[17_344] = "alone"

@@ -9,14 +9,15 @@ from pathlib import Path
 from typing import Any
 
 from perron.graph import folder
-from perron.graph.backend import Backend
 from perron.graph.base import GraphData
-from perron.graph.tables import NUMBER, TableGraph
+from perron.graph.tables.graph import NUMBER, TableGraph
+from perron.graph.tables.lent import lent
+from perron.io.backend import Backend
+from perron.io.writers import tuples
 from perron.model.errors import InputError
 from perron.model.files import StrPath, replacing
 from perron.model.record import RunRecord
 from perron.model.text import quoted
-from perron.run.writers import tuples
 
 
 def check_destination(
@@ -48,7 +49,7 @@ def write_folder(
             folder.write_tables(graph, backend, draft)
             facts["degree_distribution"] = graph.degree_distribution()
             if adjacency:
-                tables = graph if isinstance(graph, TableGraph) else graph.view(backend.lend)
+                tables = graph if isinstance(graph, TableGraph) else lent(backend, graph)
                 _write_adjacency(tables, drafts.enter_context(replacing(adjacency)))
         record["phases"].append(reading.phase("write"))
         folder.write_manifest(graph, backend.storage, draft, record)

@@ -18,12 +18,12 @@ from perron.cli.options import (
     RowOptions,
 )
 from perron.graph.graph import FileOptions, Graph
+from perron.io import writers
+from perron.io.sources import expand
 from perron.model.errors import InputError
 from perron.model.files import StrPath, check_target, is_url
 from perron.model.record import RunRecord, write_record
 from perron.model.text import counted, duration, quoted, table_lines
-from perron.readers.sources import expand
-from perron.run import writers
 from perron.run.checkpoints import remove_checkpoint
 from perron.run.result import Result, match_name
 

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 from perron.engines.settings import EngineName, PartitioningName
-from perron.readers.options import InputFormat
+from perron.io.options import InputFormat
 
 
 def option(*names: str, help: str, metavar: str | None = None, **more: Any) -> Any:

@@ -7,11 +7,11 @@ import numpy as np
 import pyarrow as pa
 
 from perron.graph.graph import Graph, GraphOptions, data_of
-from perron.graph.tables import NUMBER, TableGraph
+from perron.graph.tables.graph import NUMBER, TableGraph
+from perron.io.formats.documents import tables_of
 from perron.model.arrays import to_numpy
 from perron.model.errors import InputError, import_extra
 from perron.model.text import listed
-from perron.readers.documents import tables_of
 
 
 def from_networkx(graph: Any, **options: Unpack[GraphOptions]) -> Graph:

@@ -9,15 +9,15 @@ from typing import Any
 import pyarrow as pa
 
 from perron.engines.storage import Storage
-from perron.graph.backend import Backend
 from perron.graph.base import GraphData
-from perron.graph.tables import TableGraph
+from perron.graph.tables.graph import TableGraph
+from perron.io.backend import Backend
+from perron.io.inputs import Input
+from perron.io.options import VERTEX_COLUMNS, ReadOptions, Wanted
 from perron.model.errors import InputError
 from perron.model.files import StrPath, is_url
 from perron.model.record import RunRecord, parse_versioned
 from perron.model.text import counted
-from perron.readers.inputs import Input
-from perron.readers.options import VERTEX_COLUMNS, ReadOptions, Wanted
 
 FOLDER_VERSION = 1
 MANIFEST, VERTICES, EDGES = "graph.json", "vertices.parquet", "edges.parquet"
@@ -89,7 +89,7 @@ def write_tables(graph: GraphData, backend: Backend, folder: StrPath) -> None:
         engine.write_parquet(graph.edges_sql(), f"{folder}/{EDGES}")
         return
     from perron.engines.parquet import write_batches
-    from perron.graph.arrays import ArrayGraph
+    from perron.graph.arrays.graph import ArrayGraph
 
     assert isinstance(graph, ArrayGraph)
     write_batches(graph.vertex_table.to_reader(), f"{folder}/{VERTICES}")

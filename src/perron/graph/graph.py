@@ -9,10 +9,13 @@ from pathlib import Path
 from typing import Any, Self, Unpack
 
 from perron.engines.settings import EngineName, PartitioningName
-from perron.graph import folder
-from perron.graph.backend import Backend, start_backend
+from perron.graph import folder, forms
 from perron.graph.base import GraphData
-from perron.graph.keywords import (
+from perron.graph.properties import PropertyGraph
+from perron.graph.recipe import Recipe
+from perron.io.backend import Backend, start_backend
+from perron.io.inputs import Input
+from perron.io.keywords import (
     ClusterKeywords,
     LayoutKeywords,
     check_keywords,
@@ -20,14 +23,11 @@ from perron.graph.keywords import (
     paths_of,
     settings_of,
 )
-from perron.graph.properties import PropertyGraph
-from perron.graph.recipe import Recipe
+from perron.io.options import VERTEX_COLUMNS, ReadOptions, Wanted, edge_columns
 from perron.model.errors import InputError
 from perron.model.files import StrPath
 from perron.model.record import GraphFacts
 from perron.model.text import counted, listed
-from perron.readers.inputs import Input
-from perron.readers.options import VERTEX_COLUMNS, ReadOptions, Wanted, edge_columns
 
 
 class GraphOptions(ClusterKeywords, total=False):
@@ -96,7 +96,7 @@ class Graph(PropertyGraph):
                 d for d in (options.get("directed"), source.directed, True) if d is not None
             )
             recipe = Recipe(source, declared, directed, options.get("dedupe", False))
-            self._data, given = backend.load(recipe)
+            self._data, given = forms.load(recipe, backend)
             recipe.check_first_rows(self._data)
         self._phases = [*backend.start, reading.phase("load")]
         self._files = [*source.names, *(declared.names if declared else ())]

@@ -7,15 +7,17 @@ from typing import Any, Literal, Self
 import pyarrow as pa
 
 from perron.engines.settings import check_choice
-from perron.graph.backend import Backend
+from perron.graph import forms
 from perron.graph.base import GraphData
 from perron.graph.recipe import Recipe
-from perron.graph.tables import NUMBER, TableGraph
+from perron.graph.tables.graph import NUMBER, TableGraph
+from perron.graph.tables.lent import lent
+from perron.io.backend import Backend
+from perron.io.columns import fold
+from perron.io.options import VERTEX_COLUMNS, ReadOptions, edge_columns
 from perron.model.errors import InputError, import_extra
 from perron.model.record import GraphFacts, Phase
 from perron.model.text import quoted
-from perron.readers.columns import fold
-from perron.readers.options import VERTEX_COLUMNS, ReadOptions, edge_columns
 
 Direction = Literal["out", "in", "both"]
 
@@ -156,7 +158,7 @@ class PropertyGraph:
             backend.open_frame(backend.readable(table), name, columns, ReadOptions())
             for (name, table), columns in zip(tables.items(), wanted, strict=True)
         ]
-        other, _ = backend.load(Recipe(inputs[0], inputs[1], data.directed, dedupe=False))
+        other, _ = forms.load(Recipe(inputs[0], inputs[1], data.directed, dedupe=False), backend)
         if data.vertex_count and not isinstance(other, TableGraph):
             other = self._form.with_common_ids(other, data.id_type)
         widens = other.id_type == pa.int64() and pa.types.is_signed_integer(data.id_type)
@@ -170,10 +172,10 @@ class PropertyGraph:
     @property
     def _form(self) -> ModuleType:
         if isinstance(self._data, TableGraph):
-            from perron.graph import derive_tables
+            from perron.graph.tables import derive as derive_tables
 
             return derive_tables
-        from perron.graph import derive_arrays
+        from perron.graph.arrays import derive as derive_arrays
 
         return derive_arrays
 
@@ -190,7 +192,7 @@ class PropertyGraph:
         """For work that has no kernel: the native engine lends its graph to DuckDB."""
         if isinstance(self._data, TableGraph):
             return self._data
-        return self._data.view(self._backend.lend)
+        return lent(self._backend, self._data)
 
     def _hand_over(self, sql: str) -> Any:
         engine: Any = self._backend.sql
@@ -199,7 +201,7 @@ class PropertyGraph:
 
 def _unified(ours: pa.Schema, theirs: pa.Schema) -> pa.Schema:
     """The attributes of both. Numbers widen, and any other difference is refused."""
-    from perron.engines.expressions import types
+    from perron.expressions import types
 
     spellings = {fold(name): name for name in ours.names}
     for name in theirs.names:

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from perron.graph.base import GraphData
+from perron.io.inputs import Input
 from perron.model.errors import InputError, warn
 from perron.model.text import quoted
-from perron.readers.inputs import Input
 
 
 @dataclass(frozen=True)

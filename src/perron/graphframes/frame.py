@@ -14,7 +14,7 @@ from pyspark.sql import functions as sql
 from pyspark.sql.types import IntegralType
 
 import perron
-from perron.graph.tables import NUMBER
+from perron.graph.tables.graph import NUMBER
 from perron.graphframes import motifs
 from perron.graphframes.lib import Pregel
 from perron.graphframes.tables import among, as_column, extended, graph_of, named

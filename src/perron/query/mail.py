@@ -6,7 +6,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from perron.engines.expressions import (
+from perron.engines.sql import SqlEngine
+from perron.expressions import (
     Compiled,
     Expression,
     Name,
@@ -18,7 +19,6 @@ from perron.engines.expressions import (
     null_of,
     types,
 )
-from perron.engines.sql import SqlEngine
 from perron.model.errors import InputError
 from perron.model.record import as_data
 from perron.model.text import listed, quoted

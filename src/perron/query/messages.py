@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from perron.engines.expressions import as_type, types
 from perron.engines.sql import Scope
+from perron.expressions import as_type, types
 from perron.graph.graph import Graph, data_of
-from perron.graph.tables import NUMBER, TableGraph
+from perron.graph.tables.graph import NUMBER, TableGraph
 from perron.model.text import counted
 from perron.query.mail import RECEIVED, Mail, Message, described
 from perron.query.vertex_names import GraphNames, Triplets, selected

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from perron.algorithms.unweighted import warn_if_weighted
 from perron.engines.dialect import double
-from perron.engines.expressions import Expression
 from perron.engines.sql import Scope, Table
+from perron.expressions import Expression
 from perron.graph.graph import Graph
-from perron.graph.predicates import edges_where, vertices_where
-from perron.graph.tables import NUMBER
+from perron.graph.tables.graph import NUMBER
+from perron.graph.tables.predicates import edges_where, vertices_where
 from perron.model import progress
 from perron.model.checks import check_whole
 from perron.model.errors import InputError

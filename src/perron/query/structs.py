@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import pyarrow as pa
 
-from perron.engines.expressions import sort_key, types
 from perron.engines.sql import SqlEngine, Table
+from perron.expressions import sort_key, types
 from perron.run.job import Job
 from perron.run.result import Result, has_long_integer_ids
 

@@ -9,9 +9,9 @@ from typing import Any
 
 import pyarrow as pa
 
-from perron.engines.expressions import Name, Names, constant, types
 from perron.engines.sql import Table
-from perron.graph.tables import NUMBER, TableGraph
+from perron.expressions import Name, Names, constant, types
+from perron.graph.tables.graph import NUMBER, TableGraph
 from perron.model.errors import InputError
 from perron.model.text import quoted
 

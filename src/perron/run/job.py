@@ -9,11 +9,11 @@ from typing import Any, Self
 import pyarrow as pa
 
 from perron.engines.sql import Scope, Table
-from perron.graph.backend import Backend
 from perron.graph.graph import Graph
+from perron.io import writers
+from perron.io.backend import Backend
 from perron.model.errors import InputError
 from perron.model.record import TOP_ROWS, RunRecord, as_data
-from perron.run import writers
 from perron.run.records import job_record, new_record
 from perron.run.result import Result, check_top, match_field
 from perron.run.sorting import sort_terms

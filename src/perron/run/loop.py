@@ -10,7 +10,7 @@ from perron.engines.meter import Meter, Reading
 from perron.engines.sql import Scope, Table
 from perron.graph.base import GraphData
 from perron.graph.graph import Graph, data_of
-from perron.graph.tables import TableGraph
+from perron.graph.tables.graph import TableGraph
 from perron.model import progress
 from perron.model.record import (
     TOP_ROWS,
@@ -29,7 +29,7 @@ from perron.run.rows import ArrayRows, Rows, TableRows
 from perron.run.steps import Algorithm, Round, Rounds, State
 
 if TYPE_CHECKING:
-    from perron.graph.arrays import ArrayGraph
+    from perron.graph.arrays.graph import ArrayGraph
 
 _PLANNED_ROUND = 2  # the first round may differ from those that follow
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from perron.graph.backend import Backend
 from perron.graph.graph import Graph
+from perron.io.backend import Backend
 from perron.model.record import RECORD_VERSION, GraphFacts, RunRecord
 from perron.model.version import __version__
 

@@ -9,13 +9,13 @@ from typing import Any, cast
 import pyarrow as pa
 
 from perron.graph.graph import Graph
+from perron.io import writers
+from perron.io.columns import fold, free_name
 from perron.model.checks import check_count
 from perron.model.errors import InputError
 from perron.model.files import StrPath, check_target
 from perron.model.record import RunRecord
 from perron.model.text import cell, counted, listed, quoted, table_lines
-from perron.readers.columns import fold, free_name
-from perron.run import writers
 from perron.run.rows import Order, Rows, TableRows
 from perron.run.sorting import FieldPath, paths_by_name
 

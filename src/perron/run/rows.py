@@ -11,15 +11,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from perron.engines.sql import Scope, Table
-from perron.graph.tables import NUMBER, TableGraph
+from perron.graph.tables.graph import NUMBER, TableGraph
+from perron.io.writers import without_structs
 from perron.model.arrays import Array
 from perron.model.errors import InputError
 from perron.model.text import quoted
 from perron.run.sorting import sort_terms
-from perron.run.writers import without_structs
 
 if TYPE_CHECKING:
-    from perron.graph.arrays import ArrayGraph
+    from perron.graph.arrays.graph import ArrayGraph
 
 _ROWS_KEPT = 1024  # the findings, the record and the screen all want the first rows
 

@@ -36,7 +36,7 @@ def sort_terms(
     elif pa.types.is_floating(kind):  # SQL takes NaN for the highest number
         yield f"CASE WHEN NOT ISNAN({key}) THEN {key} END {direction}, {key} IS NULL"
     elif pa.types.is_list(kind):
-        from perron.engines.expressions import sort_key, types
+        from perron.expressions import sort_key, types
 
         yield f"{key if types.holds_maps(kind) else sort_key(engine, key, kind)} {direction}"
     else:

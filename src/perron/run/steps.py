@@ -14,13 +14,13 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from perron.engines.sql import Scope
-from perron.graph.tables import TableGraph
+from perron.graph.tables.graph import TableGraph
 from perron.model.arrays import Array
 from perron.model.record import Stop
 from perron.run.rows import Order, Rows
 
 if TYPE_CHECKING:
-    from perron.graph.arrays import ArrayGraph
+    from perron.graph.arrays.graph import ArrayGraph
 
 State = Mapping[str, Any]  # of tables, one-dimensional arrays and JSON values
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from perron.engines.settings import EngineName
-from perron.graph.backend import start_backend
-from perron.graph.keywords import (
+from perron.io.backend import start_backend
+from perron.io.keywords import (
     ClusterKeywords,
     LayoutKeywords,
     check_keywords,
@@ -13,9 +13,9 @@ from perron.graph.keywords import (
     paths_of,
     settings_of,
 )
-from perron.graph.table import Column, LoadedTable, Summary, load_table
+from perron.io.sources import expand
+from perron.io.table.load import Column, LoadedTable, Summary, load_table
 from perron.model.files import is_url
-from perron.readers.sources import expand
 from perron.run.job import Job
 
 

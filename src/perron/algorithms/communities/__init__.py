@@ -19,7 +19,7 @@ from perron.run.rows import Order, Rows
 from perron.run.steps import Algorithm, Findings, Round, Rounds, State
 
 if TYPE_CHECKING:
-    from perron.graph.arrays import ArrayGraph
+    from perron.graph.arrays.graph import ArrayGraph
 
 MOST_ITERATIONS = 100  # by default: along a path, labels can move for a round a vertex
 _SIZES_SHOWN = 5

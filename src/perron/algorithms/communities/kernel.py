@@ -10,8 +10,8 @@ import numpy as np
 from perron.engines.native.compiler import helper, kernel
 from perron.engines.native.intrinsics import prefetch
 from perron.engines.native.scratch import Scratch
-from perron.graph.arrays import ArrayGraph
-from perron.graph.csr import Csr, both_ways
+from perron.graph.arrays.csr import Csr, both_ways
+from perron.graph.arrays.graph import ArrayGraph
 from perron.model.arrays import Array
 from perron.run.steps import Round, Rounds, State
 

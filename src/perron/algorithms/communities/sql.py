@@ -1,7 +1,7 @@
 """Label propagation as one join and two aggregations a round."""
 
 from perron.engines.sql import Scope, Table
-from perron.graph.tables import TableGraph
+from perron.graph.tables.graph import TableGraph
 from perron.run.steps import Round, Rounds, State
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from perron.algorithms.components import strong_sql, weak_sql
 from perron.engines.sql import Scope
 from perron.graph.graph import Graph, data_of
-from perron.graph.tables import TableGraph
+from perron.graph.tables.graph import TableGraph
 from perron.model.text import counted
 from perron.run.loop import run
 from perron.run.result import Result
@@ -14,7 +14,7 @@ from perron.run.rows import Order, Rows
 from perron.run.steps import Algorithm, Findings, Round, Rounds, State
 
 if TYPE_CHECKING:
-    from perron.graph.arrays import ArrayGraph
+    from perron.graph.arrays.graph import ArrayGraph
 
 _LARGEST_RECORDED = 10
 _LARGEST_TOLD = 4

@@ -17,8 +17,8 @@ import numpy as np
 
 from perron.algorithms.distances.hops import breadth_first
 from perron.engines.native.compiler import helper, kernel
-from perron.graph.arrays import ArrayGraph
-from perron.graph.csr import outgoing
+from perron.graph.arrays.csr import outgoing
+from perron.graph.arrays.graph import ArrayGraph
 from perron.model.arrays import Array
 from perron.run.steps import Round, Rounds
 

@@ -22,7 +22,7 @@ import pyarrow as pa
 from perron.algorithms.components.priority import priority
 from perron.algorithms.components.weak_sql import smallest_of_each_root
 from perron.engines.sql import Scope, Table
-from perron.graph.tables import TableGraph
+from perron.graph.tables.graph import TableGraph
 from perron.model.arrays import to_numpy
 from perron.run.steps import Round, Rounds, State
 

@@ -14,9 +14,9 @@ from perron.algorithms.components import weak_sql
 from perron.algorithms.components.weak_kernel import unite
 from perron.engines.spark.shipping import spread
 from perron.engines.sql import Scope
-from perron.graph import blocks
-from perron.graph.placement import placement_of
-from perron.graph.tables import TableGraph
+from perron.graph.spark import blocks
+from perron.graph.spark.placement import placement_of
+from perron.graph.tables.graph import TableGraph
 from perron.model.text import size
 from perron.run.steps import Round, Rounds, State
 

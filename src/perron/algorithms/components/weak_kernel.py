@@ -12,7 +12,7 @@ import numpy as np
 
 from perron.engines.native.compiler import kernel
 from perron.engines.native.intrinsics import prefetch
-from perron.graph.arrays import ArrayGraph
+from perron.graph.arrays.graph import ArrayGraph
 from perron.model.arrays import Array
 from perron.run.steps import Round, Rounds
 

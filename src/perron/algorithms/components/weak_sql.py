@@ -13,7 +13,7 @@ from functools import partial
 
 from perron.algorithms.components.priority import priority
 from perron.engines.sql import Scope, Table
-from perron.graph.tables import TableGraph
+from perron.graph.tables.graph import TableGraph
 from perron.run.steps import Round, Rounds, State
 
 

@@ -13,8 +13,8 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from perron.engines.sql import Scope, Table
-from perron.graph.simple import simple_arcs, simple_degrees
-from perron.graph.tables import TableGraph
+from perron.graph.tables.graph import TableGraph
+from perron.graph.tables.simple import simple_arcs, simple_degrees
 from perron.model.arrays import to_numpy
 from perron.run.steps import Round, Rounds, State
 

@@ -4,14 +4,14 @@ from typing import TYPE_CHECKING
 
 from perron.engines.sql import Scope
 from perron.graph.graph import Graph
-from perron.graph.tables import TableGraph
+from perron.graph.tables.graph import TableGraph
 from perron.run.loop import run
 from perron.run.result import Result
 from perron.run.rows import Order
 from perron.run.steps import Algorithm, Round, Rounds, State
 
 if TYPE_CHECKING:
-    from perron.graph.arrays import ArrayGraph
+    from perron.graph.arrays.graph import ArrayGraph
 
 
 def degrees(graph: Graph) -> Result:

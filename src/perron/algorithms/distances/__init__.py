@@ -16,7 +16,7 @@ from perron.run.rows import Order, Rows
 from perron.run.steps import Algorithm, Findings, Round, Rounds, State
 
 if TYPE_CHECKING:
-    from perron.graph.arrays import ArrayGraph
+    from perron.graph.arrays.graph import ArrayGraph
 
 _LANDMARKS_RECORDED = 100
 _LANDMARKS_TOLD = 5

@@ -7,8 +7,8 @@ import numpy as np
 
 from perron.algorithms.distances.costs import cheapest_first
 from perron.algorithms.distances.hops import breadth_first
-from perron.graph.arrays import ArrayGraph
-from perron.graph.csr import incoming, outgoing
+from perron.graph.arrays.csr import incoming, outgoing
+from perron.graph.arrays.graph import ArrayGraph
 from perron.model.arrays import Array
 from perron.run.steps import Round, Rounds, State
 

@@ -7,7 +7,7 @@ search. A run takes a round for each arc of its longest shortest path, and one t
 from functools import partial
 
 from perron.engines.sql import Scope, Table
-from perron.graph.tables import TableGraph
+from perron.graph.tables.graph import TableGraph
 from perron.run.steps import Round, Rounds, State
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from perron.engines.sql import Scope
 from perron.graph.graph import Graph
-from perron.graph.tables import TableGraph
+from perron.graph.tables.graph import TableGraph
 from perron.model.text import counted
 from perron.run.loop import run
 from perron.run.result import Result
@@ -15,7 +15,7 @@ from perron.run.rows import Order, Rows
 from perron.run.steps import Algorithm, Answer, Findings, Round, Rounds, State
 
 if TYPE_CHECKING:
-    from perron.graph.arrays import ArrayGraph
+    from perron.graph.arrays.graph import ArrayGraph
 
 
 def info(graph: Graph) -> Result:

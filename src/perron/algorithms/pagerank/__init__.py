@@ -12,7 +12,7 @@ from perron.algorithms.pagerank.walk import Convention, Walk
 from perron.engines.sql import Scope
 from perron.graph.base import id_list
 from perron.graph.graph import Graph, data_of
-from perron.graph.tables import TableGraph
+from perron.graph.tables.graph import TableGraph
 from perron.model.errors import InputError
 from perron.run.loop import run
 from perron.run.result import Result
@@ -20,7 +20,7 @@ from perron.run.rows import Order
 from perron.run.steps import Algorithm, Rounds, State
 
 if TYPE_CHECKING:
-    from perron.graph.arrays import ArrayGraph
+    from perron.graph.arrays.graph import ArrayGraph
 
 
 def pagerank(

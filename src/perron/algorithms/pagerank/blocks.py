@@ -19,9 +19,16 @@ from perron.engines.dialect import double
 from perron.engines.spark.engine import SparkEngine
 from perron.engines.spark.shipping import spread
 from perron.engines.sql import Scope, Table
-from perron.graph.blocks import Blocks, add_block, array_in, build_blocks, cell_of, fits_driver
-from perron.graph.placement import placement_of
-from perron.graph.tables import TableGraph
+from perron.graph.spark.blocks import (
+    Blocks,
+    add_block,
+    array_in,
+    build_blocks,
+    cell_of,
+    fits_driver,
+)
+from perron.graph.spark.placement import placement_of
+from perron.graph.tables.graph import TableGraph
 from perron.model.arrays import Array, to_numpy
 from perron.model.text import size
 from perron.run.steps import Rounds, State

@@ -19,7 +19,7 @@ from perron.engines.dialect import double
 from perron.engines.spark.engine import SparkEngine
 from perron.engines.spark.partitioning import exact_key
 from perron.engines.sql import Scope, Table
-from perron.graph.blocks import Blocks, add_block, array_in, cell_of
+from perron.graph.spark.blocks import Blocks, add_block, array_in, cell_of
 from perron.model.arrays import Array, to_numpy
 from perron.run.steps import Rounds, State
 

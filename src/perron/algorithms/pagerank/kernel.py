@@ -16,8 +16,8 @@ from perron.algorithms.pagerank.walk import added as added
 from perron.engines.native.compiler import kernel
 from perron.engines.native.scratch import Scratch
 from perron.engines.native.threads import Done
-from perron.graph.arrays import ArrayGraph, Degrees
-from perron.graph.tiles import Tiles, build_tiles
+from perron.graph.arrays.graph import ArrayGraph, Degrees
+from perron.graph.arrays.tiles import Tiles, build_tiles
 from perron.model.arrays import Array
 from perron.run.steps import Rounds, State
 

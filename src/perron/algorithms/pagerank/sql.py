@@ -8,7 +8,7 @@ import pyarrow as pa
 from perron.algorithms.pagerank.walk import Shape, Sums, Walk, weights_too_large
 from perron.engines.dialect import double
 from perron.engines.sql import Scope, Table
-from perron.graph.tables import TableGraph
+from perron.graph.tables.graph import TableGraph
 from perron.run.steps import Rounds, State
 
 _ZERO = double(0)

@@ -20,7 +20,7 @@ from perron.run.rows import Order
 from perron.run.steps import Algorithm, Rounds, State
 
 if TYPE_CHECKING:
-    from perron.graph.arrays import ArrayGraph
+    from perron.graph.arrays.graph import ArrayGraph
 
 _BYTES_PER_RANK = 64  # three floats while iterating; more to put the rows in order
 

@@ -11,7 +11,7 @@ from perron.algorithms.pagerank.walk import Sums
 from perron.algorithms.personalized.walks import Walks
 from perron.engines.native.compiler import kernel
 from perron.engines.native.intrinsics import prefetch
-from perron.graph.arrays import ArrayGraph
+from perron.graph.arrays.graph import ArrayGraph
 from perron.model.arrays import Array
 from perron.run.steps import Rounds, State
 

@@ -7,7 +7,7 @@ from perron.algorithms.pagerank.walk import Sums
 from perron.algorithms.personalized.walks import Walks
 from perron.engines.dialect import double
 from perron.engines.sql import Scope, Table
-from perron.graph.tables import TableGraph
+from perron.graph.tables.graph import TableGraph
 from perron.run.steps import Rounds, State
 
 _ZERO = double(0)

@@ -11,7 +11,7 @@ from perron.algorithms.triangles import sql
 from perron.algorithms.unweighted import warn_if_weighted
 from perron.engines.sql import Scope
 from perron.graph.graph import Graph, data_of
-from perron.graph.tables import TableGraph
+from perron.graph.tables.graph import TableGraph
 from perron.model.text import counted
 from perron.run.loop import run
 from perron.run.result import Result
@@ -19,7 +19,7 @@ from perron.run.rows import Order, Rows
 from perron.run.steps import Algorithm, Findings, Round, Rounds, State
 
 if TYPE_CHECKING:
-    from perron.graph.arrays import ArrayGraph
+    from perron.graph.arrays.graph import ArrayGraph
 
 
 def triangles(graph: Graph, *, directed_clustering: bool = False) -> Result:

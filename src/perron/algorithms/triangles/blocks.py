@@ -16,10 +16,10 @@ from perron.algorithms.triangles.kernel import count, turn_upward
 from perron.engines.native.threads import Threads
 from perron.engines.spark.partitioning import exact_key
 from perron.engines.sql import Scope
-from perron.graph.arrays import Arcs
-from perron.graph.blocks import array_in, cell_of, ends
-from perron.graph.placement import placement_of
-from perron.graph.tables import TableGraph
+from perron.graph.arrays.graph import Arcs
+from perron.graph.spark.blocks import array_in, cell_of, ends
+from perron.graph.spark.placement import placement_of
+from perron.graph.tables.graph import TableGraph
 from perron.model.text import size
 from perron.run.steps import Round, Rounds, State
 

@@ -13,8 +13,8 @@ import numpy as np
 from perron.engines.native.compiler import kernel
 from perron.engines.native.scratch import Scratch
 from perron.engines.native.threads import Threads
-from perron.graph.arrays import Arcs, ArrayGraph
-from perron.graph.csr import Csr, one_way
+from perron.graph.arrays.csr import Csr, one_way
+from perron.graph.arrays.graph import Arcs, ArrayGraph
 from perron.model.arrays import Array
 from perron.run.steps import Round, Rounds
 

@@ -6,8 +6,8 @@ slice of the third sides that is small enough to broadcast, and streams its pair
 
 from perron.engines.dialect import double
 from perron.engines.sql import Scope, Table
-from perron.graph.simple import pairs, simple_degrees
-from perron.graph.tables import TableGraph
+from perron.graph.tables.graph import TableGraph
+from perron.graph.tables.simple import pairs, simple_degrees
 from perron.run.steps import Round, Rounds, State
 
 SLICE_EDGES = 3_000_000

@@ -10,8 +10,8 @@ from perron.builders.proximity.problems import DOUBTS, find_problems, left_out
 from perron.builders.proximity.sql import Grid
 from perron.builders.proximity.times import checked_span, clock
 from perron.engines.sql import Table
-from perron.graph.table import Column, LoadedTable
-from perron.graph.tables import NUMBER, TableGraph
+from perron.graph.tables.graph import NUMBER, TableGraph
+from perron.io.table.load import Column, LoadedTable
 from perron.model.checks import check_whole
 from perron.model.errors import InputError, warn
 from perron.model.files import StrPath

@@ -12,7 +12,7 @@ from fractions import Fraction
 
 from perron.engines.dialect import double
 from perron.engines.sql import Scope, Table
-from perron.graph.tables import NUMBER
+from perron.graph.tables.graph import NUMBER
 
 PLACE = "x, y, slot"
 # As databases, pandas and spreadsheets write it. Case matters: Nan may own a phone.

@@ -17,14 +17,14 @@ from perron.builders.wikipedia.pages import ARTICLE, END, REDIRECT, Layout, cut_
 from perron.builders.wikipedia.problems import Problem
 from perron.engines.settings import EngineName
 from perron.engines.sql import Table
-from perron.graph.backend import Backend, start_backend
-from perron.graph.keywords import ClusterKeywords, check_keywords, paths_of, settings_of
-from perron.graph.tables import TableGraph
+from perron.graph.tables.graph import TableGraph
+from perron.io.backend import Backend, start_backend
+from perron.io.keywords import ClusterKeywords, check_keywords, paths_of, settings_of
+from perron.io.sources import LocalFile, Source, local_files
 from perron.model.errors import InputError
 from perron.model.files import StrPath, is_url
 from perron.model.record import RunRecord, working_seconds
 from perron.model.text import counted, duration, listed
-from perron.readers.sources import LocalFile, Source, local_files
 from perron.run.job import Job
 
 

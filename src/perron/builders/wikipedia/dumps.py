@@ -13,11 +13,11 @@ from perron.builders.wikipedia.static import PAGE_START, StaticDump, is_unfinish
 from perron.engines.duckdb import DuckEngine
 from perron.engines.native.threads import Threads
 from perron.engines.sql import Scope, Table
+from perron.io.formats.catalog import refuse_archive
+from perron.io.sources import CHUNK_BYTES, LocalFile, Source, check_bzip2_end
 from perron.model.errors import InputError, import_extra
 from perron.model.progress import advance
 from perron.model.text import quoted
-from perron.readers.formats import refuse_archive
-from perron.readers.sources import CHUNK_BYTES, LocalFile, Source, check_bzip2_end
 
 _HEAD_BYTES = 1 << 18
 _TAIL_BYTES = 1 << 22

@@ -15,11 +15,11 @@ from perron.engines.spark.engine import SparkEngine
 from perron.engines.spark.paths import literal_path
 from perron.engines.spark.shipping import self_contained
 from perron.engines.sql import Scope, Table
-from perron.graph.backend import Backend
+from perron.io.backend import Backend
+from perron.io.sources import LocalFile, Source
+from perron.io.spark.files import remote_files, spark_decompresses, url_of
+from perron.io.spark.text import file_key
 from perron.model.errors import InputError
-from perron.readers.sources import LocalFile, Source
-from perron.readers.spark_files import remote_files, spark_decompresses, url_of
-from perron.readers.spark_text import file_key
 
 _BATCH_PAGES = 256  # an Arrow batch cannot pass 2 GB
 _LEAST_SHARE_BYTES = 1 << 20  # of a file; in bzip2 that is hundreds of pages

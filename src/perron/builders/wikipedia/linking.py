@@ -5,7 +5,7 @@ from typing import Any
 from perron.builders.wikipedia.pages import ARTICLE, END, REDIRECT
 from perron.builders.wikipedia.problems import EXAMPLES, Problem
 from perron.engines.sql import Scope, Table
-from perron.graph.tables import NUMBER, TableGraph
+from perron.graph.tables.graph import NUMBER, TableGraph
 
 _PREFIXED = "^[A-Za-z][a-z-]*:[^ ]"
 

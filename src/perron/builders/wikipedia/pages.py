@@ -11,8 +11,8 @@ from typing import Protocol
 import pyarrow as pa
 
 from perron.builders.wikipedia.problems import EXAMPLES, Problem
+from perron.io.sources import MAX_LINE_BYTES
 from perron.model.errors import InputError
-from perron.readers.sources import MAX_LINE_BYTES
 
 # kind      name        targets                 count
 # ARTICLE   its name    the links kept          1

@@ -16,7 +16,7 @@ import numpy as np
 
 from perron.compat.backend.snapshot import Snapshot
 from perron.engines.native.compiler import kernel
-from perron.graph.tiles import NO_WEIGHTS
+from perron.graph.arrays.tiles import NO_WEIGHTS
 from perron.model.arrays import Array
 
 _EXACT = 2**53  # floats hold every whole number up to here

@@ -12,8 +12,8 @@ import numpy as np
 from perron.algorithms.pagerank.kernel import transitions
 from perron.compat.backend.snapshot import Snapshot, new_threads
 from perron.compat.backend.views import is_view
-from perron.graph.arrays import Arcs
-from perron.graph.tiles import Tiles
+from perron.graph.arrays.graph import Arcs
+from perron.graph.arrays.tiles import Tiles
 from perron.model.arrays import Array
 from perron.model.errors import InputError
 

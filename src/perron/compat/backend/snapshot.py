@@ -16,7 +16,7 @@ import pyarrow as pa
 from perron.compat.backend.views import is_view
 from perron.engines import machine
 from perron.engines.native.threads import Threads
-from perron.graph.arrays import Arcs, ArrayGraph
+from perron.graph.arrays.graph import Arcs, ArrayGraph
 from perron.model.arrays import Array
 from perron.run.steps import Rounds
 

@@ -12,7 +12,7 @@ from perron.algorithms.cores.kernel import peel
 from perron.algorithms.triangles.kernel import count, turn_upward
 from perron.compat.backend.snapshot import Snapshot, new_threads
 from perron.engines.native.compiler import kernel
-from perron.graph.csr import both_ways
+from perron.graph.arrays.csr import both_ways
 from perron.model.arrays import Array
 
 

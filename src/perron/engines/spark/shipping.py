@@ -14,7 +14,7 @@ from perron.model.version import __version__
 
 BatchFunction = Callable[[Iterator[pa.RecordBatch]], Iterator[pa.RecordBatch]]
 _LOCAL_ROWS = 10_000
-_BY_VALUE = ("perron.model.", "perron.readers.", "perron.builders.wikipedia.", __name__)
+_BY_VALUE = ("perron.model.", "perron.io.", "perron.builders.wikipedia.", __name__)
 
 
 def self_contained(function: Callable[..., Any]) -> Callable[..., Any]:

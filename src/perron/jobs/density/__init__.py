@@ -6,7 +6,7 @@ from typing import Any, Unpack
 from perron.engines.duckdb import DuckEngine
 from perron.engines.settings import check_choice
 from perron.engines.sql import Table
-from perron.graph.table import Column
+from perron.io.table.load import Column
 from perron.jobs.density import sql
 from perron.jobs.density.sql import RANKING, Grid, Origin
 from perron.model.checks import check_whole

@@ -12,10 +12,10 @@ import pyarrow.csv
 
 from perron.engines.machine import cores
 from perron.engines.native.threads import Threads
+from perron.io.sources import COMPRESSION_SUFFIXES, plain_suffix
 from perron.model.errors import InputError
 from perron.model.files import StrPath, check_target, replacing
 from perron.model.progress import advance
-from perron.readers.sources import COMPRESSION_SUFFIXES, plain_suffix
 
 Chunk = TypeVar("Chunk")
 Made = TypeVar("Made")

@@ -7,11 +7,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from perron.engines.settings import check_choice
+from perron.io.sources import plain_suffix
 from perron.jobs.generate.output import check_output, write_chunks
 from perron.model.checks import check_whole
 from perron.model.errors import InputError
 from perron.model.files import StrPath
-from perron.readers.sources import plain_suffix
 
 Style = Literal["plain", "pairs"]
 

@@ -11,12 +11,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from perron.io.sources import plain_suffix
 from perron.jobs.generate.output import check_output, write_chunks
 from perron.model.arrays import Array
 from perron.model.checks import check_whole
 from perron.model.errors import InputError
 from perron.model.files import StrPath
-from perron.readers.sources import plain_suffix
 
 START = 1_654_495_200  # 2022-06-06 06:00 UTC
 INTERVAL = 10  # seconds between an aircraft's reports, as in OpenSky's samples

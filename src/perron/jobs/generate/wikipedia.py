@@ -9,13 +9,13 @@ from xml.sax.saxutils import escape, quoteattr
 import numpy as np
 
 from perron.engines.machine import parse_size
+from perron.io.sources import plain_suffix
 from perron.jobs.generate import wiki_markup as markup
 from perron.jobs.generate.output import write_text
 from perron.model.checks import check_whole
 from perron.model.errors import InputError
 from perron.model.files import StrPath, check_target
 from perron.model.text import quoted
-from perron.readers.sources import plain_suffix
 
 _MAX_PAGES = 100_000_000
 _PAGE_BYTES = {".html": 19_800, ".xml": 6_600}  # on average

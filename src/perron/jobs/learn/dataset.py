@@ -8,13 +8,13 @@ import pyarrow as pa
 
 from perron.engines.settings import EngineName
 from perron.engines.sql import Table
-from perron.graph.keywords import check_keywords
+from perron.io.columns import fold, free_name
+from perron.io.keywords import check_keywords
+from perron.io.writers import EXACT_IN_JSON
 from perron.model.errors import InputError, import_extra
 from perron.model.text import listed, quoted
-from perron.readers.columns import fold, free_name
 from perron.run.result import Result
 from perron.run.table_job import TableJob, TableKeywords
-from perron.run.writers import EXACT_IN_JSON
 
 if TYPE_CHECKING:
     from perron.engines.spark.engine import SparkEngine

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from perron.io.columns import free_name
 from perron.model.record import RunRecord
 from perron.model.text import cell, printable, table_lines
-from perron.readers.columns import free_name
 
 _MOST_CLASSES = 30
 _HEADINGS = {"rmse": "RMSE", "mse": "MSE", "r2": "R²"}

@@ -6,7 +6,7 @@ from typing import Any, Unpack
 import pyarrow as pa
 
 from perron.engines.settings import EngineName
-from perron.graph.keywords import check_keywords
+from perron.io.keywords import check_keywords
 from perron.jobs.sql.results import QueryResult
 from perron.jobs.sql.run import Script, run_script
 from perron.model.files import StrPath

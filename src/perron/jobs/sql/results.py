@@ -3,7 +3,7 @@
 import pyarrow as pa
 
 from perron.engines.sql import Table
-from perron.run import writers
+from perron.io import writers
 from perron.run.job import Job, TableResult
 from perron.run.result import Result
 

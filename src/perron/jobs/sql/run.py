@@ -9,9 +9,10 @@ from typing import Any
 import pyarrow as pa
 
 from perron.engines.dialect import DUCKDB, SPARK
-from perron.graph.backend import start_backend
-from perron.graph.keywords import layout_of, settings_of
-from perron.graph.table import LoadedTable
+from perron.io.backend import start_backend
+from perron.io.keywords import layout_of, settings_of
+from perron.io.sources import expand
+from perron.io.table.load import LoadedTable
 from perron.jobs.sql.results import QueryResult
 from perron.jobs.sql.script import Statement, files_named, statements_of
 from perron.jobs.sql.sessions import DuckSession, QueryError, Session
@@ -19,7 +20,6 @@ from perron.jobs.sql.tables import load_all
 from perron.model.errors import InputError
 from perron.model.record import TOP_ROWS, as_data
 from perron.model.text import listed, quoted
-from perron.readers.sources import expand
 from perron.run.job import Job
 
 # Later statements need what these make, so they run even when plans are all that is wanted.

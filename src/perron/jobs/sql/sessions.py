@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from typing import Any
 
 from perron.engines.sql import Scope, Table
+from perron.io.table.columns import Request
 from perron.jobs.sql.script import has_keyword
-from perron.readers.table.columns import Request
 
 _GIVE_ROWS = ("SELECT", "EXPLAIN", "CALL", "MULTI")  # DESCRIBE is a SELECT, and PIVOT a MULTI
 _MAY_RETURN = ("INSERT", "UPDATE", "DELETE", "MERGE_INTO")

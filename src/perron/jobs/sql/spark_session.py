@@ -8,8 +8,8 @@ from pyspark.errors import PySparkException
 
 from perron.engines.dialect import SPARK
 from perron.engines.sql import Scope, Table
+from perron.io.table.columns import Request
 from perron.jobs.sql.sessions import QueryError, Session
-from perron.readers.table.columns import Request
 
 # Perron turns these off for its own steps, whose tables' sizes it knows.
 _PLANNING = ("spark.sql.adaptive.enabled", "spark.sql.autoBroadcastJoinThreshold")

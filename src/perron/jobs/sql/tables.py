@@ -7,10 +7,10 @@ from typing import Any
 
 from perron.graph import folder
 from perron.graph.graph import Graph
-from perron.graph.table import LoadedTable, load_lines, load_table
+from perron.io.options import ReadOptions
+from perron.io.table.load import LoadedTable, load_lines, load_table
 from perron.model.errors import InputError
 from perron.model.text import listed, quoted
-from perron.readers.options import ReadOptions
 from perron.run.job import Job
 
 _NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)

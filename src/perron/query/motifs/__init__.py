@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import pyarrow as pa
 
 from perron.graph.graph import Graph, data_of
-from perron.graph.tables import TableGraph
+from perron.graph.tables.graph import TableGraph
 from perron.model.text import counted
 from perron.query.motifs.joins import Joins, Tables
 from perron.query.motifs.pattern import Vertex, parse
@@ -14,7 +14,7 @@ from perron.run.job import Job
 from perron.run.result import Result
 
 if TYPE_CHECKING:
-    from perron.engines.expressions import Expression
+    from perron.expressions import Expression
 
 
 def find(graph: Graph, pattern: str, *, where: "Expression | None" = None) -> Result:
@@ -58,7 +58,7 @@ def find(graph: Graph, pattern: str, *, where: "Expression | None" = None) -> Re
 
 
 def _filtered(joins: Joins, graph: TableGraph, where: "Expression") -> str:
-    from perron.engines.expressions import Name, compile_expression
+    from perron.expressions import Name, compile_expression
 
     engine = graph.db.engine
     vertex = list(engine.schema(graph.vertex_table))[1:]

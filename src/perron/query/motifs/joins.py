@@ -11,7 +11,7 @@ from typing import NamedTuple, Self
 
 from perron.engines.dialect import Dialect
 from perron.engines.sql import Table
-from perron.graph.tables import NUMBER, TableGraph
+from perron.graph.tables.graph import NUMBER, TableGraph
 from perron.query.motifs.pattern import Direction, Edge, Pattern, Term, Vertex
 
 

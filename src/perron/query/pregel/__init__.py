@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from perron.engines.expressions import Expression
+from perron.expressions import Expression
 from perron.graph.graph import Graph, data_of
 from perron.model.checks import check_whole
 from perron.model.errors import InputError, warn

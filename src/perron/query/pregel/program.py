@@ -12,7 +12,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from perron.engines.expressions import (
+from perron.expressions import (
     Compiled,
     Expression,
     Name,
@@ -23,7 +23,7 @@ from perron.engines.expressions import (
     convert,
     types,
 )
-from perron.graph.tables import TableGraph
+from perron.graph.tables.graph import TableGraph
 from perron.model.errors import InputError
 from perron.model.text import listed, quoted
 from perron.query.mail import Mail, Message

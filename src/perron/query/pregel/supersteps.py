@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any
 
-from perron.engines.expressions import Compiled, Name, as_type, constant, null_of, types
 from perron.engines.sql import Scope, Table
-from perron.graph.tables import NUMBER, TableGraph
+from perron.expressions import Compiled, Name, as_type, constant, null_of, types
+from perron.graph.tables.graph import NUMBER, TableGraph
 from perron.model.errors import InputError
 from perron.model.files import StrPath
 from perron.model.record import Stop, as_data

@@ -1,0 +1,151 @@
+"""Users' expressions, checked and typed, as SQL that means the same on DuckDB and on Spark.
+
+    syntax -> compiler -> scalars, arrays, casts, aggregates -> spelling
+
+Text is held to the vocabulary of docs/expressions.md. A Spark Column is not: see `columns`.
+"""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, TypeAlias, Union
+
+import pyarrow as pa
+
+from perron.engines.dialect import SPARK
+from perron.engines.sql import SqlEngine
+from perron.expressions import types
+from perron.expressions.names import Name, Names
+from perron.expressions.types import ExpressionError
+from perron.expressions.values import Value, Writer
+from perron.model.errors import InputError
+from perron.model.text import quoted
+
+if TYPE_CHECKING:
+    from pyspark.sql import Column
+
+__all__ = [
+    "Compiled",
+    "Expression",
+    "Name",
+    "Names",
+    "as_type",
+    "blaming",
+    "compile_aggregate",
+    "compile_expression",
+    "constant",
+    "convert",
+    "null_of",
+    "sort_key",
+    "types",
+]
+
+Expression: TypeAlias = Union[str, "Column"]
+
+
+@dataclass(frozen=True)
+class Compiled:
+    sql: str  # needs no parentheses around it
+    type: pa.DataType
+    reads: frozenset[str] = frozenset()  # the `sql` of each Name that it mentions
+    calls: Mapping[str, str] = field(default_factory=dict)  # see `compile_aggregate`
+    is_repeatable: bool = True  # text is; a Column may be random
+
+
+def compile_expression(
+    engine: SqlEngine,
+    expression: Expression,
+    names: Names,
+    *,
+    what: str,
+    expect: pa.DataType | None = None,
+) -> Compiled:
+    """An expression of one row. It runs no job.
+
+    `what`, such as "--where", goes into the InputError. The result is widened to `expect`, or
+    refused if it does not fit.
+    """
+    return _compile(engine, expression, names, what, expect, None)
+
+
+def compile_aggregate(
+    engine: SqlEngine, expression: Expression, names: Names, *, what: str, alias: str
+) -> Compiled:
+    """An expression of a group of rows, in two levels.
+
+    `calls` maps aliases, which start with `alias`, to the aggregate calls that a grouping query
+    is to select. `sql` is for a query around that one.
+    """
+    return _compile(engine, expression, names, what, None, alias)
+
+
+def constant(engine: SqlEngine, value: Any, *, what: str) -> Name:
+    """A Python value, for expressions to mention."""
+    with blaming(what):
+        written = Writer(engine.dialect).constant(value)
+    return Name(written.sql, written.type, constant=True, literal=written.literal)
+
+
+def as_type(engine: SqlEngine, typed: Name | Compiled, kind: pa.DataType) -> str:
+    """Its SQL, widened to a type that `types.common` has found."""
+    return Writer(engine.dialect).convert(Value(typed.sql, typed.type), kind).sql
+
+
+def convert(engine: SqlEngine, compiled: Compiled, kind: pa.DataType) -> Compiled:
+    return replace(compiled, sql=as_type(engine, compiled, kind), type=kind)
+
+
+def null_of(engine: SqlEngine, kind: pa.DataType) -> str:
+    return as_type(engine, Name("NULL", types.NULL), kind)
+
+
+def sort_key(engine: SqlEngine, sql: str, kind: pa.DataType) -> str:
+    """For ORDER BY: arrays and structs, with a NULL inside them first on every engine."""
+    return Writer(engine.dialect).ordered(Value(sql, types.plain(kind))).sql
+
+
+@contextmanager
+def blaming(what: str) -> Iterator[None]:
+    try:
+        yield
+    except ExpressionError as error:
+        raise InputError(f"{what}: {error}") from error
+    except RecursionError as error:
+        raise InputError(f"{what}: It is too deeply nested. Split it up.") from error
+
+
+def _compile(
+    engine: SqlEngine,
+    expression: Expression,
+    names: Names,
+    what: str,
+    expect: pa.DataType | None,
+    alias: str | None,
+) -> Compiled:
+    writer = Writer(engine.dialect)
+    with blaming(f"{what} {quoted(expression)}" if isinstance(expression, str) else what):
+        if isinstance(expression, str):
+            from perron.expressions.compiler import Compiler
+            from perron.expressions.syntax import parse
+
+            compiler = Compiler(writer, names, alias)
+            value, reads = compiler.value(parse(expression)), compiler.reads
+            calls = {name: sql for sql, name in compiler.calls.items()}
+        else:
+            value, reads = _column(engine, expression, names, alias is not None)
+            calls = {alias: value.sql} if alias else {}
+            value = Value(alias, value.type) if alias else value
+        if expect is not None:
+            value = writer.expect(value, types.plain(expect))
+    return Compiled(value.sql, value.type, frozenset(reads), calls, isinstance(expression, str))
+
+
+def _column(engine: SqlEngine, column: Any, names: Names, grouped: bool) -> tuple[Value, set[str]]:
+    kind = type(column)
+    if kind.__name__ != "Column" or not kind.__module__.startswith("pyspark."):
+        raise ExpressionError(f"Expected SQL text or a Spark Column, not {kind.__name__}.")
+    if engine.dialect is not SPARK:
+        raise ExpressionError("A Spark Column needs engine='spark'. Give SQL text instead.")
+    from perron.expressions.columns import compile_column
+
+    return compile_column(engine, column, names, grouped)

@@ -1,0 +1,1 @@
+"""A graph in this process's memory, for kernels."""

@@ -1,0 +1,198 @@
+"""Each vertex's neighbours side by side (compressed sparse rows), as views of a graph.
+
+Scattering arcs straight to their rows would miss the cache on every one. So a first counting sort
+groups them by blocks of rows, and a second one orders each block while it is in the cache. Both
+are stable: a row keeps the order of the input, at any thread count.
+"""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from perron.engines.native.compiler import kernel
+from perron.engines.native.threads import Threads
+from perron.graph.arrays.graph import Arcs, ArrayGraph
+from perron.model.arrays import Array
+
+U = np.uint32
+L = np.uint64
+_NO_WEIGHTS = np.empty(0)
+_ARCS_A_TASK = 1 << 17
+
+
+class Csr(NamedTuple):
+    """Row v is neighbours[offsets[v] : offsets[v + 1]]. The arrays may be the graph's own."""
+
+    offsets: Array  # int64
+    neighbours: Array  # int32
+    weights: Array | None  # float64
+
+    def tasks(self) -> list[tuple[int, int]]:
+        """Ranges of rows that hold about equally many arcs, for threads to share."""
+        step = max(_ARCS_A_TASK, len(self.neighbours) >> 8)
+        cuts = np.searchsorted(self.offsets, np.arange(step, len(self.neighbours), step))
+        bounds = sorted({0, *cuts.tolist(), len(self.offsets) - 1})
+        return list(pairwise(bounds))
+
+
+def outgoing(graph: ArrayGraph) -> Csr:
+    """Where each vertex's arcs lead."""
+    if graph.directed:
+        return one_way(graph.edges, graph.vertex_count, graph.threads)
+    return both_ways(graph.edges, graph.vertex_count, graph.threads, loops=1)
+
+
+def incoming(graph: ArrayGraph) -> Csr:
+    """Where each vertex's arcs come from."""
+    if not graph.directed:
+        return graph.view(outgoing)
+    src, dst, weights = graph.edges
+    return one_way(Arcs(dst, src, weights), graph.vertex_count, graph.threads)
+
+
+def simple(graph: ArrayGraph) -> Csr:
+    """Each vertex's neighbours in either direction, once each and without itself."""
+    edges = graph.edges._replace(weights=None)
+    return distinct(both_ways(edges, graph.vertex_count, graph.threads, loops=0), graph.threads)
+
+
+def one_way(arcs: Arcs, vertices: int, threads: Threads) -> Csr:
+    """Arcs that come in the order of their sources are not copied."""
+    offsets = np.zeros(vertices + 1, np.int64)
+    if _offsets_if_sorted(arcs.src, offsets):
+        return Csr(offsets, arcs.dst, arcs.weights)
+    return _sort(arcs, vertices, threads, mirror=False, loops=1)
+
+
+def both_ways(edges: Arcs, vertices: int, threads: Threads, loops: int) -> Csr:
+    """An edge is in the rows of both its ends, and a loop `loops` times (0 to 2) in its own."""
+    return _sort(edges, vertices, threads, mirror=True, loops=loops)
+
+
+def distinct(rows: Csr, threads: Threads) -> Csr:
+    """Drop repeats from each row. This overwrites `rows`, which must not be a graph's view."""
+    offsets, neighbours, _ = rows
+    kept, tasks = np.zeros_like(offsets), rows.tasks()
+    lengths = threads.map(lambda task: _drop_repeats(offsets, neighbours, *task, kept[1:]), tasks)
+    np.cumsum(kept, out=kept)
+    for (first, _), length in zip(tasks, lengths, strict=True):
+        neighbours[kept[first] :][:length] = neighbours[offsets[first] :][:length]
+    return Csr(kept, neighbours[: kept[-1]], None)
+
+
+def _sort(arcs: Arcs, vertices: int, threads: Threads, mirror: bool, loops: int) -> Csr:
+    src, dst, weights = arcs
+    bits = min(max(vertices.bit_length() - 9, 8), 16)
+    blocks = -(-vertices >> bits)
+    parts = threads.slices(len(src))
+    cursors = np.zeros((len(parts), blocks), np.int64)
+
+    def count(at: int) -> None:
+        _count(src[parts[at]], dst[parts[at]], mirror, loops, bits, cursors[at])
+
+    threads.map(count, range(len(parts)))
+    starts = np.concatenate([[0], np.cumsum(cursors.sum(axis=0))])
+    cursors = np.cumsum(cursors, axis=0) - cursors + starts[:-1]
+    places, neighbours = np.empty(starts[-1], np.uint16), np.empty(starts[-1], np.int32)
+    moved = _NO_WEIGHTS if weights is None else np.empty(starts[-1])
+    offsets = np.zeros(vertices + 1, np.int64)
+
+    def fill(at: int) -> None:
+        given = _NO_WEIGHTS if weights is None else weights[parts[at]]
+        ends = src[parts[at]], dst[parts[at]]
+        _fill(*ends, given, mirror, loops, bits, cursors[at].copy(), places, neighbours, moved)
+
+    def order(some: slice) -> None:
+        for block in range(blocks)[some]:
+            span, ends = slice(*starts[block : block + 2]), offsets[1 + (block << bits) :]
+            _order(places[span], neighbours[span], moved[span], span.start, ends[: 1 << bits])
+
+    threads.map(fill, range(len(parts)))
+    threads.map(order, [slice(at, at + 8) for at in range(0, blocks, 8)])
+    return Csr(offsets, neighbours, None if weights is None else moved)
+
+
+@kernel
+def _offsets_if_sorted(src: Array, offsets: Array) -> bool:
+    last = 0
+    for i in range(len(src)):
+        if src[i] < last:
+            return False
+        last = src[i]
+        offsets[U(last + 1)] = i + 1
+    for v in range(1, len(offsets)):
+        offsets[v] = max(offsets[v], offsets[v - 1])
+    return True
+
+
+@kernel
+def _count(src: Array, dst: Array, mirror: bool, loops: int, bits: int, counts: Array) -> None:
+    for i in range(len(src)):
+        u, v = src[i], dst[i]
+        counts[U(u >> bits)] += u != v or loops > 0
+        if mirror:
+            counts[U(v >> bits)] += u != v or loops > 1
+
+
+@kernel
+def _fill(
+    src: Array,
+    dst: Array,
+    weights: Array,
+    mirror: bool,
+    loops: int,
+    bits: int,
+    cursors: Array,
+    places: Array,
+    neighbours: Array,
+    moved: Array,
+) -> None:
+    """Group arcs by block, and note each one's row as its place in the block."""
+    mask = (1 << bits) - 1
+    for i in range(len(src)):
+        u, v = src[i], dst[i]
+        for _ in range(loops if u == v else 1 + mirror):
+            at = L(cursors[U(u >> bits)])
+            cursors[U(u >> bits)] += 1
+            places[at], neighbours[at] = u & mask, v
+            if len(weights):
+                moved[at] = weights[i]
+            u, v = v, u
+
+
+@kernel
+def _order(places: Array, neighbours: Array, weights: Array, start: int, ends: Array) -> None:
+    """Sort one block by row, and note where each row ends."""
+    cursors = np.zeros(len(ends), np.int64)
+    for place in places:
+        cursors[place] += 1
+    total = 0
+    for row in range(len(ends)):
+        cursors[row], total = total, total + cursors[row]
+        ends[row] = start + total
+    given, given_weights = neighbours.copy(), weights.copy()
+    for i in range(len(places)):
+        at = L(cursors[places[i]])
+        cursors[places[i]] += 1
+        neighbours[at] = given[i]
+        if len(weights):
+            weights[at] = given_weights[i]
+
+
+@kernel
+def _drop_repeats(offsets: Array, neighbours: Array, first: int, end: int, kept: Array) -> int:
+    """Pack these rows' distinct neighbours at their front, and return how many there are."""
+    seen = np.zeros((len(offsets) >> 6) + 1, L)  # a bit a vertex stays in the cache
+    at = offsets[first]
+    for v in range(first, end):
+        start = at
+        for i in range(offsets[v], offsets[v + 1]):
+            u = U(neighbours[L(i)])
+            word, bit = seen[U(u >> 6)], L(1) << L(u & 63)
+            seen[U(u >> 6)], neighbours[L(at)] = word | bit, u
+            at += (word & bit) == 0
+        for i in range(start, at):
+            seen[U(neighbours[L(i)] >> 6)] = 0
+        kept[v] = at - start
+    return int(at - offsets[first])

@@ -1,0 +1,149 @@
+"""Real ids to vertex numbers: 0 to N-1, in the order of the ids.
+
+Columns of ids arrive in batches, and each id is stored at once as a provisional int32 code. Small
+non-negative integers are their own codes; other integers and text are interned. When a batch does
+not fit the scheme so far, the codes are moved to the next one. A last pass ranks the codes.
+"""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from perron.engines.native.compiler import kernel
+from perron.engines.native.growing import Growing
+from perron.engines.native.intrinsics import prefetch
+from perron.engines.native.threads import Threads
+from perron.graph.arrays.interning import IntegerInterner, TextInterner
+from perron.io.inputs import check_integers_fit, common_id_type
+from perron.model.arrays import Array, is_text, to_numpy
+from perron.model.errors import InputError
+
+MAX_VERTICES = 2**31 - 1
+_AHEAD = 32
+
+
+class IdEncoder:
+    def __init__(self, expected_rows: int, threads: Threads) -> None:
+        self._expected, self._threads = expected_rows, threads
+        self._columns: dict[str, Growing] = {}
+        self._types: set[pa.DataType] = set()
+        self._interner: IntegerInterner | TextInterner | None = None
+        self._largest = -1
+
+    def add(self, column: str, ids: pa.Array) -> None:
+        if column not in self._columns:
+            self._columns[column] = Growing(self._expected, np.int32)
+        if len(ids):
+            self._types.add(ids.type)
+            codes = self._encode(ids)
+            self._columns[column].extend(codes)
+
+    def _encode(self, ids: pa.Array) -> Array:
+        is_signed = pa.types.is_integer(ids.type) and ids.type != pa.uint64()
+        if is_signed and self._interner is None:
+            numbers = to_numpy(ids)
+            largest = int(numbers.max())
+            if numbers.min() >= 0 and largest < min(max(1 << 24, self._expected), MAX_VERTICES):
+                self._largest = max(self._largest, largest)
+                return numbers
+        if is_signed and not isinstance(self._interner, TextInterner):
+            return self._use(IntegerInterner).add(ids)
+        return self._use(TextInterner).add(as_text(ids))
+
+    def _use(self, scheme: type[IntegerInterner | TextInterner]) -> IntegerInterner | TextInterner:
+        if not isinstance(self._interner, scheme):
+            ids, codes = self._seen()
+            self._interner = scheme()
+            if len(ids):
+                self._recode(
+                    codes, self._interner.add(as_text(ids) if scheme is TextInterner else ids)
+                )
+        return self._interner
+
+    def _seen(self) -> tuple[pa.Array, Array]:
+        """The distinct ids so far, and their codes."""
+        if self._interner is not None:
+            return self._interner.ids(), np.arange(self._interner.count)
+        present = np.zeros(self._largest + 1, np.uint8)
+        if len(present):
+            self._each_part(partial(_mark, present))
+        codes = np.flatnonzero(present.view(bool))
+        return pa.array(codes), codes
+
+    def _recode(self, old: Array, new: Array) -> None:
+        if not np.array_equal(old, new):
+            table = np.zeros(old.max() + 1, np.int32)
+            table[old] = new
+            self._each_part(partial(_replace, table))
+
+    def _each_part(self, work: Callable[[Array], None]) -> None:
+        columns = [column.values for column in self._columns.values()]
+        self._threads.map(work, (c[part] for c in columns for part in self._threads.slices(len(c))))
+
+    def finish(self, declared: pa.DataType | None) -> tuple[pa.Array, dict[str, Array]]:
+        """The ids in order, and each column as vertex numbers. `declared` is typed input's type."""
+        ids, codes = self._seen()
+        check_vertex_count(len(ids))
+        # A parser narrows small integers to save memory; that is not the ids' type.
+        kinds = {pa.int64() if kind == pa.int32() != declared else kind for kind in self._types}
+        kind = common_id_type(kinds or {declared or pa.int64()})
+        ids = _restore(ids, kind)
+        if kind == pa.float64() and any(map(pa.types.is_integer, kinds)):
+            check_integers_fit(kind, *pc.min_max(ids).as_py().values())
+        if self._interner is not None:
+            order = (
+                np.argsort(to_numpy(ids)) if kind == pa.int64() else to_numpy(pc.sort_indices(ids))
+            )
+            ids, codes = ids.take(order), codes[order]
+        self._recode(codes, np.arange(len(ids)))
+        return ids, {name: column.values for name, column in self._columns.items()}
+
+
+def as_text(ids: pa.Array) -> pa.Array:
+    """Ids of rarer types, such as dates, go through their text, which casts back exactly."""
+    if is_text(ids.type) or pa.types.is_binary(ids.type):
+        return ids
+    if not pa.types.is_floating(ids.type):
+        return ids.cast(pa.string())
+    # A whole float is spelt as the integer that it equals, which 1e+10 and -0 are not.
+    numbers = to_numpy(ids).astype(np.float64)
+    whole = (numbers == np.floor(numbers)) & (np.abs(numbers) < 2**53)
+    integers = pa.array(np.where(whole, numbers, 0).astype(np.int64)).cast(pa.string())
+    return integers if whole.all() else pc.if_else(whole, integers, ids.cast(pa.string()))
+
+
+def _restore(ids: pa.Array, kind: pa.DataType) -> pa.Array:
+    if kind == pa.string() and ids.nbytes >= 2**31:
+        return ids
+    try:
+        return ids.cast(kind)
+    except pa.ArrowException as error:
+        raise InputError(
+            f"The ids cannot be held as {kind} ({error}). Give them as text."
+        ) from error
+
+
+def check_vertex_count(count: int) -> None:
+    if count > MAX_VERTICES:
+        raise InputError(
+            f"The graph has {count:,} vertices, and the native engine's limit is "
+            f"{MAX_VERTICES:,}. Use --engine duckdb or --engine spark."
+        )
+
+
+@kernel
+def _mark(present: Array, codes: Array) -> None:
+    for i in range(len(codes)):
+        code = np.uint32(codes[i])
+        if not present[code]:  # reading first keeps threads from fighting over cache lines
+            present[code] = 1
+
+
+@kernel
+def _replace(table: Array, codes: Array) -> None:
+    for i in range(len(codes)):
+        prefetch(table, codes[min(i + _AHEAD, len(codes) - 1)])
+        codes[i] = table[np.uint32(codes[i])]

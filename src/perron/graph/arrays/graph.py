@@ -1,0 +1,142 @@
+"""A graph in this process's memory, for kernels."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from perron.engines.native.compiler import kernel
+from perron.engines.native.intrinsics import prefetch
+from perron.engines.native.threads import Threads
+from perron.graph.base import GraphData
+from perron.model.arrays import Array, by_bit_length, to_numpy
+
+_AHEAD = 32
+_PART_ROWS = 1 << 20
+
+
+class Arcs(NamedTuple):
+    src: Array  # int32 vertex numbers
+    dst: Array
+    weights: Array | None  # float64
+
+
+class Degrees(NamedTuple):
+    incoming: Array
+    outgoing: Array
+    total: Array  # in an undirected graph all three are the same
+
+    @property
+    def columns(self) -> dict[str, Array]:
+        return {"in_degree": self.incoming, "out_degree": self.outgoing, "degree": self.total}
+
+
+class ArrayGraph(GraphData):
+    is_single_use = False  # one algorithm will run on it, and may free its edges
+
+    def __init__(
+        self,
+        vertex_table: pa.Table,
+        edge_table: pa.Table,
+        edges: Arcs,
+        directed: bool,
+        weight: str | None,
+        threads: Threads,
+    ) -> None:
+        super().__init__()
+        self.vertex_table = vertex_table  # id and attributes, a row for each vertex number
+        self.edge_table = edge_table  # src and dst as vertex numbers, and attributes
+        self.edges, self.directed, self.weight, self.threads = edges, directed, weight, threads
+        self.vertex_count, self.edge_count = len(vertex_table), len(edges.src)
+        self.ids = vertex_table["id"].chunk(0)
+        self.id_type, self.vertex_attributes = self.ids.type, vertex_table.column_names[1:]
+
+    @cached_property
+    def arcs(self) -> Arcs:
+        if self.directed:
+            return self.edges
+        src, dst, weights = self.edges
+        back = src != dst
+        return Arcs(
+            np.concatenate([src, dst[back]]),
+            np.concatenate([dst, src[back]]),
+            None if weights is None else np.concatenate([weights, weights[back]]),
+        )
+
+    @cached_property
+    def degrees(self) -> Degrees:
+        if not self.directed:
+            return Degrees(*[self._count(self.arcs.src)] * 3)
+        incoming, outgoing = self.threads.map(self._count, (self.arcs.dst, self.arcs.src))
+        return Degrees(incoming, outgoing, incoming + outgoing)
+
+    def release_edges(self) -> None:
+        """Called once a view holds all that a run needs. A graph that is used again keeps them."""
+        if self.is_single_use:
+            del self.edges, self.arcs, self.edge_table
+
+    def _count(self, ends: Array) -> Array:
+        counts = np.zeros(self.vertex_count, np.int32 if len(ends) < 2**30 else np.int64)
+        _count_into(counts, ends)
+        return counts
+
+    def degree_counts(self) -> dict[int, int]:
+        return by_bit_length(self.degrees.total)
+
+    def largest_degree(self, numbers: Sequence[int]) -> int:
+        return int(self.degrees.total[list(numbers)].max())
+
+    def edge_parts(self) -> Iterator[pa.Table]:
+        """The edges with their real ids, in at least one part."""
+        for start in range(0, max(self.edge_count, 1), _PART_ROWS):
+            part = self.edge_table.slice(start, _PART_ROWS)
+            for at, end in enumerate(("src", "dst")):
+                part = part.set_column(at, end, self.ids.take(part[end]))
+            yield part
+
+    def _numbers(self, ids: pa.Array) -> list[int | None]:
+        places = np.flatnonzero(to_numpy(pc.is_in(self.ids, ids)))
+        found = dict(zip(self.ids.take(places).to_pylist(), places.tolist(), strict=True))
+        return [found.get(given) for given in ids.to_pylist()]
+
+    def ids_of(self, numbers: Sequence[int]) -> list[Any]:
+        return [self.ids[number].as_py() for number in numbers]
+
+    def neighbours(self, vertex: int, outgoing: bool, incoming: bool) -> list[Any]:
+        rows = [self._row(vertex, way)[0] for way in [True] * outgoing + [False] * incoming]
+        return list(self.ids.take(np.unique(np.concatenate(rows))).to_pylist())
+
+    def weight_between(self, src: int, dst: int) -> float | None:
+        ends, weights = self._row(src, outgoing=True)
+        if not (found := ends == dst).any():
+            return None
+        return float(found.sum() if weights is None else weights[found].sum())
+
+    def _row(self, vertex: int, outgoing: bool) -> tuple[Array, Array | None]:
+        """The first call sorts the arcs, so that a loop over the vertices is not quadratic."""
+        from perron.graph.arrays import csr
+
+        offsets, ends, weights = self.view(csr.outgoing if outgoing else csr.incoming)
+        row = slice(offsets[vertex], offsets[vertex + 1])
+        return ends[row], None if weights is None else weights[row]
+
+    def arc_arrays(self) -> tuple[Array, Array, Array]:
+        src, dst, weights = self.arcs
+        return src, dst, np.ones(len(src)) if weights is None else weights
+
+    def fingerprint(self) -> str:
+        digest = hashlib.sha256(repr((self.ids.to_pylist(), self.directed)).encode())
+        for column in self.edges:
+            digest.update(b"" if column is None else column.data)
+        return digest.hexdigest()
+
+
+@kernel
+def _count_into(counts: Array, ends: Array) -> None:
+    for i in range(len(ends)):
+        prefetch(counts, ends[min(i + _AHEAD, len(ends) - 1)])
+        counts[np.uint32(ends[i])] += 1

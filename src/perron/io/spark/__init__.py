@@ -1,0 +1,1 @@
+"""Input that Spark's executors read."""

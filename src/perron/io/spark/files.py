@@ -1,0 +1,173 @@
+"""Files that Spark's executors read. The driver sees only the head of each."""
+
+import tempfile
+from collections.abc import Iterator, Sequence
+from copy import deepcopy
+from dataclasses import dataclass, replace
+from functools import partial, reduce
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, unquote
+
+import pyarrow as pa
+from pyspark.sql.pandas.types import from_arrow_schema
+
+from perron.engines.spark.engine import SparkEngine
+from perron.engines.spark.paths import literal_path, location
+from perron.engines.spark.shipping import BatchFunction, chained, self_contained
+from perron.engines.spark.storage import HadoopStorage
+from perron.engines.sql import Scope, Table
+from perron.engines.storage import Storage
+from perron.io.sources import (
+    COMPRESSION_SUFFIXES,
+    LocalFile,
+    Source,
+    check_bzip2_end,
+    is_data_name,
+)
+from perron.io.spark.text import FileTask, SplitReader, file_key, parse_report
+from perron.io.staging import typed_view
+from perron.io.text.delimited import DelimitedParser
+from perron.io.text.input import TextInput
+from perron.io.text.sample import Layout
+from perron.model.errors import InputError
+
+LEAST_SHARE_BYTES = 4 << 20  # of the text that one task reads
+_COMPRESSED_HEAD = 1 << 20  # holds a whole bzip2 block
+
+
+@dataclass(frozen=True)
+class RemoteFile:
+    name: str  # its URL
+    storage: HadoopStorage
+
+    @property
+    def compression(self) -> str | None:
+        return COMPRESSION_SUFFIXES.get(Path(self.name).suffix.lower())
+
+    def head(self, length: int, encoding: str | None) -> bytes:
+        stored = 4 * length + _COMPRESSED_HEAD if self.compression or encoding else length
+        with tempfile.NamedTemporaryFile() as copy:
+            copy.write(self.storage.read(self.name, stored) or b"")
+            copy.flush()
+            return LocalFile(self.name, Path(copy.name)).head(length, encoding)
+
+    def tail(self, length: int) -> bytes:
+        return self.storage.tail(self.name, length)
+
+
+def remote_files(url: str, engine: SparkEngine, storage: Storage) -> list[RemoteFile]:
+    if not isinstance(storage, HadoopStorage):
+        raise InputError(
+            f"Over Spark Connect, Perron cannot read the head of {url}. "
+            "Load it as a DataFrame, and give that to perron.Graph."
+        )
+    listing = engine.spark.read.option("recursiveFileLookup", "true").format("binaryFile")
+    try:
+        found = sorted(map(unquote, listing.load(url).inputFiles()))
+    except Exception as error:
+        if "PATH_NOT_FOUND" not in str(error):
+            raise
+        found = []
+    if not found:
+        raise InputError(f"{url} does not exist, or has no data files. Check the path.")
+    return [RemoteFile(name, storage) for name in found]
+
+
+def url_of(source: Source) -> str:
+    if not is_data_name(Path(source.name).name):
+        raise InputError(
+            f"Spark passes over names that start with _ or a dot. Rename {source.name}."
+        )
+    return location(source.path) if isinstance(source, LocalFile) else source.name
+
+
+def parquet_frame(files: Sequence[Source], engine: SparkEngine) -> Any:
+    read = engine.spark.read.options(mergeSchema=True, recursiveFileLookup=True)
+    return read.parquet(*(literal_path(url_of(file)) for file in files))
+
+
+def stage_text(source: TextInput, db: Scope, engine: SparkEngine) -> Table:
+    staged = db.own(engine.cache(parse_text(source, engine)))
+    reports = db.rows(f"SELECT tally FROM {staged} WHERE tally IS NOT NULL")
+    settle_tallies(source, [row["tally"] for row in reports])
+    engine.size_for(staged.rows)
+    return typed_view(source, db, db.view(f"SELECT * FROM {staged} WHERE tally IS NULL"))
+
+
+def parse_text(
+    source: TextInput,
+    engine: SparkEngine,
+    then: BatchFunction | None = None,
+    schema: pa.Schema | None = None,
+) -> Any:
+    """A DataFrame of staged rows and tallies; or of what `then` makes of them, in `schema`."""
+    tasks = {}
+    for key, (file, layout) in _by_key(source).items():
+        parser = layout.parser
+        if isinstance(parser, DelimitedParser):
+            parser = replace(parser, split_by_lines=True)
+        tasks[key] = FileTask(file.name, parser, layout.head.lines)
+    reader = SplitReader(tasks, source.columns, source.ids, source.options.transcoded_from)
+    engine.size_for(source.expected_rows())
+    frames = (
+        frame.mapInArrow(
+            self_contained(chained(read, then) if then else read),
+            from_arrow_schema(schema or reader.schema),
+        )
+        for frame, read in _routes([file for file, _ in source.parts], reader, engine)
+    )
+    return reduce(lambda left, right: left.union(right), frames)
+
+
+def settle_tallies(source: TextInput, reports: list[str]) -> None:
+    """Add up the splits' tallies, and raise the first fault in them."""
+    parts = _by_key(source)
+    tallies = {key: deepcopy(layout.head) for key, (_, layout) in parts.items()}
+    for key, _, tally in sorted(map(parse_report, reports), key=lambda report: report[:2]):
+        tallies[key].extend(tally)
+    for key, (file, layout) in parts.items():
+        source.close_file(file.name, layout, tallies[key])
+
+
+def _by_key(source: TextInput) -> dict[str, tuple[Source, Layout]]:
+    parts = {file_key(quote(url_of(part[0]), safe="/:@")): part for part in source.parts}
+    if len(parts) < len(source.parts):
+        raise InputError("Spark reads a file only once. Name each input once.")
+    return parts
+
+
+def _routes(
+    files: Sequence[Source], reader: SplitReader, engine: SparkEngine
+) -> Iterator[tuple[Any, BatchFunction]]:
+    """For each way that files are read: what Spark gives the tasks, and how they parse it."""
+    read, sizes, by_lines, whole = engine.spark.read, {}, [], []
+    for key, file in zip(reader.files, files, strict=True):
+        if reader.encoding or not spark_decompresses(file):
+            whole.append(file)
+        elif isinstance(file, LocalFile) and not file.compression:
+            sizes[key] = file.path.stat().st_size
+        else:
+            by_lines.append(file)
+    if sizes:
+        shares = min(engine.partitions, -(-sum(sizes.values()) // LEAST_SHARE_BYTES))
+        yield engine.spark.range(0, shares, 1, shares), partial(reader.read_shares, sizes, shares)
+    if by_lines:
+        columns = ["CAST(CONCAT(value, CHAR(10)) AS BINARY)", "_metadata.file_block_start"]
+        columns += ["_metadata.file_path"] * (len(files) > 1)
+        lines = read.option("recursiveFileLookup", "true").text(
+            [literal_path(url_of(f)) for f in by_lines]
+        )
+        yield lines.selectExpr(*columns), reader.read_lines
+    if whole:
+        contents = read.format("binaryFile").load([literal_path(url_of(file)) for file in whole])
+        yield contents.selectExpr("_metadata.file_path", "content"), reader.read_files
+
+
+def spark_decompresses(file: Source) -> bool:
+    """Spark goes by the suffix. It takes a cut-off bzip2 file for a whole one, so check the end."""
+    by_suffix = {".gz": "gzip", ".bz2": "bz2"}.get(Path(file.name).suffix)
+    if file.compression == "bz2":
+        check_bzip2_end(file)
+    named = Path(file.name).suffix in COMPRESSION_SUFFIXES
+    return bool(file.compression == by_suffix and (by_suffix or not named))

@@ -1,0 +1,117 @@
+"""What a Spark executor does with its share of a text input: the embedded parser, split by split.
+
+Each split also yields one row with its tally, from which the driver gets exact line numbers.
+"""
+
+import itertools
+import json
+import tempfile
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from perron.io.batch import Columns, Parser, Sighting, Tally, staged_rows, staged_schema
+from perron.io.sources import CHUNK_BYTES, LocalFile
+from perron.io.text.cells import after_lines
+from perron.model.arrays import text_buffers
+
+
+@dataclass(frozen=True)
+class FileTask:
+    name: str
+    parser: Parser
+    head_lines: int
+
+
+@dataclass(frozen=True)
+class SplitReader:
+    files: dict[str, FileTask]  # by `file_key`
+    columns: Columns
+    ids: list[str]
+    encoding: str | None
+
+    @property
+    def schema(self) -> pa.Schema:
+        return staged_schema(self.columns, self.ids).append(pa.field("tally", pa.string()))
+
+    def read_lines(self, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        """From rows of (line, start of its split), and the file's URL if there are several."""
+        runs = (run for batch in batches for run in self._runs(batch))
+        for (key, start), chunks in itertools.groupby(runs, key=lambda run: run[0]):
+            yield from self._read_split(key, start, (chunk for _, chunk in chunks))
+
+    def read_shares(
+        self, sizes: dict[str, int], shares: int, batches: Iterator[pa.RecordBatch]
+    ) -> Iterator[pa.RecordBatch]:
+        """From numbers of equal shares of plain local files, whose lines then skip the JVM."""
+        total = sum(sizes.values())
+        for share in (number for batch in batches for number in batch["id"].to_pylist()):
+            start, end = total * share // shares, total * (share + 1) // shares
+            for key, size in sizes.items():
+                if (first := max(start, 0)) < (last := min(end, size)):
+                    with pa.memory_map(key) as file:
+                        text = memoryview(file.read_buffer()).cast("B")
+                        places = [*range(first, last, CHUNK_BYTES), last]
+                        cuts = [_next_line(text, place) for place in places]
+                        chunks = (text[a:b] for a, b in itertools.pairwise(cuts))
+                        yield from self._read_split(key, first, chunks)
+                start, end = start - size, end - size
+
+    def read_files(self, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        """From rows of (URL, content), for files that Spark cannot decompress or decode."""
+        for batch in batches:
+            for url, content in zip(*batch.columns, strict=True):
+                with tempfile.NamedTemporaryFile() as copy:
+                    copy.write(content.as_buffer())
+                    copy.flush()
+                    key = file_key(url.as_py())
+                    chunks = LocalFile(self.files[key].name, Path(copy.name)).chunks(self.encoding)
+                    yield from self._read_split(key, 0, (chunk for chunk, _ in chunks))
+
+    def _runs(self, batch: pa.RecordBatch) -> Iterator[tuple[tuple[str, int], memoryview]]:
+        lines, starts, *urls = batch.columns
+        offsets, data = text_buffers(lines.cast(pa.large_binary()).view(pa.large_string()))
+        ends = {end for c in (starts, *urls) for end in pc.run_end_encode(c).run_ends.to_pylist()}
+        for first, end in itertools.pairwise([0, *sorted(ends)]):
+            key = file_key(urls[0][first].as_py()) if urls else next(iter(self.files))
+            yield (key, starts[first].as_py()), data[offsets[first] : offsets[end]].data
+
+    def _read_split(
+        self, key: str, start: int, chunks: Iterable[memoryview]
+    ) -> Iterator[pa.RecordBatch]:
+        task, tally, schema = self.files[key], Tally(), self.schema
+        to_skip = task.head_lines if start == 0 else 0
+        for chunk in chunks:
+            chunk, to_skip = after_lines(chunk, to_skip)
+            if len(chunk) and not tally.fatal:
+                batch = task.parser.parse(chunk)
+                tally.extend(batch.tally)
+                for rows in staged_rows(batch, self.columns, self.ids):
+                    yield pa.record_batch([*rows.columns, pa.nulls(len(rows), pa.string())], schema)
+        if to_skip:
+            tally.fatal = Sighting(
+                0, "its head is longer than a task's share. Remove the head, or lower --partitions"
+            )
+        report = json.dumps([key, start, vars(tally)])  # Spark 3.5's pickler breaks asdict
+        yield pa.RecordBatch.from_pylist([{"tally": report}], schema)
+
+
+def _next_line(text: memoryview, place: int) -> int:
+    """Where the first line at or after `place` begins."""
+    return place and len(text) - len(after_lines(text[place - 1 :], 1)[0])
+
+
+def file_key(url: str) -> str:
+    """One spelling for a file, from the URL that Spark reports."""
+    parts = urlsplit(url)
+    return unquote(parts.netloc + parts.path)
+
+
+def parse_report(report: str) -> tuple[str, int, Tally]:
+    key, start, fields = json.loads(report)
+    faults = {name: Sighting(*fields[name]) for name in ("bad_row", "fatal") if fields[name]}
+    return key, start, Tally(**fields | faults)

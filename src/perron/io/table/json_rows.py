@@ -1,0 +1,154 @@
+"""A table as JSON: an object a line, or one array of objects."""
+
+import json
+import re
+import shutil
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.json
+
+from perron.io.batch import Batch, Rows, Tally
+from perron.io.formats.jsonl import load_object
+from perron.io.sources import MAX_LINE_BYTES, LocalFile, Source
+from perron.io.table.columns import Request
+from perron.io.table.readings import Reading
+from perron.io.table.values import read_values
+from perron.io.text.cells import split_lines
+from perron.io.text.sample import Layout, Sample
+from perron.model.arrays import one_chunk
+from perron.model.errors import InputError
+
+LATE_KEYS = "\0keys"  # in place of a column, for traits that are keys not yet known
+_OWN_TYPES = {"integer": pa.int64(), "number": pa.float64(), "boolean": pa.bool_()}
+
+
+@dataclass(frozen=True)
+class JsonTableParser:
+    keys: dict[str, str]  # of each column
+    known: frozenset[str]  # every key met so far
+    quoted: frozenset[str]  # the keys whose first values are strings
+    readings: Mapping[str, Reading] = field(default_factory=dict)
+
+    def parse(self, chunk: bytes | memoryview, more: bool = False) -> Batch:
+        tally = Tally()
+        lines = split_lines(chunk, tally)
+        rows, strings = self._all_at_once(chunk, tally) or self._line_by_line(lines, tally)
+        return read_values(rows, self.readings, strings).batch()
+
+    def _type(self, name: str) -> pa.DataType:
+        reading = self.readings[name]
+        if not reading.declared:
+            return _OWN_TYPES.get(reading.kind, pa.string())
+        if self.keys[name] in self.quoted or reading.kind == "text":
+            return pa.string()
+        return pa.bool_() if reading.kind == "boolean" else pa.float64()
+
+    def _all_at_once(self, chunk: bytes | memoryview, tally: Tally) -> tuple[Rows, set[str]] | None:
+        """The quick way, for a chunk whose values have the types that are expected."""
+        schema = pa.schema({key: self._type(name) for name, key in self.keys.items()})
+        others = "ignore" if self._wants_no_more() else "error"
+        try:
+            table = pyarrow.json.read_json(
+                pa.BufferReader(chunk),
+                pyarrow.json.ReadOptions(use_threads=False, block_size=len(chunk) + 1),
+                pyarrow.json.ParseOptions(schema, unexpected_field_behavior=others),
+            )
+        except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+            return None
+        columns = dict(zip(self.keys, map(one_chunk, table.columns), strict=True))
+        guessed = [c for name, c in columns.items() if not self.readings[name].declared]
+        floats = [values for values in guessed if values.type == pa.float64()]
+        if len(table) != tally.lines or any(
+            (pc.max(pc.abs(f)).as_py() or 0) >= 2**53 for f in floats
+        ):
+            return None
+        return Rows(columns, np.arange(1, len(table) + 1), tally), set(columns)
+
+    def _wants_no_more(self) -> bool:
+        return self.keys.keys() == self.readings.keys() and all(
+            reading.declared for reading in self.readings.values()
+        )
+
+    def _line_by_line(self, lines: pa.Array, tally: Tally) -> tuple[Rows, set[str]]:
+        records, numbers = [], []
+        for number, line in enumerate(lines.to_pylist(), 1):
+            if not line.strip():
+                tally.counts["blanks"] += 1
+            elif (record := load_object(line)) is None:
+                tally.reject(np.array([number]), "this is not a JSON object. Correct it")
+            else:
+                records.append(record)
+                numbers.append(number)
+                if not self.known.issuperset(record):
+                    for key in (key for key in record if key not in self.known):
+                        tally.saw(LATE_KEYS, key, number, "")
+        values = {name: [row.get(key) for row in records] for name, key in self.keys.items()}
+        strings = {name for name, cells in values.items() if str in set(map(type, cells))}
+        columns = {name: pa.array(map(_text, cells), pa.string()) for name, cells in values.items()}
+        return Rows(columns, np.array(numbers, np.int64), tally), strings
+
+
+def _text(value: Any) -> str | None:
+    """Lists and objects stay JSON, which both engines can look into."""
+    if value is None or type(value) in (int, float):
+        return None if value is None else repr(value)
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return text if text.isascii() else text.encode(errors="backslashreplace").decode()
+
+
+def settle_json(sample: Sample, request: Request, late_keys: list[str]) -> Layout:
+    head = sample.tally_above(sample.content[0])
+    records = [record for at in sample.content if (record := load_object(sample.lines[at]))]
+    if not records:
+        raise InputError(
+            f"{sample.name}, line {head.lines + 1}: this is not a JSON object on one line. Save "
+            "the table as JSON Lines or as an array of objects, or give --input-format."
+        )
+    if request.names:
+        raise InputError(f"{sample.name} is JSON, which names its own columns. Give no names.")
+    names = list(dict.fromkeys([*(key for record in records for key in record), *late_keys]))
+    keys = {name: names[at] for name, at in request.pick(names, sample.name).items()}
+    quoted = {key for record in records for key, value in record.items() if type(value) is str}
+    parser = JsonTableParser(keys, frozenset(names), frozenset(quoted))
+    return Layout(parser, head, dict.fromkeys(keys))
+
+
+def is_json_array(source: Source, encoding: str | None) -> bool:
+    start = source.head(4096, encoding).removeprefix(b"\xef\xbb\xbf")
+    return bool(re.match(rb'\s*\[\s*(?:\{\s*["}]|\]\s*$)', start))
+
+
+def array_as_lines(file: LocalFile, encoding: str | None, folder: Path) -> LocalFile:
+    """Copy an array's objects to a file in `folder`, one a line, without holding them in memory."""
+    import duckdb
+
+    plain, lines = folder / "array.json", folder / "lines.jsonl"
+    with file.open(encoding) as (stream, _), plain.open("wb") as copy:
+        copy.write(bytes(stream.read(3)).removeprefix(b"\xef\xbb\xbf"))
+        shutil.copyfileobj(stream, copy)
+    broken = InputError(
+        f"{file.name} is not one whole JSON array. Correct it, or if it is cut off copy it again."
+    )
+    with plain.open("rb") as copy:  # DuckDB accepts an array that stops after a comma
+        copy.seek(max(plain.stat().st_size - 4096, 0))
+        if not copy.read().rstrip().endswith(b"]"):
+            raise broken
+    objects = f"""
+        SELECT REPLACE(REPLACE(json::VARCHAR, CHR(10), ' '), CHR(13), ' ')
+        FROM read_json_objects($1, format = 'array', maximum_object_size = {MAX_LINE_BYTES // 4})
+    """
+    try:
+        with duckdb.connect(config={"autoinstall_known_extensions": False}) as database:
+            database.execute("SET enable_progress_bar = false")
+            copy_all = f"COPY ({objects}) TO $2 (FORMAT csv, HEADER false, QUOTE '', ESCAPE '')"
+            database.execute(copy_all, [str(plain), str(lines)])
+    except duckdb.InvalidInputException as error:
+        raise broken from error
+    plain.unlink()
+    return LocalFile(file.name, lines, is_copy=True)

@@ -1,0 +1,184 @@
+"""Read any table into a SQL engine, with the same columns, types and errors on each."""
+
+import re
+import tempfile
+import warnings
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from copy import deepcopy
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from perron.engines.sql import Scope, Table
+from perron.io.backend import Backend, is_spark_frame
+from perron.io.batch import Tally
+from perron.io.formats.catalog import format_of
+from perron.io.keywords import paths_of
+from perron.io.options import InputFormat, ReadOptions
+from perron.io.sources import LocalFile, Source
+from perron.io.table.columns import Column, Request
+from perron.io.table.inputs import TableInput, TextTable, TypedTable
+from perron.io.table.json_rows import array_as_lines, is_json_array
+from perron.io.table.lines import LineTable
+from perron.io.table.readings import time_spelling
+from perron.io.table.staging import Summary, stager_for
+from perron.io.typed import table_part
+from perron.model.errors import InputError, PerronWarning, warn
+from perron.model.text import listed, quoted
+
+__all__ = ["Column", "LoadedTable", "Summary", "load_lines", "load_table"]
+
+_FRAME = "the table"
+
+
+@dataclass(frozen=True)
+class LoadedTable:
+    table: Table  # in the order of the input
+    names: list[str]  # the files
+    loading: dict[str, int]  # the lines, and how many were of each kind, as in a run record
+    bad_rows: list[str] = field(default_factory=list)  # the first skipped row of each kind
+    found: dict[str, str] = field(default_factory=dict)  # the input's name for each column it has
+    times: dict[str, str] = field(default_factory=dict)  # by column, such as 'epoch seconds'
+
+
+def load_table(
+    backend: Backend,
+    db: Scope,
+    source: Sequence[str] | Any,
+    options: ReadOptions,
+    *,
+    columns: Sequence[Column] | None = None,
+    names: Sequence[str] | None = None,
+    summarise: Summary | None = None,
+    in_place: bool = False,
+) -> LoadedTable:
+    """Read files, globs or folders, or a data frame, into a table that `db` owns.
+
+    Without `columns` every column is read, and typed by all of its values. `names` stand in for
+    a header; otherwise unnamed columns are c1, c2 and so on.
+
+    `summarise` makes a query of the rows' table, which it must read once and to the end, such as a
+    GROUP BY. The result is stored in place of the rows, which DuckDB then only streams. For a large
+    input that is several times faster.
+
+    With `in_place`, Parquet files and Spark DataFrames are not copied: the table is a view of them,
+    and its rows are not counted. Large text may stay in memory as it was parsed.
+    """
+    request, stager = Request(columns, names), stager_for(backend, db)
+    holds = in_place and not summarise
+    if names and len({name.casefold() for name in names if name}) < len(names):
+        raise InputError(f"The column names {listed(names)} must differ, and none be empty.")
+    with ExitStack() as scratch:
+        table: TableInput
+        files = list(backend.find_files(paths, scratch)) if (paths := paths_of(source)) else []
+        if files and (kind := format_of(files, options)) != "parquet":
+            table = _open_text(files, kind, request, options, backend, scratch)
+        elif columns is None:
+            places = [file.name for file in files] or [_FRAME]
+            _warn_of_partitions(places[0])
+            whole = _renamed(db, stager.view(files or source), request, places[0])
+            if holds:
+                return LoadedTable(whole, places, {})
+            kept = stager.keep(summarise(whole) if summarise else f"SELECT * FROM {whole}")
+            rows = db.value(f"SELECT COUNT(*) FROM {whole}") if summarise else kept.rows
+            return LoadedTable(kept, places, Tally().counts | {"lines": rows, "rows": rows})
+        elif files or is_spark_frame(source):
+            table = stager.open_typed(files or source, request, options)
+        else:
+            table = TypedTable([table_part(source, _FRAME)], request, options)
+        stored = _read(
+            table, db, stager.hold if holds else partial(stager.stage, summarise=summarise)
+        )
+    if isinstance(table, TextTable) and not summarise:
+        used = [name for name in table.readings if not table.is_padding(name)]
+        if len(used) < len(table.readings):
+            stored = stager.keep(f"SELECT {', '.join(map(db.dialect.quote, used))} FROM {stored}")
+    account = table.account
+    times = {
+        name: spelling
+        for name, reading in table.readings.items()
+        if reading.kind == "time" and (spelling := time_spelling(account.traits.get(name, {})))
+    }
+    loading = {"lines": account.total.lines, **account.total.counts}
+    bad_rows = [*account.examples.values()]
+    return LoadedTable(stored, table.names, loading, bad_rows, table.found, times)
+
+
+def load_lines(
+    backend: Backend, db: Scope, source: Sequence[str] | Any, options: ReadOptions
+) -> LoadedTable:
+    """Read text files into a table of `file` and `line`."""
+    stager = stager_for(backend, db)
+    if not (paths := paths_of(source)):
+        raise InputError("Lines are read from files. Give one path or more.")
+    with ExitStack() as scratch:
+        table = LineTable(backend.find_files(paths, scratch), options)
+        stored = _read(table, db, stager.hold)
+    total = table.account.total
+    return LoadedTable(stored, table.names, {"lines": total.lines, **total.counts})
+
+
+def _open_text(
+    files: list[Source],
+    kind: InputFormat,
+    request: Request,
+    options: ReadOptions,
+    backend: Backend,
+    scratch: ExitStack,
+) -> TextTable:
+    if kind not in ("delimited", "jsonl"):
+        raise InputError(
+            f"{files[0].name} is a graph in {kind}, not a table. "
+            "Make it a graph folder with 'perron build edges', or give --input-format delimited."
+        )
+    _warn_of_partitions(files[0].name)
+    encoding = options.transcoded_from
+    may_be_json = options.input_format != "delimited"
+    arrays = [at for at, file in enumerate(files) if may_be_json and is_json_array(file, encoding)]
+    if not arrays:
+        return TextTable(files, kind, request, options)
+    if len(arrays) < len(files):
+        raise InputError(
+            f"{files[arrays[0]].name} is a JSON array, unlike other inputs. Give one format."
+        )
+    copies = []
+    for file in files:
+        if not isinstance(file, LocalFile):
+            raise InputError(f"The driver reads JSON arrays. Download {file.name} first.")
+        folder = scratch.enter_context(tempfile.TemporaryDirectory(dir=backend.settings.temp_dir))
+        copies.append(array_as_lines(file, encoding, Path(folder)))
+    table = TextTable(copies, "jsonl", request, ReadOptions(skip_bad_rows=options.skip_bad_rows))
+    table.unit = "object"
+    return table
+
+
+def _read(table: TableInput, db: Scope, stage: Callable[[TableInput], Table]) -> Table:
+    """Read until the types hold. Nearly always, once."""
+    start, earlier = deepcopy(table.account), list(db)
+    table.begin(start)
+    stored = stage(table)
+    while table.revise():
+        db.keep_only(earlier)
+        table.begin(start)
+        with warnings.catch_warnings(action="ignore", category=PerronWarning):
+            stored = stage(table)
+    table.conclude()
+    return stored
+
+
+def _renamed(db: Scope, view: Table, request: Request, place: str) -> Table:
+    if not request.names:
+        return view
+    own = db.engine.schema(view).names
+    if len(own) != len(request.names):
+        raise InputError(f"{place} has the columns {listed(own)}. Give a name for each, or none.")
+    quote = db.dialect.quote
+    pairs = (f"{quote(old)} AS {quote(new)}" for old, new in zip(own, request.names, strict=True))
+    return db.view(f"SELECT {', '.join(pairs)} FROM {view}")
+
+
+def _warn_of_partitions(name: str) -> None:
+    if key := re.search(r"(?:^|[/\\])([^/\\=]+)=[^/\\]*[/\\][^/\\]*$", name):
+        warn(f"{name} is partitioned by {quoted(key[1])}. Columns in folder names are not read.")

@@ -1,0 +1,1 @@
+"""Text: chunks of lines, cells and values, and the policies that settle a layout."""

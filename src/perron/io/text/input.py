@@ -1,0 +1,120 @@
+"""Text files of any line-based format, parsed in chunks on several threads."""
+
+from collections.abc import Iterator, Sequence
+from copy import deepcopy
+from dataclasses import replace
+
+from perron.engines.native.threads import Threads
+from perron.io.batch import Batch, Tally
+from perron.io.formats.adjacency import settle_adjacency
+from perron.io.formats.jsonl import settle_jsonl
+from perron.io.formats.mtx import settle_mtx
+from perron.io.inputs import Input
+from perron.io.options import InputFormat, ReadOptions, Wanted
+from perron.io.sources import LocalFile, Source
+from perron.io.text.cells import after_lines
+from perron.io.text.layout import settle_delimited
+from perron.io.text.sample import Layout, Sample, take_sample
+from perron.model import progress
+from perron.model.errors import InputError
+from perron.model.text import counted
+
+_SETTLE = {
+    "delimited": settle_delimited,
+    "adjacency": settle_adjacency,
+    "mtx": settle_mtx,
+    "jsonl": settle_jsonl,
+}
+_LEAST_COMPRESSION = 2.5  # edge lists shrink by more, so the estimate errs low
+
+
+class TextInput(Input):
+    unit = "line"  # what messages count
+
+    def __init__(
+        self, sources: Sequence[Source], kind: InputFormat, wanted: Wanted, options: ReadOptions
+    ) -> None:
+        super().__init__([source.name for source in sources], wanted, options)
+        self.parts: list[tuple[Source, Layout]] = []
+        self._rows = 0.0
+        for source in sources:
+            sample = take_sample(source, options)
+            if not sample.content:  # Spark writes empty parts
+                self.account.add(source.name, sample.tally_above(len(sample.lines)))
+                continue
+            earlier = replace(self.parts[0][1], columns=dict(self.columns)) if self.parts else None
+            layout = self.settle(kind, sample, earlier)
+            self.parts.append((source, layout))
+            self.columns |= layout.columns
+            if isinstance(source, LocalFile) and not sample.is_whole:
+                stored = source.path.stat().st_size
+                length = stored * (_LEAST_COMPRESSION if source.compression else 1)
+                self._rows += length * len(sample.lines) / sum(len(x) + 1 for x in sample.lines)
+        if not self.parts:
+            raise InputError(
+                f"{self.names[0]}{' and every other input' * (len(self.names) > 1)} "
+                "is empty: no line is a row. Check the path"
+                f"{', --skip-rows and --comment' if self.account.total.lines else ''}."
+            )
+        first = self.parts[0][1]
+        self.weight, self.unused_weight = first.weight, first.unused_weight
+        self.directed, self.doubted_row = first.directed, first.doubted_row
+        self.lists_both_ways = kind == "adjacency"
+        for source, layout in self.parts:
+            if layout.directed not in (None, first.directed) and first.directed is not None:
+                raise InputError(
+                    f"Only one of {self.parts[0][0].name} and {source.name} is directed. "
+                    "Read them separately."
+                )
+            if layout.numbered_vertices is not None:
+                self.numbered_vertices = max(self.numbered_vertices or 0, layout.numbered_vertices)
+
+    def settle(self, kind: InputFormat, sample: Sample, earlier: Layout | None) -> Layout:
+        return _SETTLE[kind](sample, self.wanted, self.options, earlier)
+
+    def expected_rows(self) -> int:
+        return int(self._rows)
+
+    def batches(self, threads: Threads) -> Iterator[Batch]:
+        files = [(file, layout) for file, layout in self.parts if isinstance(file, LocalFile)]
+        total, done = sum(file.path.stat().st_size for file, _ in files), 0
+        for file, layout in files:
+            tally = deepcopy(layout.head)
+            for batch, position in self._parse(file, layout, threads):
+                tally.extend(batch.tally)
+                self.account.check(file.name, tally, self.unit)
+                progress.advance("Reading", done + position, total)
+                yield batch
+            self.close_file(file.name, layout, tally)
+            done += file.path.stat().st_size
+
+    def close_file(self, name: str, layout: Layout, tally: Tally) -> None:
+        self.account.add(name, tally, self.unit)
+        found = tally.counts["rows"] + tally.counts["skipped"]
+        if layout.declared_rows not in (None, found):
+            raise InputError(
+                f"{name} has {counted(found, 'entry', 'entries')}, but its size line says "
+                f"{layout.declared_rows:,}. It may be cut off: copy or download it again."
+            )
+
+    def _parse(
+        self, file: LocalFile, layout: Layout, threads: Threads
+    ) -> Iterator[tuple[Batch, int]]:
+        def below_head() -> Iterator[tuple[memoryview, int]]:
+            to_skip = layout.head.lines
+            for chunk, position in file.chunks(self.options.transcoded_from):
+                chunk, to_skip = after_lines(chunk, to_skip)
+                if len(chunk):
+                    yield chunk, position
+
+        def parse(task: tuple[memoryview, int]) -> tuple[memoryview, Batch, int]:
+            return task[0], layout.parser.parse(task[0], more=True), task[1]
+
+        rest, position = b"", 0
+        for chunk, batch, position in threads.stream(parse, below_head()):
+            if rest:  # this chunk began inside a quoted cell, so its thread misread it
+                batch = layout.parser.parse(rest + chunk, more=True)
+            rest = batch.rest
+            yield batch, position
+        if rest:
+            yield layout.parser.parse(rest), position

@@ -1,0 +1,230 @@
+"""Settle a delimited file's layout from its head: delimiter, title rows, header and columns."""
+
+import re
+from dataclasses import replace
+
+import pyarrow as pa
+
+from perron.io.columns import Picks, fold, pick_columns
+from perron.io.options import WHITESPACE, ReadOptions, Wanted
+from perron.io.text.cells import join_quoted_lines, split_cells
+from perron.io.text.delimited import DelimitedParser
+from perron.io.text.delimiter import CANDIDATES, Table, choose_delimiter, is_number, usual_width
+from perron.io.text.header import (
+    Split,
+    count_titles,
+    filled,
+    find_header,
+    header_names,
+    id_cells,
+    names_columns,
+)
+from perron.io.text.sample import Layout, Sample
+from perron.model.errors import InputError, warn
+from perron.model.text import quoted
+
+_ROWS_JUDGED = 200
+EXCEL_HINT = re.compile(r"sep=([^\w\"])\s*")
+_KONECT = re.compile(r"% *(sym|asym|bip) +[a-z]+ *")
+
+
+def settle_delimited(
+    sample: Sample, wanted: Wanted, options: ReadOptions, earlier: Layout | None
+) -> Layout:
+    """`earlier` is the layout of the input's first file, with the columns of all files so far."""
+    if hint := EXCEL_HINT.fullmatch(sample.lines[sample.content[0]]):
+        sample = replace(sample, content=sample.content[1:])
+    delimiter = options.separator if wanted.is_edges else None
+    delimiter = delimiter or (
+        hint[1] if hint else _find_delimiter(sample, wanted, options, earlier)
+    )
+    split = split_sample(sample, delimiter)
+    rows = split.rows
+    header = find_header(split, wanted, options.header, earlier.names if earlier else None)
+    if header is not None:
+        first = header + 1
+    else:
+        first = 0 if options.header is False else count_titles(rows, wanted)
+    body = rows[first:]
+    has_dict = delimiter == WHITESPACE and bool(body) and "".join(body[0][2:3]).startswith("{")
+
+    if header is not None:
+        names = header_names(rows[header], body)
+        head = sample.tally_above(split.lines[header].stop, split.lines[header])
+    else:
+        width = 3 if has_dict else _width(body, delimiter, len(wanted.ids))
+        head = sample.tally_above(split.lines[first].start if body else len(sample.lines))
+        names = _borrowed_names(sample, head.lines, delimiter, width, wanted, earlier)
+        if wanted.is_edges and width > 1 and not options.skip_bad_rows:
+            _refuse_lone_first_cell(sample.name, body, head.lines + 1)
+    weight_key = wanted.weight.given_name if has_dict and wanted.weight else None
+    if weight_key:
+        names = [*names[:2], weight_key]
+    picks = _pick(names, body, wanted, sample.name, earlier)
+    if header is not None:
+        picks = _without_padding(picks, names, body)
+    chosen = any(role.given is not None for role in wanted.ids)
+    parser = DelimitedParser(
+        delimiter,
+        len(names),
+        picks,
+        options.comment_marks,
+        doubt_comments=options.comment is None,
+        header=tuple(names) if header is not None and not any(map(is_number, names)) else (),
+        ragged=not wanted.is_edges or (delimiter != WHITESPACE and (any(names) or chosen)),
+        last_cell_is_rest=has_dict,
+        weight_key=weight_key,
+    )
+    told = options.header is False or (options.header and wanted.is_edges)
+    guessed = header is None and not told and bool(body) and not any(names)
+    _warn_of_float_ids(sample.name, body, picks)
+    if header is None and options.comment is None:
+        _warn_of_hidden_rows(sample, head.lines, parser, wanted, body)
+    return Layout(
+        parser,
+        head,
+        dict.fromkeys(picks.all) | dict.fromkeys(picks.weight, pa.float64()),
+        weight=picks.weight_name,
+        unused_weight=picks.unused_weight,
+        directed=_konect_direction(sample),
+        doubted_row=_doubted(body[0], picks) if guessed else (),
+        names=tuple(names),
+    )
+
+
+def split_sample(sample: Sample, delimiter: str) -> Split:
+    lines = sample.content_lines()[:_ROWS_JUDGED]
+    cells = split_cells(lines, delimiter)
+    firsts = list(range(len(lines)))
+    if cells.unclosed.any():
+        joined, starts, _ = join_quoted_lines(lines, cells.unclosed, delimiter, more=False)
+        cells, firsts = split_cells(joined, delimiter), starts.tolist()
+    spans = [
+        range(sample.content[first], sample.content[after - 1] + 1)
+        for first, after in zip(firsts, [*firsts[1:], len(lines)], strict=False)
+    ]
+    kept = [(row, span) for row, span in zip(cells.to_lists(), spans, strict=True) if any(row)]
+    return Split(sample.name, [row for row, _ in kept], [span for _, span in kept])
+
+
+def _find_delimiter(
+    sample: Sample, wanted: Wanted, options: ReadOptions, earlier: Layout | None
+) -> str:
+    """--delimiter is meant for the edges, so for a vertex table it is only the first choice."""
+    text = "\n".join(sample.lines[index] for index in sample.content[:_ROWS_JUDGED])
+    marks = dict.fromkeys(filter(None, (options.separator, *CANDIDATES)))
+    tables = {mark: split_sample(sample, mark).rows for mark in marks if mark in WHITESPACE + text}
+    if not wanted.is_edges and fold(text.partition("\n")[0]).strip('"') == "id":
+        return "\t"  # one column, so the comma in 'Lee, Ann' separates nothing
+    if earlier and isinstance(earlier.parser, DelimitedParser):
+        usual = earlier.parser.delimiter
+        if usual != WHITESPACE and usual_width(tables.get(usual, [])) == earlier.parser.width:
+            return usual
+    return choose_delimiter(
+        tables,
+        lambda row: names_columns(row, wanted),
+        len(wanted.ids),
+        sample.name,
+        options.separator,
+    )
+
+
+def _width(body: Table, delimiter: str, least: int) -> int:
+    if least == 1:
+        return max(map(len, body), default=1)
+    if delimiter == WHITESPACE and body and len(body[0]) >= least:
+        return len(body[0])
+    return usual_width(body) if body else least
+
+
+def _pick(
+    names: list[str], body: Table, wanted: Wanted, place: str, earlier: Layout | None
+) -> Picks:
+    start = _first_column(names, body)
+    if earlier and isinstance(earlier.parser, DelimitedParser):
+        return pick_columns(names, wanted, place, start, earlier.parser.picks, earlier.columns)
+    return pick_columns(names, wanted, place, start)
+
+
+def _without_padding(picks: Picks, names: list[str], body: Table) -> Picks:
+    """A column with neither a name nor a value is no attribute."""
+    attributes = {
+        name: at
+        for name, at in picks.attributes.items()
+        if names[at] or any(row[at:] and row[at] for row in body)
+    }
+    return replace(picks, attributes=attributes)
+
+
+def _first_column(names: list[str], body: Table) -> int:
+    """Where the table begins: after an unnamed index, or a spreadsheet's empty margin."""
+    if any(names[:2]) or not body:
+        return next((at for at, name in enumerate(names) if name), 0)
+    return min(next(at for at, cell in enumerate(row) if cell) for row in body)
+
+
+def _borrowed_names(
+    sample: Sample, end: int, delimiter: str, width: int, wanted: Wanted, earlier: Layout | None
+) -> list[str]:
+    """Names for a file with no header: from the first file, its format, or its last comment."""
+    if earlier and len(earlier.names) == width:
+        return list(earlier.names)
+    if _KONECT.fullmatch(sample.lines[0]):
+        return ["src", "dst", "weight", "time", *[""] * width][:width]
+    if end - 1 in sample.comments:
+        comment = pa.array([sample.lines[end - 1].strip()[1:]])
+        names = split_cells(comment, delimiter).to_lists()[0]
+        if len(names) == width and names_columns(names, wanted):
+            return names
+    return [""] * width
+
+
+def _konect_direction(sample: Sample) -> bool | None:
+    if not (match := _KONECT.fullmatch(sample.lines[0])):
+        return None
+    if match[1] == "bip":
+        warn(
+            f"{sample.name} is bipartite, and KONECT numbers each side from 1. Equal numbers are "
+            "read as one vertex: prefix the ids of one column to keep the sides apart."
+        )
+    return match[1] == "asym"
+
+
+def _refuse_lone_first_cell(name: str, body: Table, line: int) -> None:
+    if body and filled(body[0]) == 1 and not is_number("".join(body[0])):
+        raise InputError(
+            f"{name}, line {line}: the row is short, or one of its ids is blank. Complete it; "
+            f"if it is a title, give --skip-rows {line}."
+        )
+
+
+def _warn_of_float_ids(name: str, body: Table, picks: Picks) -> None:
+    """One missing value makes pandas write a whole column of integers as 7.0."""
+    ids = {row[at] for row in body for at in picks.ids.values() if at < len(row)}
+    if twins := sorted(text for text in ids if text.isdigit() and f"{text}.0" in ids):
+        warn(
+            f"{name} has the ids '{twins[0]}' and '{twins[0]}.0', which are read as two vertices. "
+            "If they are one, save both columns as integers."
+        )
+
+
+def _doubted(row: list[str], picks: Picks) -> tuple[str, ...]:
+    ids = tuple(row[at] for at in picks.ids.values() if at < len(row))
+    return () if any(map(is_number, ids)) else ids
+
+
+def _warn_of_hidden_rows(
+    sample: Sample, end: int, parser: DelimitedParser, wanted: Wanted, body: Table
+) -> None:
+    """Above the first edge, '#python,#spark' is a comment by rule; but it may be meant as a row."""
+    if body and any(map(is_number, id_cells(body[0], wanted))):
+        return
+    for index in sorted(sample.comments & set(range(end))):
+        line = sample.lines[index].strip()
+        row = split_cells(pa.array([line[1:]]), parser.delimiter).to_lists()[0]
+        if line[1:2].strip() and len(row) == parser.width and not names_columns(row, wanted):
+            warn(
+                f"{sample.name}, line {index + 1}: {quoted(line)} was read as a comment. "
+                "If it is a row, give --comment none."
+            )
+            return

@@ -1,0 +1,172 @@
+"""Input that brings its own types: Parquet files and tables in memory."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from perron.engines.native.threads import Threads
+from perron.io.batch import Batch, Rows, Tally
+from perron.io.columns import Picks, pick_columns
+from perron.io.inputs import Input
+from perron.io.options import ReadOptions, Wanted
+from perron.io.sources import LocalFile
+from perron.io.text.values import read_required
+from perron.model import progress
+from perron.model.arrays import is_text
+from perron.model.errors import InputError
+from perron.model.text import quoted
+
+_BATCH_ROWS = 1 << 18
+
+
+@dataclass(frozen=True)
+class TypedPart:
+    name: str
+    schema: pa.Schema
+    rows: int
+    read: Callable[[list[int]], Iterable[pa.RecordBatch]]  # the columns at these positions
+
+
+class TypedInput(Input):
+    def __init__(self, parts: Sequence[TypedPart], wanted: Wanted, options: ReadOptions) -> None:
+        super().__init__([part.name for part in parts], wanted, options)
+        first = pick_typed(parts[0].schema, wanted, parts[0].name)
+        self._parts, spellings = [(parts[0], first)], dict(first.all)
+        for part in parts[1:]:
+            picks = pick_typed(part.schema, wanted, part.name, first, spellings)
+            self._parts.append((part, picks))
+            spellings |= picks.all
+        self.weight, self.unused_weight = first.weight_name, first.unused_weight
+        schemas = [
+            pa.schema({name: plain_type(part.schema.types[at]) for name, at in picks.all.items()})
+            for part, picks in self._parts
+        ]
+        try:
+            self._schema = pa.unify_schemas(schemas, promote_options="permissive")
+        except pa.ArrowException as error:
+            raise self._differing_types(error) from error
+        self.columns = dict(zip(self._schema.names, self._schema.types, strict=True))
+        self.columns |= dict.fromkeys(first.weight, pa.float64())
+        for name, at in first.ids.items():
+            if not self.expected_rows() and pa.types.is_null(parts[0].schema.types[at]):
+                self.columns[name] = pa.int64()  # unlike text, this leaves the vertices' type alone
+
+    def _differing_types(self, error: Exception) -> InputError:
+        return InputError(
+            f"{self.names[0]} and the files after it differ in their types ({error}). "
+            "Save them with one schema."
+        )
+
+    def expected_rows(self) -> int:
+        return sum(part.rows for part, _ in self._parts)
+
+    def batches(self, threads: Threads) -> Iterator[Batch]:
+        for part, picks in self._parts:
+            tally = Tally()
+            for stored in part.read(list(picks.all.values())):
+                columns = self._unified(stored, picks)
+                rows = Rows(columns, np.arange(1, len(stored) + 1), Tally(lines=len(stored)))
+                read_required(rows, picks.ids, picks.weight)
+                batch = rows.batch()
+                tally.extend(batch.tally)
+                self.account.check(part.name, tally, "row")
+                done = self.account.total.lines + tally.lines
+                progress.advance("Reading", done, self.expected_rows())
+                yield batch
+            self.account.add(part.name, tally, "row")
+
+    def _unified(self, stored: pa.RecordBatch, picks: Picks) -> dict[str, pa.Array]:
+        try:
+            return {
+                name: converted(values, self._schema.field(name).type)
+                for name, values in zip(picks.all, stored.columns, strict=True)
+            }
+        except pa.ArrowInvalid as error:  # a value that the common type would change
+            raise self._differing_types(error) from error
+
+
+def converted(values: pa.Array, kind: pa.DataType) -> pa.Array:
+    if pa.types.is_dictionary(values.type):  # Arrow cannot decode Polars' categories in one step
+        return values.dictionary.cast(kind).take(values.indices)
+    if values.type == pa.uuid():
+        return pa.array([value and str(value) for value in values.to_pylist()], kind)
+    return values.cast(kind)
+
+
+def plain_type(kind: pa.DataType) -> pa.DataType:
+    """The type without its storage details: a category of strings is a string."""
+    if pa.types.is_dictionary(kind):
+        kind = kind.value_type
+    if pa.types.is_fixed_size_binary(kind) or kind in (pa.large_binary(), pa.binary_view()):
+        return pa.binary()
+    if kind == pa.float16():  # which neither DuckDB nor Spark has
+        return pa.float32()
+    return pa.string() if is_text(kind) or kind in (pa.null(), pa.uuid()) else kind
+
+
+def pick_typed(
+    schema: pa.Schema,
+    wanted: Wanted,
+    name: str,
+    first: Picks | None = None,
+    spellings: Iterable[str] = (),
+) -> Picks:
+    picks = pick_columns(schema.names, wanted, name, first=first, spellings=spellings)
+    for column, at in picks.required.items():
+        kind = plain_type(schema.types[at])
+        is_weight = column in picks.weight
+        if kind.num_fields or (is_weight and pa.types.is_temporal(kind)):
+            raise InputError(
+                f"The column {quoted(schema.names[at])} of {name} holds {kind}, which cannot be "
+                f"{'a weight' if is_weight else 'an id'}. Choose a column of numbers or text."
+            )
+    return picks
+
+
+def parquet_part(file: LocalFile) -> TypedPart:
+    import pyarrow.parquet
+
+    def damaged(error: Exception) -> InputError:
+        return InputError(f"{file.name} is not a whole Parquet file ({error}). Copy it again.")
+
+    def read(schema: pa.Schema, positions: list[int]) -> Iterator[pa.RecordBatch]:
+        names = [schema.names[at] for at in positions]
+        try:
+            with pyarrow.parquet.ParquetFile(file.path, pre_buffer=False) as stored:
+                for batch in stored.iter_batches(_BATCH_ROWS, columns=names):
+                    yield batch.select(names)
+        except (pa.ArrowInvalid, OSError) as error:
+            raise damaged(error) from error
+
+    try:
+        with pyarrow.parquet.ParquetFile(file.path) as stored:
+            schema, rows = stored.schema_arrow, stored.metadata.num_rows
+    except (pa.ArrowInvalid, OSError) as error:
+        raise damaged(error) from error
+    return TypedPart(file.name, schema, rows, partial(read, schema))
+
+
+def table_part(frame: Any, name: str) -> TypedPart:
+    """A pandas, Polars or Arrow table, or a dict of columns."""
+    try:
+        if type(frame).__module__.startswith("pandas"):
+            # A named index, such as set_index('id') makes, is a column like any other.
+            named = [level for level in frame.index.names if level not in (None, *frame.columns)]
+            frame = frame.reset_index(named) if named else frame
+            table = pa.Table.from_pandas(frame, preserve_index=False)
+        else:
+            table = pa.table(frame)
+    except (pa.ArrowException, TypeError, ValueError, OverflowError) as error:
+        raise InputError(
+            f"Cannot use {name} ({error}). Give a pandas, Polars, Arrow or Spark table with one "
+            "type in each column; perron.read takes files."
+        ) from error
+
+    def read(positions: list[int]) -> list[pa.RecordBatch]:
+        return [rows for rows in table.select(positions).to_batches(_BATCH_ROWS) if len(rows)]
+
+    return TypedPart(name, table.schema, len(table), read)
