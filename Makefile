@@ -10,14 +10,23 @@ INSTALLED := $(VENV)/.installed
 SPARK3 := .venv-spark3/.installed
 AWS_CLI := .venv-aws/bin/aws
 
-.PHONY: run test lint bench bytecode
+# A tiny Spark job keeps one core busy, so each core gets a worker with its own session.
+PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
+
+.PHONY: run test test-rest test-all lint bench bytecode
 
 run: $(CORE)
 	$(BIN)/perron pagerank "$(INPUT)" $(ARGS)
 
-# A tiny Spark job keeps one core busy, so each core gets a worker with its own session.
-test: $(INSTALLED) $(SPARK3) $(AWS_CLI) bytecode
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
+# Everything without Spark, and each algorithm once on it.
+test: $(INSTALLED) $(AWS_CLI) bytecode
+	$(PYTEST) -m 'smoke or not spark' $(ARGS)
+
+test-rest: $(INSTALLED) $(SPARK3) $(AWS_CLI) bytecode
+	$(PYTEST) -m 'spark and not smoke' $(ARGS)
+
+test-all: $(INSTALLED) $(SPARK3) $(AWS_CLI) bytecode
+	$(PYTEST) $(ARGS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

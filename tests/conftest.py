@@ -32,6 +32,11 @@ NEEDS = {
 }
 
 
+def pytest_itemcollected(item):
+    if "spark" in item.fixturenames:
+        item.add_marker("spark")
+
+
 def pytest_runtest_setup(item):
     for marker, (need, present) in NEEDS.items():
         if item.get_closest_marker(marker) and not present:
