@@ -19,6 +19,8 @@ from perron.cli.options import (
 )
 from perron.graph.graph import FileOptions, Graph
 from perron.io import writers
+from perron.io.formats.delimited import write_csv
+from perron.io.formats.json import write_json
 from perron.io.sources import expand
 from perron.model.errors import InputError
 from perron.model.files import StrPath, check_target, is_url
@@ -186,9 +188,9 @@ def show_result(result: Result, output: RowOptions, table_rows: int = TABLE_ROWS
     for sentence in result.record["summary"]:
         print(sentence) if is_table else note(sentence)
     if output.format == "csv":
-        writers.write_csv(result._read_for_text(), sys.stdout)
+        write_csv(result._read_for_text(), sys.stdout)
     elif output.format == "json":
-        writers.write_json(result._read_for_text(as_json=True), sys.stdout)
+        write_json(result._read_for_text(as_json=True), sys.stdout)
     else:
         count = table_rows if output.top is None or output.output else output.top
         rows = result.top(count, show=result._labels)

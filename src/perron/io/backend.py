@@ -11,7 +11,7 @@ from perron.engines.native.threads import Threads
 from perron.engines.settings import Settings
 from perron.engines.sql import Scope, SqlEngine, Table
 from perron.engines.storage import Storage
-from perron.io.formats.catalog import format_of, open_table
+from perron.io.formats.catalog import open_local
 from perron.io.inputs import Input
 from perron.io.options import ReadOptions, Wanted
 from perron.io.sources import LocalFile, Source, local_files
@@ -71,12 +71,7 @@ class Backend:
     ) -> tuple[Input, Input | None]:
         """For this process to read."""
         files = [source for source in sources if isinstance(source, LocalFile)]
-        kind = format_of(files, options)
-        if kind in ("graphml", "gml") and wanted.is_edges and len(files) == 1:
-            from perron.io.formats.documents import read_document
-
-            return read_document(files[0], kind, wanted, options)
-        return open_table(files, wanted, options), None
+        return open_local(files, wanted, options)
 
     def open_frame(self, frame: Any, name: str, wanted: Wanted, options: ReadOptions) -> Input:
         if is_spark_frame(frame):

@@ -2,12 +2,11 @@
 
 import codecs
 from dataclasses import dataclass
-from typing import Literal, get_args
 
+from perron.io.formats import READABLE
+from perron.io.formats import InputFormat as InputFormat
 from perron.model.errors import InputError
 from perron.model.text import listed, quoted
-
-InputFormat = Literal["delimited", "adjacency", "parquet", "jsonl", "mtx", "graphml", "gml"]
 
 WHITESPACE = " "  # as a delimiter: any run of spaces and tabs
 _DELIMITER_NAMES = {
@@ -32,10 +31,10 @@ class ReadOptions:
     skip_bad_rows: bool = False
 
     def __post_init__(self) -> None:
-        if self.input_format not in (None, *get_args(InputFormat)):
+        if self.input_format not in (None, *READABLE):
             raise InputError(
                 f"{quoted(self.input_format)} is not an input format. "
-                f"Choose from {listed(get_args(InputFormat))}."
+                f"Choose from {listed(READABLE)}."
             )
         if self.delimiter is not None and (
             not self.delimiter or set(self.delimiter) & set('"\r\n')

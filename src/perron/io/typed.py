@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,14 +12,13 @@ from perron.io.batch import Batch, Rows, Tally
 from perron.io.columns import Picks, pick_columns
 from perron.io.inputs import Input
 from perron.io.options import ReadOptions, Wanted
-from perron.io.sources import LocalFile
 from perron.io.text.values import read_required
 from perron.model import progress
 from perron.model.arrays import is_text
 from perron.model.errors import InputError
 from perron.model.text import quoted
 
-_BATCH_ROWS = 1 << 18
+BATCH_ROWS = 1 << 18
 
 
 @dataclass(frozen=True)
@@ -127,29 +125,6 @@ def pick_typed(
     return picks
 
 
-def parquet_part(file: LocalFile) -> TypedPart:
-    import pyarrow.parquet
-
-    def damaged(error: Exception) -> InputError:
-        return InputError(f"{file.name} is not a whole Parquet file ({error}). Copy it again.")
-
-    def read(schema: pa.Schema, positions: list[int]) -> Iterator[pa.RecordBatch]:
-        names = [schema.names[at] for at in positions]
-        try:
-            with pyarrow.parquet.ParquetFile(file.path, pre_buffer=False) as stored:
-                for batch in stored.iter_batches(_BATCH_ROWS, columns=names):
-                    yield batch.select(names)
-        except (pa.ArrowInvalid, OSError) as error:
-            raise damaged(error) from error
-
-    try:
-        with pyarrow.parquet.ParquetFile(file.path) as stored:
-            schema, rows = stored.schema_arrow, stored.metadata.num_rows
-    except (pa.ArrowInvalid, OSError) as error:
-        raise damaged(error) from error
-    return TypedPart(file.name, schema, rows, partial(read, schema))
-
-
 def table_part(frame: Any, name: str) -> TypedPart:
     """A pandas, Polars or Arrow table, or a dict of columns."""
     try:
@@ -167,6 +142,6 @@ def table_part(frame: Any, name: str) -> TypedPart:
         ) from error
 
     def read(positions: list[int]) -> list[pa.RecordBatch]:
-        return [rows for rows in table.select(positions).to_batches(_BATCH_ROWS) if len(rows)]
+        return [rows for rows in table.select(positions).to_batches(BATCH_ROWS) if len(rows)]
 
     return TypedPart(name, table.schema, len(table), read)

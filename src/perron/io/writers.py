@@ -1,26 +1,22 @@
-"""Rows to CSV, TSV, JSON, JSON Lines, Parquet and Excel."""
+"""Rows to a file in any format, and the shapes of rows that the formats share."""
 
-import csv
 import json
 import math
 from collections.abc import Collection, Iterator
-from decimal import Decimal
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from perron.model.arrays import is_text
-from perron.model.errors import InputError, warn
+from perron.io.formats import FORMATS
+from perron.model.errors import InputError
 from perron.model.files import StrPath, replacing
-from perron.model.text import listed, quoted
+from perron.model.text import listed
 
-SUFFIXES = (".csv", ".tsv", ".jsonl", ".parquet", ".xlsx")
-SHEET_ROWS, CELL_CHARACTERS = 1_048_575, 32_767  # Excel's limits, less the header
-_SHEET_COLUMNS = 16_384
-EXACT_IN_JSON, _EXACT_IN_EXCEL = 2**53, 10**15 - 1
-_FORMULA = r"^(?:[=@\t\r]|[+-].*[^\d.])"
+_WRITERS = {suffix: each for each in FORMATS.values() for suffix in each.write}
+SUFFIXES = tuple(_WRITERS)
+SHEET_ROWS = 1_048_575  # Excel's limit, less the header
+EXACT_IN_JSON = 2**53
 _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=str).encode
 
 
@@ -36,18 +32,7 @@ def suffix_of(path: StrPath) -> str:
 def write_file(rows: pa.RecordBatchReader, path: StrPath) -> None:
     suffix = suffix_of(path)
     with replacing(path) as draft:
-        if suffix == ".parquet":
-            from perron.engines.parquet import write_batches
-
-            write_batches(rows, draft)
-        elif suffix == ".xlsx":
-            _write_workbook(_in_cells(rows), draft)
-        else:
-            with draft.open("w", encoding="utf-8", newline="") as file:
-                if suffix == ".jsonl":
-                    file.writelines(f"{row}\n" for row in _json_objects(rows))
-                else:
-                    write_csv(rows, file, "," if suffix == ".csv" else "\t")
+        _WRITERS[suffix].module.write(rows, draft, suffix)
 
 
 def with_text(rows: pa.RecordBatchReader, names: Collection[str]) -> pa.RecordBatchReader:
@@ -93,57 +78,18 @@ def flattened(rows: pa.Table) -> pa.Table:
     rows = without_structs(rows)
     for at, field in enumerate(rows.schema):
         if field.type.num_fields:
-            texts = [None if value is None else _json(value) for value in rows[at].to_pylist()]
+            texts = [None if value is None else as_json(value) for value in rows[at].to_pylist()]
             rows = rows.set_column(at, field.name, pa.array(texts, pa.string()))
     return rows
 
 
-def _in_cells(rows: pa.RecordBatchReader) -> pa.RecordBatchReader:
+def in_cells(rows: pa.RecordBatchReader) -> pa.RecordBatchReader:
     parts = (flattened(pa.Table.from_batches([batch])) for batch in rows)
     batches = (batch for part in parts for batch in part.to_batches())
     return pa.RecordBatchReader.from_batches(flattened(rows.schema.empty_table()).schema, batches)
 
 
-def write_csv(rows: pa.RecordBatchReader, file: TextIO, delimiter: str = ",") -> None:
-    rows = _in_cells(rows)
-    writer = csv.writer(file, delimiter=delimiter, lineterminator="\n")
-    quoting = csv.writer(
-        file, delimiter=delimiter, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC
-    )
-    writer.writerow(rows.schema.names)
-    formula = None
-    for batch in rows:
-        texts = [column for column in batch.columns if is_text(column.type)]
-        formula = formula or _first_match(texts, _FORMULA)
-        # Unquoted, these would lose their spaces or be read back as comments.
-        is_fragile = _first_match(texts, r"^[\s#%]|\s$|\r") is not None
-        (quoting if is_fragile else writer).writerows(tuples(batch))
-    if formula:
-        warn(
-            f"A spreadsheet would run the text {quoted(formula)} as a formula. "
-            "To open the result in one, write it with -o FILE.xlsx."
-        )
-
-
-def _first_match(texts: list[pa.Array], pattern: str) -> str | None:
-    for text in texts:
-        if len(found := text.filter(pc.match_substring_regex(text, pattern))):
-            return str(found[0].as_py())
-    return None
-
-
-def write_json(rows: pa.RecordBatchReader, file: TextIO) -> None:
-    file.write("[")
-    file.writelines(f"{',' if at else ''}\n{row}" for at, row in enumerate(_json_objects(rows)))
-    file.write("\n]\n")
-
-
-def _json_objects(rows: pa.RecordBatchReader) -> Iterator[str]:
-    for batch in rows:
-        yield from map(_json, batch.to_pylist())
-
-
-def _json(value: Any) -> str:
+def as_json(value: Any) -> str:
     try:
         return _encode(value)
     except ValueError:
@@ -157,49 +103,3 @@ def _finite(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [_finite(inner) for inner in value]
     return None if isinstance(value, float) and not math.isfinite(value) else value
-
-
-def _write_workbook(rows: pa.RecordBatchReader, path: Path) -> None:
-    import xlsxwriter
-
-    if len(rows.schema) > _SHEET_COLUMNS:
-        raise InputError(
-            f"{len(rows.schema):,} columns do not fit a worksheet's {_SHEET_COLUMNS:,}. "
-            "Write .csv or .parquet."
-        )
-    options = {"constant_memory": True, "tmpdir": str(path.parent)}
-    try:
-        with xlsxwriter.Workbook(path, options) as workbook:
-            sheet = workbook.add_worksheet()
-            sheet.freeze_panes(1, 0)
-            sheet.set_column(0, len(rows.schema) - 1, 22)
-            for at, name in enumerate(rows.schema.names):
-                sheet.write_string(0, at, name)
-            for line, row in enumerate((row for batch in rows for row in tuples(batch)), 1):
-                for at, value in enumerate(row):
-                    _write_cell(sheet, line, at, value)
-    except xlsxwriter.exceptions.FileCreateError as error:
-        raise error.args[0] from error
-
-
-def _is_excel_number(value: Any) -> bool:
-    """An integer or decimal that Excel would round stays text."""
-    if isinstance(value, Decimal) and Decimal(f"{value:.15g}") != value:
-        return False
-    if isinstance(value, int | Decimal):
-        return -_EXACT_IN_EXCEL <= value <= _EXACT_IN_EXCEL
-    return isinstance(value, float) and math.isfinite(value)
-
-
-def _write_cell(sheet: Any, line: int, at: int, value: Any) -> None:
-    if isinstance(value, bool):
-        sheet.write_boolean(line, at, value)
-    elif _is_excel_number(value):
-        sheet.write_number(line, at, value)
-    elif value is not None:
-        if len(str(value)) > CELL_CHARACTERS:
-            raise InputError(
-                f"{quoted(value)} is longer than a cell's {CELL_CHARACTERS:,} characters. "
-                "Write .csv or .parquet."
-            )
-        sheet.write_string(line, at, str(value))

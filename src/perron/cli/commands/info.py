@@ -22,7 +22,7 @@ def info(command: GraphCommand) -> None:
 
     from perron.algorithms import info as algorithm
     from perron.cli.flow import compute
-    from perron.io.writers import write_csv
+    from perron.io.formats.delimited import write_csv
 
     result = compute(command, algorithm.info)
     record, output = result.record, command.output

@@ -72,9 +72,7 @@ class AdjacencyParser:
         return Batch({"src": src, "dst": dst}, tally, lone=lone)
 
 
-def settle_adjacency(
-    sample: Sample, wanted: Wanted, options: ReadOptions, earlier: Layout | None
-) -> Layout:
+def settle(sample: Sample, wanted: Wanted, options: ReadOptions, earlier: Layout | None) -> Layout:
     if any(role.given is not None for role in wanted.roles):
         raise InputError(
             f"{sample.name} is read as an adjacency list, which has no columns. "

@@ -3,31 +3,14 @@
 import re
 from collections.abc import Sequence
 
+from perron.io.formats import FORMATS
 from perron.io.inputs import Input
 from perron.io.options import InputFormat, ReadOptions, Wanted
 from perron.io.sources import LocalFile, Source, plain_suffix
 from perron.io.text.input import TextInput
-from perron.io.typed import TypedInput, parquet_part
+from perron.io.typed import TypedInput
 from perron.model.errors import InputError
 
-_BY_SUFFIX: dict[str, InputFormat] = {
-    ".parquet": "parquet",
-    ".jsonl": "jsonl",
-    ".ndjson": "jsonl",
-    ".json": "jsonl",
-    ".mtx": "mtx",
-    ".graphml": "graphml",
-    ".gml": "gml",
-    ".adj": "adjacency",
-    ".adjlist": "adjacency",
-}
-_BY_START: dict[bytes, InputFormat] = {
-    rb"PAR1[\x00-\x1f]": "parquet",
-    rb"(?i)%%?MatrixMarket ": "mtx",
-    rb'\s*\{\s*"': "jsonl",
-    rb"\s*<(?:\?xml|graphml)": "graphml",
-    rb'(?:Creator "[^"]*")?\s*graph\s*\[': "gml",
-}
 _UNREAD = {
     # A workbook is an OLE file, or a zip archive whose first entry has one of these names.
     rb"\xd0\xcf\x11\xe0|PK\x03\x04(?s:.{26})(?:\[Content_Types]|_rels/|docProps/|xl/|mimetype)": (
@@ -50,11 +33,15 @@ def format_of(sources: Sequence[Source], options: ReadOptions) -> InputFormat:
 
 
 def _detect(source: Source) -> InputFormat:
-    if kind := _BY_SUFFIX.get(plain_suffix(source.name)):
-        return kind
+    suffix = plain_suffix(source.name)
+    if named := [each.name for each in FORMATS.values() if suffix in each.suffixes]:
+        return named[0]
     start = source.head(512, None).removeprefix(b"\xef\xbb\xbf")
+    for each in FORMATS.values():
+        if each.magic and re.match(each.magic, start):
+            return each.name
     refuse_archive(source.name, start)
-    return next((kind for mark, kind in _BY_START.items() if re.match(mark, start)), "delimited")
+    return "delimited"
 
 
 def refuse_archive(name: str, start: bytes) -> None:
@@ -63,16 +50,23 @@ def refuse_archive(name: str, start: bytes) -> None:
             raise InputError(f"{name} is {refusal}.")
 
 
-def open_table(files: Sequence[LocalFile], wanted: Wanted, options: ReadOptions) -> Input:
-    kind = format_of(files, options)
-    if kind == "parquet":
-        return TypedInput([parquet_part(file) for file in files], wanted, options)
-    return open_text(files, kind, wanted, options)
+def open_local(
+    files: Sequence[LocalFile], wanted: Wanted, options: ReadOptions
+) -> tuple[Input, Input | None]:
+    """The table, and the vertices if the format holds those too."""
+    kind = FORMATS[format_of(files, options)]
+    if kind.read == "table":
+        parts = [kind.module.part(file, options) for file in files]
+        return TypedInput(parts, wanted, options), None
+    if kind.read == "graph" and wanted.is_edges and len(files) == 1:
+        edges, vertices = kind.module.read(files[0], wanted, options)
+        return edges, vertices
+    return open_text(files, kind.name, wanted, options), None
 
 
 def open_text(
     files: Sequence[Source], kind: InputFormat, wanted: Wanted, options: ReadOptions
 ) -> TextInput:
-    if kind in ("graphml", "gml") or (kind in ("adjacency", "mtx") and not wanted.is_edges):
+    if FORMATS[kind].read == "graph" or (kind in ("adjacency", "mtx") and not wanted.is_edges):
         raise InputError(f"{files[0].name} is a whole graph in {kind}. Give it as the only INPUT.")
     return TextInput(files, kind, wanted, options)

@@ -1,7 +1,9 @@
 """JSON Lines: one object a line. The keys and their types are settled from the sample."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,6 +16,7 @@ from perron.io.options import ReadOptions, Wanted
 from perron.io.text.cells import split_lines
 from perron.io.text.sample import Layout, Sample
 from perron.io.text.values import read_attribute, read_required
+from perron.io.writers import as_json
 from perron.model.arrays import one_chunk
 from perron.model.errors import InputError
 
@@ -123,9 +126,7 @@ def _common_type(values: list[Any]) -> pa.DataType:
     return pa.string() if "null" in str(kind) or "struct<>" in str(kind) else kind
 
 
-def settle_jsonl(
-    sample: Sample, wanted: Wanted, options: ReadOptions, earlier: Layout | None
-) -> Layout:
+def settle(sample: Sample, wanted: Wanted, options: ReadOptions, earlier: Layout | None) -> Layout:
     head = sample.tally_above(sample.content[0])
     records = [record for at in sample.content if (record := load_object(sample.lines[at]))]
     if not records:
@@ -161,3 +162,13 @@ def settle_jsonl(
         weight=picks.weight_name,
         unused_weight=picks.unused_weight,
     )
+
+
+def write(rows: pa.RecordBatchReader, path: Path, suffix: str) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        file.writelines(f"{row}\n" for row in objects(rows))
+
+
+def objects(rows: pa.RecordBatchReader) -> Iterator[str]:
+    for batch in rows:
+        yield from map(as_json, batch.to_pylist())

@@ -45,9 +45,7 @@ class MatrixParser:
         return 1
 
 
-def settle_mtx(
-    sample: Sample, wanted: Wanted, options: ReadOptions, earlier: Layout | None
-) -> Layout:
+def settle(sample: Sample, wanted: Wanted, options: ReadOptions, earlier: Layout | None) -> Layout:
     match sample.lines[0].lower().split():
         case [banner, "matrix", "coordinate", field, symmetry] if (
             banner.endswith("%matrixmarket")

@@ -12,6 +12,7 @@ from perron.engines.spark.session import open_session
 from perron.engines.spark.storage import HadoopStorage
 from perron.engines.sql import Scope, SqlEngine, Table
 from perron.io.backend import Backend, is_spark_frame
+from perron.io.formats import FORMATS
 from perron.io.formats.catalog import format_of, open_text
 from perron.io.inputs import Input
 from perron.io.options import ReadOptions, Wanted
@@ -62,9 +63,11 @@ class SparkBackend(Backend):
         self, sources: Sequence[Source], wanted: Wanted, options: ReadOptions
     ) -> tuple[Input, Input | None]:
         kind, names = format_of(sources, options), [source.name for source in sources]
-        if kind in ("graphml", "gml") or any(map(_is_copy, sources)):
+        is_split = FORMATS[kind].read == "lines" or kind == "parquet"
+        if not is_split or any(map(_is_copy, sources)):
             if url := next((s.name for s in sources if not isinstance(s, LocalFile)), None):
-                raise InputError(f"The driver reads GraphML, GML and pipes. Download {url} first.")
+                what = "pipes" if is_split else f"{kind} files"
+                raise InputError(f"The driver reads {what}. Download {url} first.")
             return super()._open(sources, wanted, options)
         if kind == "parquet":
             return FrameInput(parquet_frame(sources, self.engine), names, wanted, options), None

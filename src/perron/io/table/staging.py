@@ -12,12 +12,13 @@ from perron.engines.dialect import SPARK
 from perron.engines.sql import Scope, Table
 from perron.io.backend import Backend, is_spark_frame
 from perron.io.batch import staged_rows, staged_schema
+from perron.io.formats import parquet
 from perron.io.options import ReadOptions
 from perron.io.sources import LocalFile
 from perron.io.table.columns import Request
 from perron.io.table.inputs import TableInput, TypedTable
 from perron.io.table.times import STAMP
-from perron.io.typed import parquet_part, table_part
+from perron.io.typed import table_part
 from perron.model.errors import InputError
 
 Summary = Callable[[Table], str]
@@ -44,7 +45,7 @@ class Stager:
         if not isinstance(source, list):
             return self.load_frame(source)
         for file in source:
-            parquet_part(file)  # which names a damaged file
+            parquet.part(file, ReadOptions())  # which names a damaged file
         view = self.db.own(self.engine.view_parquet([file.path for file in source]))
         return self.keep(f"SELECT * FROM {view}") if any(file.is_copy for file in source) else view
 
@@ -60,7 +61,7 @@ class Stager:
 
     def open_typed(self, source: Any, request: Request, options: ReadOptions) -> TableInput:
         files = cast(list[LocalFile], _local(source))
-        return TypedTable([parquet_part(file) for file in files], request, options)
+        return TypedTable([parquet.part(file, options) for file in files], request, options)
 
     def stage(self, source: TableInput, summarise: Summary | None) -> Table:
         return self._store(source, self.batches(source), summarise)

@@ -6,25 +6,16 @@ from dataclasses import replace
 
 from perron.engines.native.threads import Threads
 from perron.io.batch import Batch, Tally
-from perron.io.formats.adjacency import settle_adjacency
-from perron.io.formats.jsonl import settle_jsonl
-from perron.io.formats.mtx import settle_mtx
+from perron.io.formats import FORMATS
 from perron.io.inputs import Input
 from perron.io.options import InputFormat, ReadOptions, Wanted
 from perron.io.sources import LocalFile, Source
 from perron.io.text.cells import after_lines
-from perron.io.text.layout import settle_delimited
 from perron.io.text.sample import Layout, Sample, take_sample
 from perron.model import progress
 from perron.model.errors import InputError
 from perron.model.text import counted
 
-_SETTLE = {
-    "delimited": settle_delimited,
-    "adjacency": settle_adjacency,
-    "mtx": settle_mtx,
-    "jsonl": settle_jsonl,
-}
 _LEAST_COMPRESSION = 2.5  # edge lists shrink by more, so the estimate errs low
 
 
@@ -70,7 +61,8 @@ class TextInput(Input):
                 self.numbered_vertices = max(self.numbered_vertices or 0, layout.numbered_vertices)
 
     def settle(self, kind: InputFormat, sample: Sample, earlier: Layout | None) -> Layout:
-        return _SETTLE[kind](sample, self.wanted, self.options, earlier)
+        layout: Layout = FORMATS[kind].module.settle(sample, self.wanted, self.options, earlier)
+        return layout
 
     def expected_rows(self) -> int:
         return int(self._rows)
