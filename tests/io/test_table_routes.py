@@ -7,11 +7,11 @@ from dataclasses import replace
 import pytest
 
 from perron.io.columns import Picks
-from perron.io.table import values
-from perron.io.table.columns import Column
+from perron.io.request import Column
 from perron.io.table.json_rows import JsonTableParser
-from perron.io.table.parser import TableParser
-from perron.io.table.readings import Reading
+from perron.io.text import inference as values
+from perron.io.text.readings import Reading
+from perron.io.text.table_parser import TableParser
 
 USUAL = {
     "integer": ["1", "-20", "0"],
@@ -52,7 +52,7 @@ def outcome(batch, readings):
 def test_tidy_text_is_read_as_the_general_parser_reads_it(delimiter, monkeypatch):
     draw, taken = random.Random(delimiter), 0
     for _ in range(150):
-        monkeypatch.setattr("perron.io.table.parser._SCAN_BYTES", draw.randint(1, 30))
+        monkeypatch.setattr("perron.io.text.table_parser._SCAN_BYTES", draw.randint(1, 30))
         readings = {name: some_reading(draw, name) for name in "ab"}
         rows = [[draw.choice(USUAL[r.kind]) for r in readings.values()] for _ in range(3)]
         draw.choice(rows)[draw.randrange(2)] = draw.choice(ODD)

@@ -10,7 +10,7 @@ import perron
 from perron.engines import machine
 from perron.engines.settings import Settings
 from perron.io import sources
-from perron.io.backend import start_backend
+from perron.io.start import start_backend
 from perron.io.table import staging
 from perron.io.table.load import Column
 from perron.io.text import sample

@@ -13,7 +13,7 @@ from perron.graph import folder, forms
 from perron.graph.base import GraphData
 from perron.graph.properties import PropertyGraph
 from perron.graph.recipe import Recipe
-from perron.io.backend import Backend, start_backend
+from perron.io.backend import Backend
 from perron.io.inputs import Input
 from perron.io.keywords import (
     ClusterKeywords,
@@ -24,6 +24,7 @@ from perron.io.keywords import (
     settings_of,
 )
 from perron.io.options import VERTEX_COLUMNS, ReadOptions, Wanted, edge_columns
+from perron.io.start import start_backend
 from perron.model.errors import InputError
 from perron.model.files import StrPath
 from perron.model.record import GraphFacts

@@ -85,14 +85,3 @@ class Backend:
 
 def is_spark_frame(frame: Any) -> bool:
     return type(frame).__module__.startswith("pyspark.sql")
-
-
-def start_backend(settings: Settings) -> Backend:
-    if settings.engine != "spark":
-        return Backend(settings)
-    from perron.engines.spark.session import require_pyspark
-
-    require_pyspark()
-    from perron.io.spark.backend import SparkBackend
-
-    return SparkBackend(settings)

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from perron.engines.settings import EngineName
-from perron.io.backend import start_backend
 from perron.io.keywords import (
     ClusterKeywords,
     LayoutKeywords,
@@ -14,6 +13,7 @@ from perron.io.keywords import (
     settings_of,
 )
 from perron.io.sources import expand
+from perron.io.start import start_backend
 from perron.io.table.load import Column, LoadedTable, Summary, load_table
 from perron.model.files import is_url
 from perron.run.job import Job

@@ -18,9 +18,10 @@ from perron.builders.wikipedia.problems import Problem
 from perron.engines.settings import EngineName
 from perron.engines.sql import Table
 from perron.graph.tables.graph import TableGraph
-from perron.io.backend import Backend, start_backend
+from perron.io.backend import Backend
 from perron.io.keywords import ClusterKeywords, check_keywords, paths_of, settings_of
 from perron.io.sources import LocalFile, Source, local_files
+from perron.io.start import start_backend
 from perron.model.errors import InputError
 from perron.model.files import StrPath, is_url
 from perron.model.record import RunRecord, working_seconds

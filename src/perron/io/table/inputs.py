@@ -12,16 +12,16 @@ from perron.io.batch import Batch, Rows, Tally
 from perron.io.columns import fold
 from perron.io.inputs import Account, Input
 from perron.io.options import InputFormat, ReadOptions, Wanted
+from perron.io.request import Column, Request
 from perron.io.sources import Source
-from perron.io.table.columns import Column, Request
 from perron.io.table.json_rows import LATE_KEYS, JsonTableParser, settle_json
-from perron.io.table.layout import settle_table
-from perron.io.table.parser import TableParser
-from perron.io.table.readings import COMMAS_BESIDE, POINT_GROUPS, Reading, is_mixed
-from perron.io.table.shape import PLACEHOLDER, has_strays
-from perron.io.table.values import read_values
+from perron.io.text.inference import read_values
 from perron.io.text.input import TextInput
+from perron.io.text.readings import COMMAS_BESIDE, POINT_GROUPS, Reading, is_mixed
 from perron.io.text.sample import Layout, Sample
+from perron.io.text.table_layout import settle_table
+from perron.io.text.table_parser import TableParser
+from perron.io.text.table_shape import PLACEHOLDER, has_strays
 from perron.io.typed import TypedPart, converted, plain_type
 from perron.model.errors import InputError, warn
 from perron.model.text import listed, quoted

@@ -15,11 +15,11 @@ import pyarrow.json
 
 from perron.io.batch import Batch, Rows, Tally
 from perron.io.formats.jsonl import load_object
+from perron.io.request import Request
 from perron.io.sources import MAX_LINE_BYTES, LocalFile, Source
-from perron.io.table.columns import Request
-from perron.io.table.readings import Reading
-from perron.io.table.values import read_values
 from perron.io.text.cells import split_lines
+from perron.io.text.inference import read_values
+from perron.io.text.readings import Reading
 from perron.io.text.sample import Layout, Sample
 from perron.model.arrays import one_chunk
 from perron.model.errors import InputError

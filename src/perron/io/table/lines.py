@@ -9,9 +9,9 @@ from perron.io.batch import Batch, Tally
 from perron.io.options import InputFormat, ReadOptions, Wanted
 from perron.io.sources import Source
 from perron.io.table.inputs import TableInput
-from perron.io.table.readings import Reading
 from perron.io.text.cells import split_lines
 from perron.io.text.input import TextInput
+from perron.io.text.readings import Reading
 from perron.io.text.sample import Layout, Sample
 
 

@@ -17,13 +17,13 @@ from perron.io.batch import Tally
 from perron.io.formats.catalog import format_of
 from perron.io.keywords import paths_of
 from perron.io.options import InputFormat, ReadOptions
+from perron.io.request import Column, Request
 from perron.io.sources import LocalFile, Source
-from perron.io.table.columns import Column, Request
 from perron.io.table.inputs import TableInput, TextTable, TypedTable
 from perron.io.table.json_rows import array_as_lines, is_json_array
 from perron.io.table.lines import LineTable
-from perron.io.table.readings import time_spelling
 from perron.io.table.staging import Summary, stager_for
+from perron.io.text.readings import time_spelling
 from perron.io.typed import table_part
 from perron.model.errors import InputError, PerronWarning, warn
 from perron.model.text import listed, quoted

@@ -10,9 +10,9 @@ from perron.engines.sql import Table
 from perron.io.backend import is_spark_frame
 from perron.io.batch import staged_schema
 from perron.io.options import ReadOptions
+from perron.io.request import Request
 from perron.io.sources import LocalFile, Source
 from perron.io.spark.files import parquet_frame, stage_text
-from perron.io.table.columns import Request
 from perron.io.table.inputs import TableInput
 from perron.io.table.spark_rows import FrameTable
 from perron.io.table.staging import Stager, Summary

@@ -14,9 +14,9 @@ from perron.engines.spark.shipping import self_contained
 from perron.engines.sql import Scope, Table
 from perron.io.batch import Columns, Tally, staged_rows, staged_schema
 from perron.io.options import ReadOptions
+from perron.io.request import Request
 from perron.io.spark.text import parse_report
 from perron.io.staging import typed_view
-from perron.io.table.columns import Request
 from perron.io.table.inputs import TypedReader, TypedTable
 from perron.io.typed import TypedPart
 

@@ -14,10 +14,10 @@ from perron.io.backend import Backend, is_spark_frame
 from perron.io.batch import staged_rows, staged_schema
 from perron.io.formats import parquet
 from perron.io.options import ReadOptions
+from perron.io.request import Request
 from perron.io.sources import LocalFile
-from perron.io.table.columns import Request
 from perron.io.table.inputs import TableInput, TypedTable
-from perron.io.table.times import STAMP
+from perron.io.text.times import STAMP
 from perron.io.typed import table_part
 from perron.model.errors import InputError
 

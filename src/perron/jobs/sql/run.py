@@ -9,9 +9,9 @@ from typing import Any
 import pyarrow as pa
 
 from perron.engines.dialect import DUCKDB, SPARK
-from perron.io.backend import start_backend
 from perron.io.keywords import layout_of, settings_of
 from perron.io.sources import expand
+from perron.io.start import start_backend
 from perron.io.table.load import LoadedTable
 from perron.jobs.sql.results import QueryResult
 from perron.jobs.sql.script import Statement, files_named, statements_of

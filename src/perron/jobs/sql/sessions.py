@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from perron.engines.sql import Scope, Table
-from perron.io.table.columns import Request
+from perron.io.request import Request
 from perron.jobs.sql.script import has_keyword
 
 _GIVE_ROWS = ("SELECT", "EXPLAIN", "CALL", "MULTI")  # DESCRIBE is a SELECT, and PIVOT a MULTI

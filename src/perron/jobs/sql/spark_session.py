@@ -8,7 +8,7 @@ from pyspark.errors import PySparkException
 
 from perron.engines.dialect import SPARK
 from perron.engines.sql import Scope, Table
-from perron.io.table.columns import Request
+from perron.io.request import Request
 from perron.jobs.sql.sessions import QueryError, Session
 
 # Perron turns these off for its own steps, whose tables' sizes it knows.

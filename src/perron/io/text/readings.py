@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow as pa
 
-from perron.io.table.columns import Column
-from perron.io.table.times import (
+from perron.io.request import Column
+from perron.io.text.times import (
     CLOCK,
     DAY_FIRST,
     EITHER_ORDER,

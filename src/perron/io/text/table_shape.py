@@ -8,10 +8,10 @@ from itertools import pairwise
 
 from perron.io.columns import fold
 from perron.io.options import WHITESPACE
-from perron.io.table.columns import Request
-from perron.io.table.values import GROUPED
+from perron.io.request import Request
 from perron.io.text.delimiter import Table, usual_width
 from perron.io.text.header import filled
+from perron.io.text.inference import GROUPED
 from perron.io.text.values import MISSING, NUMBER
 from perron.model.errors import InputError
 from perron.model.text import listed

@@ -16,10 +16,10 @@ import pyarrow.csv
 
 from perron.io.batch import Batch, Rows, Tally
 from perron.io.options import WHITESPACE
-from perron.io.table.brackets import bare_lines
-from perron.io.table.readings import Reading
-from perron.io.table.values import read_values
+from perron.io.text.brackets import bare_lines
 from perron.io.text.delimited import DelimitedParser
+from perron.io.text.inference import read_values
+from perron.io.text.readings import Reading
 from perron.io.text.tidy import is_plain_utf8
 from perron.io.text.values import is_blank
 from perron.model.arrays import Array, one_chunk, text_buffers, to_numpy

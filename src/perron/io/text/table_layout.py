@@ -7,15 +7,15 @@ import pyarrow as pa
 
 from perron.io.columns import Picks
 from perron.io.options import WHITESPACE, ReadOptions
-from perron.io.table.brackets import are_points, bare_line
-from perron.io.table.columns import Request
-from perron.io.table.parser import TableParser
-from perron.io.table.shape import MARKS, NO_DELIMITER, choose_delimiter, find_top, is_typed
+from perron.io.request import Request
+from perron.io.text.brackets import are_points, bare_line
 from perron.io.text.cells import split_cells
 from perron.io.text.delimiter import Table, usual_width
 from perron.io.text.header import Split, header_names
 from perron.io.text.layout import EXCEL_HINT, split_sample
 from perron.io.text.sample import Layout, Sample
+from perron.io.text.table_parser import TableParser
+from perron.io.text.table_shape import MARKS, NO_DELIMITER, choose_delimiter, find_top, is_typed
 from perron.model.errors import InputError, warn
 from perron.model.text import counted, listed, quoted
 

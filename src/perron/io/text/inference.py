@@ -8,15 +8,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from perron.io.batch import Rows
-from perron.io.table.readings import (
+from perron.io.text.cells import holds
+from perron.io.text.readings import (
     COMMA_GROUPS,
     LONG_INTEGER,
     POINT_GROUPS,
     TYPED_TIME,
     Reading,
 )
-from perron.io.table.times import LATEST, UNITS, epoch_units, read_stamps
-from perron.io.text.cells import holds
+from perron.io.text.times import LATEST, UNITS, epoch_units, read_stamps
 from perron.io.text.values import (
     MISSING,
     NUMBER,
