@@ -30,7 +30,8 @@ def db(request, duck):
     if request.param != "duckdb":
         from perron.engines.spark.engine import SparkEngine
 
-        conf = {"spark.sql.ansi.enabled": request.param}
+        zone = "America/New_York" if request.param == "true" else "UTC"
+        conf = {"spark.sql.ansi.enabled": request.param, "spark.sql.session.timeZone": zone}
         engine = SparkEngine(request.getfixturevalue("spark"), conf, 2)
     with Scope(engine) as scope:
         yield scope
@@ -158,6 +159,10 @@ def test_a_prefix_resolves_to_plain_columns_and_is_a_struct_alone(duck):
         ("filter(a, 1)", ["lambda"]),
         ("struct(i, I)", ["distinct"]),
         ("day = 'May'", ["'May'"]),
+        ("day + INTERVAL 1 MONTH", ["fixed length", "30 DAYS"]),
+        ("array(moment - day)", ["interval cannot be the result"]),
+        ("i - i < INTERVAL 1 DAY", ["timestamp_seconds"]),
+        ("day + 1", ["DATE and BIGINT"]),
         ("s || i + 1", ["found STRING"]),
         ("s = 'o''k'", ["side by side"]),
         ("i", ["Expected BOOLEAN", "BIGINT"]),

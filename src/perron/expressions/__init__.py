@@ -1,6 +1,6 @@
 """Users' expressions, checked and typed, as SQL that means the same on DuckDB and on Spark.
 
-    syntax -> compiler -> scalars, arrays, casts, aggregates -> spelling
+    syntax -> compiler -> scalars, arrays, times, casts, aggregates -> spelling
 
 Text is held to the vocabulary of docs/expressions.md. A Spark Column is not: see `columns`.
 """
@@ -14,7 +14,8 @@ import pyarrow as pa
 
 from perron.engines.dialect import SPARK
 from perron.engines.sql import SqlEngine
-from perron.expressions import types
+from perron.expressions import types, written
+from perron.expressions.cells import Cells, cells_of
 from perron.expressions.names import Name, Names
 from perron.expressions.types import ExpressionError
 from perron.expressions.values import Value, Writer
@@ -25,17 +26,20 @@ if TYPE_CHECKING:
     from pyspark.sql import Column
 
 __all__ = [
+    "Cells",
     "Compiled",
     "Expression",
     "Name",
     "Names",
     "as_type",
     "blaming",
+    "cells_of",
     "compile_aggregate",
     "compile_expression",
     "constant",
     "convert",
     "null_of",
+    "quantity",
     "sort_key",
     "types",
 ]
@@ -60,7 +64,7 @@ def compile_expression(
     what: str,
     expect: pa.DataType | None = None,
 ) -> Compiled:
-    """An expression of one row. It runs no job.
+    """An expression of one row. It runs no job, but to see how a column writes times or numbers.
 
     `what`, such as "--where", goes into the InputError. The result is widened to `expect`, or
     refused if it does not fit.
@@ -82,8 +86,8 @@ def compile_aggregate(
 def constant(engine: SqlEngine, value: Any, *, what: str) -> Name:
     """A Python value, for expressions to mention."""
     with blaming(what):
-        written = Writer(engine.dialect).constant(value)
-    return Name(written.sql, written.type, constant=True, literal=written.literal)
+        spelt = Writer(engine.dialect).constant(value)
+    return Name(spelt.sql, spelt.type, constant=True, literal=spelt.literal)
 
 
 def as_type(engine: SqlEngine, typed: Name | Compiled, kind: pa.DataType) -> str:
@@ -97,6 +101,20 @@ def convert(engine: SqlEngine, compiled: Compiled, kind: pa.DataType) -> Compile
 
 def null_of(engine: SqlEngine, kind: pa.DataType) -> str:
     return as_type(engine, Name("NULL", types.NULL), kind)
+
+
+def quantity(engine: SqlEngine, column: Name, *, what: str) -> str:
+    """SQL for a column of times or numbers, even in text, as numbers in the same order."""
+    from perron.expressions import times
+
+    w, value = (
+        Writer(engine.dialect),
+        Value(column.sql, types.plain(column.type), cells=column.cells),
+    )
+    with blaming(what):
+        if types.is_number(value.type) or written.holds_numbers(value):
+            return written.as_number(w, value).sql
+        return (times.length if types.is_interval(value.type) else times.microseconds)(w, value).sql
 
 
 def sort_key(engine: SqlEngine, sql: str, kind: pa.DataType) -> str:
@@ -135,7 +153,12 @@ def _compile(
             value, reads = _column(engine, expression, names, alias is not None)
             calls = {alias: value.sql} if alias else {}
             value = Value(alias, value.type) if alias else value
+        if types.holds_intervals(value.type):
+            raise ExpressionError(
+                "An interval cannot be the result. Compare it, or divide it by INTERVAL 1 SECOND."
+            )
         if expect is not None:
+            value = written.as_number(writer, value) if types.is_number(expect) else value
             value = writer.expect(value, types.plain(expect))
     return Compiled(value.sql, value.type, frozenset(reads), calls, isinstance(expression, str))
 

@@ -7,12 +7,17 @@ import pyarrow as pa
 from perron.expressions.scalars import Function
 from perron.expressions.types import BIGINT, BOOLEAN, DOUBLE, NULL, check_comparable
 from perron.expressions.values import Value, Writer
+from perron.expressions.written import as_number
 
 
 def _sum(w: Writer, number: Value) -> Value:
-    if number.type in (BIGINT, NULL):
+    if (number := as_number(w, number)).type in (BIGINT, NULL):
         return w.form("integer sum", BIGINT, w.convert(number, BIGINT))
     return Value(f"SUM({w.expect(number, DOUBLE)})", DOUBLE)
+
+
+def _mean(w: Writer, number: Value) -> Value:
+    return Value(f"AVG({w.expect(as_number(w, number), DOUBLE)})", DOUBLE)
 
 
 def _extreme(name: str, w: Writer, value: Value) -> Value:
@@ -53,7 +58,7 @@ def _truth(name: str, w: Writer, test: Value) -> Value:
 
 AGGREGATES: dict[str, Function] = {
     "sum": _sum,
-    **dict.fromkeys(("avg", "mean"), lambda w, x: Value(f"AVG({w.expect(x, DOUBLE)})", DOUBLE)),
+    **dict.fromkeys(("avg", "mean"), _mean),
     "min": partial(_extreme, "MIN"),
     "max": partial(_extreme, "MAX"),
     "count": lambda w, x: Value(f"COUNT({x})", BIGINT),

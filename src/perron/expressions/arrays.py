@@ -5,7 +5,7 @@ from functools import partial, reduce
 
 import pyarrow as pa
 
-from perron.expressions import types
+from perron.expressions import types, written
 from perron.expressions.casts import cast
 from perron.expressions.scalars import Function, index, literal
 from perron.expressions.types import BIGINT, BOOLEAN, NULL, STRING, ExpressionError
@@ -117,7 +117,7 @@ def _extreme(place: int, w: Writer, array: Value) -> Value:
 
 
 def _extreme_of(name: str, w: Writer, first: Value, second: Value, *others: Value) -> Value:
-    values = w.alike([first, second, *others])
+    values = written.alike(w, [first, second, *others])
     types.check_comparable(values[0].type)
     if types.is_nested(values[0].type):
         return _extreme(1 if name == "LEAST" else -1, w, w.array(values))

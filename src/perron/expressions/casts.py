@@ -5,7 +5,7 @@ from typing import Any
 import pyarrow as pa
 from sqlglot import exp
 
-from perron.expressions import types
+from perron.expressions import times, types, written, written_numbers, written_times
 from perron.expressions.types import BIGINT, BOOLEAN, DOUBLE, NULL, STRING, ExpressionError
 from perron.expressions.values import Value, Writer
 from perron.model.text import quoted
@@ -20,6 +20,7 @@ _TARGETS = {
     "DOUBLE": DOUBLE,
     "TEXT": STRING,
     "DATE": types.DATE,
+    **dict.fromkeys(("TIMESTAMP", "TIMESTAMPTZ", "TIMESTAMPNTZ"), types.TIMESTAMP),
 }
 # Each engine reads more than this (1_000, 0x1F, 1.5f), but not the same more.
 _READABLE = {
@@ -39,7 +40,7 @@ def type_of(node: Any) -> pa.DataType:
     if name not in _TARGETS or parts:
         raise ExpressionError(
             f"The type {quoted(node.sql('spark'))} is not in the vocabulary. "
-            "Use BOOLEAN, INT, BIGINT, DOUBLE, STRING, DATE, ARRAY<...> or STRUCT<...>."
+            "Use BOOLEAN, INT, BIGINT, DOUBLE, STRING, DATE, TIMESTAMP, ARRAY<...> or STRUCT<...>."
         )
     return _TARGETS[name]
 
@@ -64,14 +65,30 @@ def cast(w: Writer, value: Value, target: pa.DataType) -> Value:
     return _scalar(w, value, target)
 
 
+def _from_text(w: Writer, given: Value, target: pa.DataType) -> Value:
+    if target == types.TIMESTAMP:
+        return written.time_of(w, given, written.shapes_to_cast(given, written_times))
+    text = w.form("trim", STRING, given)
+    if target == types.DATE:
+        text = w.form("before the time", STRING, text)
+    elif target != BOOLEAN:
+        text = written_numbers.plain_digits(
+            w, given, written.shapes_to_cast(given, written_numbers)
+        )
+    read = Value(f"TRY_CAST({text} AS {types.spelt(target, w.dialect)})", target)
+    read = w.when(w.matches(text, _READABLE[target]).sql, read)
+    if target == types.DATE:
+        spelt = written_times.day(w, given, written.shapes_to_cast(given, written_times))
+        return Value(f"COALESCE({read}, {spelt})", target)
+    return read
+
+
 def _scalar(w: Writer, value: Value, target: pa.DataType) -> Value:
     source = value.type
-    if source == STRING and target in _READABLE:
-        text = w.form("trim", STRING, value)
-        text = w.form("before the time", STRING, text) if target == types.DATE else text
-        readable = w.form("matches", BOOLEAN, text, w.constant(_READABLE[target]))
-        read = Value(f"TRY_CAST({text} AS {types.spelt(target, w.dialect)})", target)
-        return w.when(readable.sql, read)
+    if source == STRING and (target in _READABLE or target == types.TIMESTAMP):
+        return _from_text(w, value, target)
+    if types.is_time(source) and types.is_time(target):
+        return (times.date if target == types.DATE else times.timestamp)(w, value)
     if types.is_number(source) and target == BOOLEAN:
         return Value(f"({value} <> 0)", BOOLEAN)
     if source == DOUBLE and target == BIGINT:

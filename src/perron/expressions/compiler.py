@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlglot import exp
 
-from perron.expressions import arrays, casts, scalars, types
+from perron.expressions import arrays, casts, scalars, times, types
 from perron.expressions.aggregates import AGGREGATES, SORTED
 from perron.expressions.names import Name, Names, look_up
 from perron.expressions.scalars import Function, arithmetic, compare
@@ -17,7 +17,7 @@ from perron.expressions.types import BIGINT, BOOLEAN, ExpressionError
 from perron.expressions.values import Value, Writer
 from perron.model.text import counted, listed, quoted
 
-FUNCTIONS = scalars.FUNCTIONS | arrays.FUNCTIONS
+FUNCTIONS = scalars.FUNCTIONS | arrays.FUNCTIONS | times.FUNCTIONS
 VOCABULARY = sorted({*FUNCTIONS, *arrays.WITH_LAMBDA, *AGGREGATES, "struct"} - {"count distinct"})
 
 _COMPARISONS = {
@@ -79,6 +79,8 @@ class Compiler:
                 return self._case(node)
             case exp.Cast():
                 return casts.cast(w, value(node.this), casts.type_of(node.to))
+            case exp.Interval(this=exp.Literal() as amount):
+                return times.interval(w, f"{amount.name} {node.text('unit')}")
             case exp.Dot() if isinstance(node.expression, exp.Identifier):
                 return w.field(value(node.this), node.name)
             case exp.Bracket() if len(node.expressions) == 1:
@@ -107,7 +109,7 @@ class Compiler:
                 f"{quoted(text)} must be inside an aggregate, as in {quoted(f'max({text})')}."
             )
         self.reads.add(name.sql)
-        given = Value(name.sql, types.plain(name.type), name.literal)
+        given = Value(name.sql, types.plain(name.type), name.literal, name.cells)
         return self.w.convert(given, types.widened(name.type))
 
     def _subscript(self, whole: Any, key: Value) -> Value:

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 import pyarrow as pa
 
+from perron.expressions.cells import Cells
 from perron.expressions.types import ExpressionError
 from perron.model.text import listed, quoted
 
@@ -18,6 +19,7 @@ class Name:
     type: pa.DataType
     constant: bool = False  # the same in every row, so it may stand outside an aggregate
     literal: Any = None  # a parameter's Python value, for where only a constant will do
+    cells: Cells | None = None  # lets a stored column of text be used as times or numbers
 
 
 # A nested mapping is a prefix, such as `src.`. Used bare, it is a struct of its names.

@@ -1,6 +1,5 @@
 """The vocabulary's functions of numbers, text and NULL, and its operators."""
 
-import datetime
 import re
 from collections.abc import Callable
 from functools import cache, partial
@@ -8,10 +7,9 @@ from functools import cache, partial
 import pyarrow as pa
 
 from perron.engines.dialect import double
-from perron.expressions import types
+from perron.expressions import times, types, written
 from perron.expressions.types import BIGINT, BOOLEAN, DOUBLE, NULL, STRING, ExpressionError
 from perron.expressions.values import Value, Writer
-from perron.model.text import quoted
 
 # A function takes the writer and its arguments. Its signature says how many those are.
 Function = Callable[..., Value]
@@ -36,35 +34,35 @@ def index(w: Writer, value: Value) -> Value:
 
 def arithmetic(operator: str, w: Writer, *operands: Value) -> Value:
     """In BIGINT if all are integers, else in DOUBLE."""
+    if times.are_involved(operator, *operands):
+        return times.arithmetic(operator, w, *operands)
+    operands = tuple(written.as_number(w, operand) for operand in operands)
     if operator != "/" and all(operand.type in (BIGINT, NULL) for operand in operands):
         return w.form(f"integer {operator}", BIGINT, *(w.convert(x, BIGINT) for x in operands))
     return w.form(operator, DOUBLE, *(w.expect(x, DOUBLE) for x in operands))
 
 
 def compare(operator: str, w: Writer, left: Value, right: Value) -> Value:
-    left, right = w.alike([_as_time(w, left, right.type), _as_time(w, right, left.type)])
+    if left.type == right.type == STRING and operator in ("<", "<=", ">", ">="):
+        left, right = written.in_true_order(w, left, right)
+    left, right = _comparable(w, left, right)
     test = Value(f"({w.ordered(left)} {operator} {w.ordered(right)})", BOOLEAN)
     if types.is_nested(left.type) and "DISTINCT" not in operator:
         return w.when(f"{left} IS NOT NULL AND {right} IS NOT NULL", test)
     return test
 
 
-def _as_time(w: Writer, value: Value, kind: pa.DataType) -> Value:
-    """Text that is compared with a date or a timestamp is read as one."""
-    is_time = kind == types.DATE or pa.types.is_timestamp(kind)
-    if not is_time or not isinstance(value.literal, str):
-        return value
-    try:
-        if kind == types.DATE:
-            return w.constant(datetime.date.fromisoformat(value.literal))
-        moment = datetime.datetime.fromisoformat(value.literal)
-    except ValueError as error:
-        raise ExpressionError(f"{quoted(value.literal)} is not like '2024-12-31'.") from error
-    return w.constant(moment.replace(tzinfo=moment.tzinfo or datetime.UTC) if kind.tz else moment)
+def _comparable(w: Writer, *values: Value) -> list[Value]:
+    if any(types.is_interval(value.type) for value in values):
+        return [times.length(w, value) for value in values]
+    is_as_stored = len({v.type for v in values}) == 1 and not any(v.microseconds for v in values)
+    if any(types.is_time(value.type) for value in values) and not is_as_stored:
+        return [times.microseconds(w, value) for value in values]
+    return written.alike(w, values)
 
 
 def among(w: Writer, value: Value, *choices: Value) -> Value:
-    value, *others = w.alike([value, *(_as_time(w, choice, value.type) for choice in choices)])
+    value, *others = _comparable(w, value, *choices)
     types.check_comparable(value.type)
     if types.is_nested(value.type):
         return Value(f"({' OR '.join(compare('=', w, value, x).sql for x in others)})", BOOLEAN)
@@ -72,7 +70,7 @@ def among(w: Writer, value: Value, *choices: Value) -> Value:
 
 
 def case(w: Writer, branches: list[tuple[Value, Value]], otherwise: Value) -> Value:
-    *results, otherwise = w.alike([*(result for _, result in branches), otherwise])
+    *results, otherwise = written.alike(w, [*(result for _, result in branches), otherwise])
     whens = " ".join(
         f"WHEN {w.expect(test, BOOLEAN)} THEN {result}"
         for (test, _), result in zip(branches, results, strict=True)
@@ -81,7 +79,7 @@ def case(w: Writer, branches: list[tuple[Value, Value]], otherwise: Value) -> Va
 
 
 def coalesce(w: Writer, first: Value, *others: Value) -> Value:
-    values = w.alike([first, *others])
+    values = written.alike(w, [first, *others])
     return Value(f"COALESCE({', '.join(map(str, values))})", values[0].type)
 
 
@@ -96,6 +94,7 @@ def _pmod(w: Writer, dividend: Value, divisor: Value) -> Value:
 
 
 def _whole(name: str, w: Writer, number: Value) -> Value:
+    number = written.as_number(w, number)
     return number if number.type == BIGINT else w.form(name, BIGINT, w.expect(number, DOUBLE))
 
 
@@ -103,7 +102,7 @@ def _round(w: Writer, number: Value, digits: Value | None = None) -> Value:
     places = literal(digits, BIGINT, "number of digits") if digits else 0
     if not isinstance(places, int) or not 0 <= places <= 15:
         raise ExpressionError("The number of digits must be from 0 to 15.")
-    if number.type == BIGINT:
+    if (number := written.as_number(w, number)).type == BIGINT:
         return number
     return w.form("round", DOUBLE, w.expect(number, DOUBLE), double(10.0**places))
 
@@ -146,6 +145,8 @@ def _fixed(name: str, result: pa.DataType, *kinds: pa.DataType) -> Function:
     def call(w: Writer, *arguments: Value) -> Value:
         if len(arguments) != len(kinds):
             raise ExpressionError(f"It takes ({', '.join(map(types.shown, kinds))}).")
+        if STRING not in kinds:
+            arguments = tuple(written.as_number(w, argument) for argument in arguments)
         return w.form(name, result, *map(w.expect, arguments, kinds))
 
     return call

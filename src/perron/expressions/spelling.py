@@ -8,6 +8,7 @@ cast, an index out of range) is NULL. No form depends on spark.sql.ansi.enabled.
 
 _SMALLEST = "(-9223372036854775807 - 1)"
 _SPACE = "' '"
+_EPOCH = "TIMESTAMP_NTZ '1970-01-01 00:00:00'"
 
 
 def _both(form: str) -> tuple[str, str]:
@@ -16,6 +17,10 @@ def _both(form: str) -> tuple[str, str]:
 
 def _checked(operator: str, on_spark: str) -> tuple[str, str]:
     return f"TRY_CAST(CAST({{0}} AS HUGEINT) {operator} {{1}} AS BIGINT)", on_spark
+
+
+def _microseconds(span: str) -> str:
+    return f"CAST(CAST(CAST({span} AS INTERVAL SECOND) AS DECIMAL(20, 6)) * 1000000 AS BIGINT)"
 
 
 # DuckDB reads its indexes from 1, and these are bounded because it refuses huge ones.
@@ -101,6 +106,21 @@ FORMS: dict[str, tuple[str, str]] = {
         "REGEXP_FULL_MATCH({0}, {1})",
         "({0} RLIKE CONCAT('^(?:', {1}, ')', CHR(92), 'z'))",
     ),
+    "extract": _both("REGEXP_EXTRACT({0}, {1}, {2})"),
+    # Times. Spark's own functions would pass a local time through the session's zone.
+    "ISO time": ("TRY_CAST({0} AS TIMESTAMP)", "TRY_CAST({0} AS TIMESTAMP_NTZ)"),
+    "timestamp": ("MAKE_TIMESTAMP({0})", f"({_EPOCH} + INTERVAL '0.000001' SECOND * {{0}})"),
+    "moment": ("MAKE_TIMESTAMPTZ({0})", "TIMESTAMP_MICROS({0})"),
+    "microseconds of a date": ("EPOCH_US({0})", "(UNIX_DATE({0}) * 86400000000L)"),
+    "microseconds of a timestamp": ("EPOCH_US({0})", _microseconds(f"{{0}} - {_EPOCH}")),
+    "microseconds of a moment": ("EPOCH_US({0})", "UNIX_MICROS({0})"),
+    "microseconds of an interval": ("EPOCH_US({0})", _microseconds("{0}")),
+    "floor division": (
+        "(({0} - ({0} % {1} + {1}) % {1}) // {1})",
+        "(({0} - PMOD({0}, {1})) DIV {1})",
+    ),
+    **{part: _both(f"CAST({part.upper()}({{0}}) AS BIGINT)") for part in ("year", "month", "day")},
+    "dayofweek": ("(DAYOFWEEK({0}) + 1)", "CAST(DAYOFWEEK({0}) AS BIGINT)"),
     # Structs
     "struct": ("STRUCT_PACK({0})", "NAMED_STRUCT({0})"),
     "member": ("{0} := {2}", "{1}, {2}"),  # its name as an identifier and as text, and its value

@@ -9,7 +9,8 @@ from pyarrow import types as is_a
 from perron.engines.dialect import SPARK, Dialect
 
 NULL, BOOLEAN, BIGINT, DOUBLE, STRING = pa.null(), pa.bool_(), pa.int64(), pa.float64(), pa.string()
-DATE = pa.date32()
+DATE, TIMESTAMP = pa.date32(), pa.timestamp("us")
+INTERVAL = pa.opaque(BIGINT, "interval", "perron")  # microseconds; it never leaves an expression
 _WHOLE_DIGITS = 20  # of the largest 64-bit integer
 
 _NAMES = {
@@ -24,6 +25,7 @@ _NAMES = {
     STRING: "STRING",
     pa.binary(): "BINARY",
     DATE: "DATE",
+    INTERVAL: "BIGINT",
 }
 
 
@@ -64,6 +66,19 @@ def storable(kind: pa.DataType) -> pa.DataType:
 
 def is_number(kind: pa.DataType) -> bool:
     return bool(is_a.is_integer(kind) or is_a.is_floating(kind) or is_a.is_decimal(kind))
+
+
+def is_time(kind: pa.DataType) -> bool:
+    return bool(kind == DATE or is_a.is_timestamp(kind))
+
+
+def is_interval(kind: pa.DataType) -> bool:
+    return bool(kind == INTERVAL or is_a.is_duration(kind) or is_a.is_interval(kind))
+
+
+def holds_intervals(kind: pa.DataType) -> bool:
+    inner = (kind.field(at).type for at in range(kind.num_fields))
+    return bool(kind == INTERVAL or any(map(holds_intervals, inner)))
 
 
 def is_nested(kind: pa.DataType) -> bool:
@@ -152,6 +167,8 @@ def spelt(kind: pa.DataType, dialect: Dialect) -> str:
 
 def shown(kind: pa.DataType) -> str:
     """The type's name in a message."""
+    if is_interval(kind):
+        return "INTERVAL"
     try:
         return spelt(kind, SPARK).replace(" >", ">").replace("`", "").replace("VOID", "NULL")
     except ExpressionError:

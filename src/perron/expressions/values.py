@@ -5,7 +5,7 @@ import decimal
 import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
@@ -14,6 +14,9 @@ from perron.expressions import types
 from perron.expressions.spelling import FORMS
 from perron.expressions.types import BIGINT, BOOLEAN, DOUBLE, NULL, STRING, ExpressionError
 from perron.model.text import listed, quoted
+
+if TYPE_CHECKING:
+    from perron.expressions.cells import Cells
 
 _LONGEST_SQL = 400_000  # some forms repeat an operand, so deep nesting multiplies
 MOST_ELEMENTS = 10_000  # of a constant array, which is written out in each query
@@ -24,6 +27,8 @@ class Value:
     sql: str
     type: pa.DataType
     literal: Any = None  # the Python value of a constant
+    cells: "Cells | None" = None  # of a stored column of text
+    microseconds: str = ""  # the SQL that a time was made from, which is shorter to go on with
 
     def __str__(self) -> str:
         return self.sql
@@ -69,6 +74,8 @@ class Writer:
             case datetime.datetime():
                 kind = pa.timestamp("us", "UTC" if value.tzinfo else None)
                 return self._from_text(value.isoformat(" "), kind)
+            case datetime.timedelta() if abs(value.days) < 10**8:
+                return Value(self.constant(value // value.resolution).sql, types.INTERVAL)
             case datetime.date():
                 return self._from_text(value.isoformat(), types.DATE)
             case list() | tuple() if len(value) > MOST_ELEMENTS:
@@ -112,6 +119,15 @@ class Writer:
 
     def when(self, condition: str, value: Value) -> Value:
         return Value(f"(CASE WHEN {condition} THEN {value} END)", value.type)
+
+    def matches(self, text: Value, pattern: str) -> Value:
+        return self.form("matches", BOOLEAN, text, self.constant(pattern))
+
+    def time(self, microseconds: str, kind: pa.DataType) -> Value:
+        """Outside the years 1 to 9999 it is NULL."""
+        known = f"{microseconds} BETWEEN -62135596800000000 AND 253402300799999999"
+        made = self.form("moment" if kind.tz else "timestamp", kind, microseconds)
+        return replace(self.when(known, made), microseconds=microseconds)
 
     def array(self, elements: Sequence[Value]) -> Value:
         kind = pa.list_(types.common(element.type for element in elements))

@@ -4,13 +4,13 @@ Users' names never reach SQL: each stands for a column such as __vertex3.
 """
 
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pyarrow as pa
 
 from perron.engines.sql import Table
-from perron.expressions import Name, Names, constant, types
+from perron.expressions import Cells, Name, Names, cells_of, constant, types
 from perron.graph.tables.graph import NUMBER, TableGraph
 from perron.model.errors import InputError
 from perron.model.text import quoted
@@ -50,12 +50,17 @@ class GraphNames:
         self._sources: dict[str, str] = {}
         degrees = {name: self._name("vertex", f"g.{name}", pa.int64()) for name in _DEGREES}
         given = list(self.engine.schema(graph.vertex_table))[1:]
+        cells = cells_of(self.engine, graph.vertex_table)
         self.vertex: dict[str, Name] = merged(
-            {f.name: self._name("vertex", f"x.{quote(f.name)}", f.type) for f in given},
+            {
+                f.name: self._name("vertex", f"x.{quote(f.name)}", f.type, cells.get(f.name))
+                for f in given
+            },
             {k: v for k, v in degrees.items() if k not in {f.name.lower() for f in given}},
         )
+        cells = cells_of(self.engine, graph.edge_table)
         self.edge = {
-            field.name: self._name("edge", quote(field.name), field.type)
+            field.name: self._name("edge", quote(field.name), field.type, cells.get(field.name))
             for field in list(self.engine.schema(graph.edge_table))[2:]
         }
         self.constants: Names = {
@@ -67,16 +72,18 @@ class GraphNames:
             },
         }
 
-    def _name(self, kind: str, source: str, of_type: pa.DataType) -> Name:
+    def _name(
+        self, kind: str, source: str, of_type: pa.DataType, cells: Cells | None = None
+    ) -> Name:
         column = f"__{kind}{len(self._sources)}"
         self._sources[column] = source
-        return Name(column, of_type)
+        return Name(column, of_type, cells=cells)
 
     def triplet(self, vertex: Mapping[str, Name], edge: Mapping[str, Name]) -> Names:
         """src., dst. and edge., with the state that a program adds to each."""
         ends = {
             end: {
-                key: Name(at_end(end, name.sql), name.type)
+                key: replace(name, sql=at_end(end, name.sql))
                 for key, name in merged(self.vertex, vertex).items()
             }
             for end in ENDS

@@ -2,7 +2,8 @@
 
 import pyarrow as pa
 
-from perron.expressions import Compiled, Expression, Name, Names, compile_expression
+from perron.engines.sql import Table
+from perron.expressions import Compiled, Expression, Name, Names, cells_of, compile_expression
 from perron.graph.tables.graph import NUMBER, TableGraph
 
 
@@ -16,11 +17,7 @@ def edges_where(graph: TableGraph, condition: Expression, what: str, hidden: str
     """The rows of `edge_table` that meet a condition on its columns, `src.` and `dst.`."""
     engine, vertices = graph.db.engine, graph.vertex_table
     ends = {end: _vertex_names(graph, f"__{end}") for end in ("src", "dst")}
-    attributes = {
-        field.name: Name(f"__e.{engine.dialect.quote(field.name)}", field.type)
-        for field in list(engine.schema(graph.edge_table))[2:]
-        if field.name != hidden
-    }
+    attributes = _names(graph, graph.edge_table, "__e", hidden=("src", "dst", hidden))
     edge = {end: ends[end]["id"] for end in ends} | attributes
     test = _compiled(graph, condition, {"edge": edge, **attributes, **ends}, what)
     used = [end for end in ends if any(name.sql in test.reads for name in ends[end].values())]
@@ -30,9 +27,15 @@ def edges_where(graph: TableGraph, condition: Expression, what: str, hidden: str
 
 
 def _vertex_names(graph: TableGraph, alias: str) -> dict[str, Name]:
+    return _names(graph, graph.vertex_table, alias, hidden=(NUMBER,))
+
+
+def _names(graph: TableGraph, table: Table, alias: str, hidden: tuple[str, ...]) -> dict[str, Name]:
+    quote, cells = graph.db.dialect.quote, cells_of(graph.db.engine, table)
     return {
-        field.name: Name(f"{alias}.{graph.db.dialect.quote(field.name)}", field.type)
-        for field in list(graph.db.engine.schema(graph.vertex_table))[1:]
+        field.name: Name(f"{alias}.{quote(field.name)}", field.type, cells=cells.get(field.name))
+        for field in graph.db.engine.schema(table)
+        if field.name not in hidden
     }
 
 

@@ -58,18 +58,22 @@ def find(graph: Graph, pattern: str, *, where: "Expression | None" = None) -> Re
 
 
 def _filtered(joins: Joins, graph: TableGraph, where: "Expression") -> str:
-    from perron.expressions import Name, compile_expression
+    from perron.expressions import Name, cells_of, compile_expression
 
     engine = graph.db.engine
     vertex = list(engine.schema(graph.vertex_table))[1:]
     ends = [pa.field(end, graph.id_type) for end in ("src", "dst")]
     edge = ends + list(engine.schema(graph.edge_table))[2:]
+    of_vertices, of_edges = (cells_of(engine, t) for t in (graph.vertex_table, graph.edge_table))
     names: dict[str, Name | dict[str, Name]] = {}
     for name, held in joins.columns.items():
         if isinstance(held, str):
             names[name] = Name(held, pa.list_(pa.struct(edge)))
         else:
-            fields = vertex if isinstance(joins.pattern.named[name], Vertex) else edge
-            names[name] = {field.name: Name(held[field.name], field.type) for field in fields}
+            is_vertex = isinstance(joins.pattern.named[name], Vertex)
+            fields, cells = (vertex, of_vertices) if is_vertex else (edge, of_edges)
+            names[name] = {
+                f.name: Name(held[f.name], f.type, cells=cells.get(f.name)) for f in fields
+            }
     test = compile_expression(engine, where, names, what="--where", expect=pa.bool_())
     return joins.sql(test.sql, test.reads)
