@@ -17,6 +17,7 @@ from perron.cli.options import (
     RecordOptions,
     RowOptions,
 )
+from perron.cli.summary import print_summary
 from perron.graph.graph import FileOptions, Graph
 from perron.io import writers
 from perron.io.formats.delimited import write_csv
@@ -25,7 +26,7 @@ from perron.io.sources import expand
 from perron.model.errors import InputError
 from perron.model.files import StrPath, check_target, is_url
 from perron.model.record import RunRecord, write_record
-from perron.model.text import counted, duration, quoted, table_lines
+from perron.model.text import counted, quoted, table_lines
 from perron.run.checkpoints import remove_checkpoint
 from perron.run.result import Result, match_name
 
@@ -115,10 +116,7 @@ def load(reading: InputOptions, engine: EngineOptions, attributes: bool = False)
         keep_arrow_from_importing_pandas()
     with progress_bar():
         graph = Graph._read(inputs, vertices, cast(FileOptions, options), attributes)
-    note(load_summary(graph))
-    if graph._unused_weight and (reading.dedupe or not attributes):
-        name = graph._unused_weight
-        note(f"The column {quoted(name)} is not used. To weight the edges, give --weight {name}.")
+    print_summary(graph, weight_would_count=reading.dedupe or not attributes)
     return graph
 
 
@@ -148,30 +146,6 @@ def keep_arrow_from_importing_pandas() -> None:
         pyarrow.array([])
     finally:
         sys.meta_path.remove(refusal)
-
-
-def lines_read(loading: dict[str, int]) -> str:
-    kinds = {
-        "rows": "row",
-        "headers": "header",
-        "titles": "title row",
-        "comments": "comment",
-        "blanks": "blank",
-        "skipped": "skipped row",
-        "continued": "continued line",
-    }
-    parts = [counted(loading[kind], word) for kind, word in kinds.items() if loading[kind]]
-    origin = ", ".join(parts) or "0 rows"
-    return f"{counted(loading['lines'], 'line')} ({origin})" if len(parts) > 1 else origin
-
-
-def load_summary(graph: Graph) -> str:
-    loading = graph._facts["loading"]
-    origin = lines_read(loading)
-    merged = f", after merging {counted(loading['merged'], 'repeat')}" if loading["merged"] else ""
-    return (
-        f"Read {origin} in {duration(graph._phases[-1]['seconds'])}: {graph._describe()}{merged}."
-    )
 
 
 def write_records(record: RunRecord, options: RecordOptions) -> None:

@@ -11,7 +11,7 @@ from perron.engines.native.threads import Threads
 from perron.engines.settings import Settings
 from perron.engines.sql import Scope, SqlEngine, Table
 from perron.engines.storage import Storage
-from perron.io.formats.catalog import open_local
+from perron.io.formats.catalog import format_of, open_local
 from perron.io.inputs import Input
 from perron.io.options import ReadOptions, Wanted
 from perron.io.sources import LocalFile, Source, local_files
@@ -64,7 +64,10 @@ class Backend:
         self, inputs: Sequence[str], wanted: Wanted, options: ReadOptions, scratch: ExitStack
     ) -> tuple[Input, Input | None]:
         """The table, and the vertices if the format holds those too."""
-        return self._open(self.find_files(inputs, scratch), wanted, options)
+        sources = self.find_files(inputs, scratch)
+        table, vertices = self._open(sources, wanted, options)
+        table.format = table.format or format_of(sources, options)
+        return table, vertices
 
     def _open(
         self, sources: Sequence[Source], wanted: Wanted, options: ReadOptions

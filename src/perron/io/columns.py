@@ -1,12 +1,15 @@
 """Which column is which."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from perron.io.options import Role, Wanted
 from perron.model.errors import InputError, warn
 from perron.model.text import counted, listed, quoted
+
+HEAD_ROWS = 200
+Peek = Callable[[], Iterable[Sequence[object]]]  # a table's first rows, which may cost a job
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,7 @@ def pick_columns(
     start: int = 0,
     first: Picks | None = None,
     spellings: Iterable[str] = (),
+    peek: Peek = tuple,
 ) -> Picks:
     """Find the wanted columns. An unnamed one is ''; by default the ids begin at `start`.
 

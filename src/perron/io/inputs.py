@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from perron.engines.native.threads import Threads
 from perron.io.batch import Batch, Tally
+from perron.io.columns import Picks
 from perron.io.formats.jsonl import UNLISTED_KEY
 from perron.io.options import ReadOptions, Wanted
 from perron.io.text.values import attribute_type, unclear_separator
@@ -56,6 +57,8 @@ class Input(ABC):
         self.names, self.wanted, self.options = names, wanted, options
         self.account = Account(options.skip_bad_rows)
         self.columns: dict[str, pa.DataType | None] = {}  # None: text whose type is still open
+        self.format: str | None = None  # of files
+        self.picks: dict[str, Picks] = {}  # by file, where the columns were a matter of choice
         self.weight: str | None = None
         self.unused_weight: str | None = None
         self.directed: bool | None = None

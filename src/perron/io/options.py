@@ -91,6 +91,8 @@ class Wanted:
     ids: tuple[Role, ...]
     weight: Role | None = None
     attributes: bool = True
+    expressions: str = ""  # the columns that these mention are wanted in any case
+    direction: bool = False  # so is one that says which edges are directed
 
     @property
     def roles(self) -> tuple[Role, ...]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice, zip_longest
 from typing import Any
 
 import numpy as np
@@ -9,12 +10,12 @@ import pyarrow as pa
 
 from perron.engines.native.threads import Threads
 from perron.io.batch import Batch, Rows, Tally
-from perron.io.columns import Picks, pick_columns
+from perron.io.columns import HEAD_ROWS, Peek, Picks, pick_columns
 from perron.io.inputs import Input
 from perron.io.options import ReadOptions, Wanted
 from perron.io.text.values import read_required
 from perron.model import progress
-from perron.model.arrays import is_text
+from perron.model.arrays import is_number, is_text
 from perron.model.errors import InputError
 from perron.model.text import quoted
 
@@ -28,16 +29,26 @@ class TypedPart:
     rows: int
     read: Callable[[list[int]], Iterable[pa.RecordBatch]]  # the columns at these positions
 
+    def head(self) -> list[tuple[Any, ...]]:
+        """The first rows. Only a number or text can be an id, so any other cell is left empty."""
+        kinds = dict(enumerate(map(plain_type, self.schema.types)))
+        read = [at for at, kind in kinds.items() if is_text(kind) or is_number(kind)]
+        cells = {}
+        for rows in islice(self.read(read), bool(read)):
+            cells = {at: rows[nth][:HEAD_ROWS].to_pylist() for nth, at in enumerate(read)}
+        return list(zip_longest(*(cells.get(at, ()) for at in kinds)))
+
 
 class TypedInput(Input):
     def __init__(self, parts: Sequence[TypedPart], wanted: Wanted, options: ReadOptions) -> None:
         super().__init__([part.name for part in parts], wanted, options)
-        first = pick_typed(parts[0].schema, wanted, parts[0].name)
+        first = pick_typed(parts[0].schema, wanted, parts[0].name, peek=parts[0].head)
         self._parts, spellings = [(parts[0], first)], dict(first.all)
         for part in parts[1:]:
             picks = pick_typed(part.schema, wanted, part.name, first, spellings)
             self._parts.append((part, picks))
             spellings |= picks.all
+        self.picks = {part.name: picks for part, picks in self._parts}
         self.weight, self.unused_weight = first.weight_name, first.unused_weight
         schemas = [
             pa.schema({name: plain_type(part.schema.types[at]) for name, at in picks.all.items()})
@@ -112,8 +123,9 @@ def pick_typed(
     name: str,
     first: Picks | None = None,
     spellings: Iterable[str] = (),
+    peek: Peek = tuple,
 ) -> Picks:
-    picks = pick_columns(schema.names, wanted, name, first=first, spellings=spellings)
+    picks = pick_columns(schema.names, wanted, name, first=first, spellings=spellings, peek=peek)
     for column, at in picks.required.items():
         kind = plain_type(schema.types[at])
         is_weight = column in picks.weight

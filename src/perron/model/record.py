@@ -7,7 +7,7 @@ import json
 import math
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal, TypedDict, cast
+from typing import Any, Literal, NotRequired, TypedDict, cast
 
 from perron.model.errors import InputError
 from perron.model.files import StrPath, replacing
@@ -53,6 +53,18 @@ class DegreeBin(TypedDict):
     vertices: int
 
 
+class Taken(TypedDict):
+    """What loading took an input to be."""
+
+    format: str | None  # None for a table in memory
+    src: str | int  # a column's name, or its position from 1
+    dst: str | int
+    ends_by: Literal["option", "name", "position", "format"]
+    direction_by: Literal["option", "column", "format", "default"]
+    ids_in_both: int | None  # counted where the two columns may be two kinds of thing
+    options: dict[str, Any]  # those given that reshape the graph, such as edge_where
+
+
 class GraphFacts(TypedDict):
     inputs: list[str]
     vertices: int | None  # these four are None for a job with no graph, such as a query
@@ -61,6 +73,7 @@ class GraphFacts(TypedDict):
     weighted: bool | None
     loading: dict[str, int]  # the lines, how many were of each kind, and the edges merged
     degree_distribution: list[DegreeBin] | None
+    taken: NotRequired[Taken]
 
 
 class HeavyVertex(TypedDict):

@@ -51,6 +51,7 @@ def density(
       perron density 'parts/*.csv.gz' --extent 1000 --cell 10 --engine spark -o cells.csv
     """
     from perron.cli import flow
+    from perron.cli.summary import lines_read
 
     flow.check_files(inputs, output, records, engine)
     if engine != "spark":
@@ -71,7 +72,7 @@ def density(
             **asdict(layout),
             **flow.keywords(cluster),
         )
-    note(f"Read {flow.lines_read(result.record['graph']['loading'])}.")
+    note(f"Read {lines_read(result.record['graph']['loading'])}.")
     if neighbors:  # --top has counted cells, and each has several rows
         output = replace(output, top=None)
     is_whole = neighbors and not output.output

@@ -61,6 +61,7 @@ def sql(
       perron sql --file report.sql --table g=graph --lines log=app.log --engine spark
     """
     from perron.cli import flow
+    from perron.cli.summary import lines_read
     from perron.jobs.sql.parameters import parse_value
     from perron.jobs.sql.run import Script, run_script
 
@@ -94,7 +95,7 @@ def sql(
     for name, loaded in outcome.loaded.items():
         if loaded.loading:
             width = len(outcome.job.db.engine.schema(loaded.table))
-            note(f"Read {name}: {flow.lines_read(loaded.loading)}, {counted(width, 'column')}.")
+            note(f"Read {name}: {lines_read(loaded.loading)}, {counted(width, 'column')}.")
     if output.output and not outcome.results:
         raise InputError(f"No statement gave rows to write to {output.output}. End with a SELECT.")
     if not outcome.results or explain:

@@ -137,7 +137,8 @@ def settle(sample: Sample, wanted: Wanted, options: ReadOptions, earlier: Layout
     if earlier:
         return Layout(earlier.parser, head, earlier.columns, earlier.weight)
     keys = tuple(dict.fromkeys(key for record in records for key in record))
-    picks = pick_columns(keys, wanted, sample.name)
+    rows = ([record.get(key) for key in keys] for record in records)
+    picks = pick_columns(keys, wanted, sample.name, peek=lambda: rows)
     types = {
         name: _common_type([record.get(keys[at]) for record in records])
         for name, at in picks.all.items()
@@ -161,6 +162,7 @@ def settle(sample: Sample, wanted: Wanted, options: ReadOptions, earlier: Layout
         types | dict.fromkeys(unsettled) | dict.fromkeys(picks.weight, pa.float64()),
         weight=picks.weight_name,
         unused_weight=picks.unused_weight,
+        picks=picks,
     )
 
 

@@ -11,6 +11,7 @@ from perron.engines.spark.engine import SparkEngine
 from perron.engines.spark.frames import arrow_schema
 from perron.engines.sql import Scope, Table
 from perron.io.batch import Batch
+from perron.io.columns import HEAD_ROWS
 from perron.io.inputs import Input
 from perron.io.options import ReadOptions, Wanted
 from perron.io.typed import pick_typed
@@ -22,7 +23,8 @@ class FrameInput(Input):
     def __init__(self, frame: Any, names: list[str], wanted: Wanted, options: ReadOptions) -> None:
         super().__init__(names, wanted, options)
         schema = arrow_schema(frame)
-        picks = pick_typed(schema, wanted, names[0])
+        picks = pick_typed(schema, wanted, names[0], peek=lambda: frame.take(HEAD_ROWS))
+        self.picks = {names[0]: picks}
         self.weight, self.unused_weight = picks.weight_name, picks.unused_weight
         self.columns = {name: schema.types[at] for name, at in picks.all.items()}
         self.columns |= dict.fromkeys(picks.weight, pa.float64())

@@ -48,6 +48,7 @@ class TextInput(Input):
                 f"{', --skip-rows and --comment' if self.account.total.lines else ''}."
             )
         first = self.parts[0][1]
+        self.picks = {source.name: layout.picks for source, layout in self.parts if layout.picks}
         self.weight, self.unused_weight = first.weight, first.unused_weight
         self.directed, self.doubted_row = first.directed, first.doubted_row
         self.lists_both_ways = kind == "adjacency"

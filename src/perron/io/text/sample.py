@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pyarrow as pa
 
 from perron.io.batch import Parser, Tally
+from perron.io.columns import Picks
 from perron.io.options import ReadOptions
 from perron.io.sources import MAX_LINE_BYTES, Source, line_too_long
 from perron.io.text.cells import is_comment, split_lines
@@ -52,6 +53,7 @@ class Layout:
     declared_rows: int | None = None
     doubted_row: tuple[str, ...] = ()  # the first row's ids, if it could have been a header
     names: tuple[str, ...] = ()  # the header, which later files may lack
+    picks: Picks | None = None  # where the columns were a matter of choice
 
 
 def take_sample(source: Source, options: ReadOptions) -> Sample:
