@@ -3,6 +3,7 @@
 import os
 import re
 from pathlib import Path
+from urllib.parse import unquote
 
 from perron.model.files import StrPath, is_url, with_home
 
@@ -12,7 +13,8 @@ def location(path: StrPath) -> str:
     if is_url(path):
         return os.fspath(path)
     local = Path(with_home(path)).absolute()
-    return f"file://{local.parent.resolve() / local.name}"
+    # Hadoop takes a path's characters as they are, and would look for a folder called a%20b.
+    return unquote((local.parent.resolve() / local.name).as_uri(), errors="surrogateescape")
 
 
 def literal_path(path: str) -> str:
