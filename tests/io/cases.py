@@ -198,7 +198,7 @@ WEIGHTS = [
     *(refuses(f"weight {text!r}", f"src,dst,w\na,b,1\nb,c,{text}\n", "line 3", word, options=W)
       for text, word in [("-1", "negative"), ("inf", "finite"), ("NaN", "finite"),
                          ("1e999", "finite"), ("", "missing"), ("5 km", "'5 km'"),
-                         ("0x10", "'0x10'"), ('"1,234.5"', "thousands")]),
+                         ("0x10", "'0x10'")]),
     reads("attribute types", "src,dst,n,x,b,zip,t\na,b,1,2,TRUE,01,NA\nb,c,NA,0.5,false,2,\n",
           [("a", "b", 1, 2.0, True, "01", "NA"), ("b", "c", None, 0.5, False, "2", None)]),
     reads("repeats and loops count", "1 1\n1 2\n1 2\n", [(1, 1), (1, 2), (1, 2)]),

@@ -9,9 +9,8 @@ import pytest
 import perron
 from perron.engines import machine
 from perron.engines.settings import Settings
-from perron.io import sources
+from perron.io import sources, staging
 from perron.io.start import start_backend
-from perron.io.table import staging
 from perron.io.table.load import Column
 from perron.io.text import sample
 from tests.io.table_cases import CASES, NEW_YEAR, SEEN, XY, check, load, tuples
@@ -25,7 +24,7 @@ def duck():
 
 @pytest.fixture
 def on_executors(spark, monkeypatch):
-    monkeypatch.setattr("perron.io.table.spark.DRIVER_BYTES", 0)
+    monkeypatch.setattr("perron.io.spark.backend.DRIVER_BYTES", 0)
     return start_backend(Settings("spark", spark=spark))
 
 

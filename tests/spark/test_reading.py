@@ -12,7 +12,7 @@ from pyspark import cloudpickle
 import perron
 from perron.engines.spark.shipping import self_contained
 from perron.io.columns import Picks
-from perron.io.spark.text import FileTask, SplitReader
+from perron.io.spark.text import FileTask, SplitReader, Tallied
 from perron.io.text.delimited import DelimitedParser
 from tests.io import cases
 from tests.io.checks import check_case
@@ -41,9 +41,12 @@ def test_line_numbers_are_exact_across_splits(spark, write, request, monkeypatch
         perron.read(path, spark=spark, conf=splits, partitions=7)
 
 
-def test_a_line_break_in_quotes_is_refused_by_name(spark, write):
+def test_a_line_break_in_quotes_is_refused_by_name(spark, write, monkeypatch):
+    small = write("e.csv", 'src,dst\na,b\n"c\nd",e\n')
+    assert perron.read(small, spark=spark).edge_count == 2
+    monkeypatch.setattr("perron.io.spark.backend.DRIVER_BYTES", 0)
     with pytest.raises(perron.InputError, match="line 3: a quoted cell holds a line break"):
-        perron.read(write("e.csv", 'src,dst\na,b\n"c\nd",e\n'), spark=spark, skip_bad_rows=True)
+        perron.read(small, spark=spark, skip_bad_rows=True)
 
 
 @pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
@@ -64,7 +67,7 @@ def pair_reader(*names):
     parser = DelimitedParser(",", 2, Picks({"src": 0, "dst": 1}, {}, {}))
     columns = {"src": None, "dst": None}
     return SplitReader(
-        {name: FileTask(name, parser, 0) for name in names}, columns, list(columns), None
+        {name: FileTask(name, parser, 0) for name in names}, Tallied(columns, list(columns)), None
     )
 
 

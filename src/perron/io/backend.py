@@ -1,9 +1,12 @@
 """An engine's way to find files, take them in and measure work."""
 
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack, nullcontext
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
+
+import pyarrow as pa
 
 from perron.engines import machine
 from perron.engines.meter import Meter
@@ -11,14 +14,32 @@ from perron.engines.native.threads import Threads
 from perron.engines.settings import Settings
 from perron.engines.sql import Scope, SqlEngine, Table
 from perron.engines.storage import Storage
-from perron.io.formats.catalog import format_of, open_local
+from perron.io.formats import FORMATS
+from perron.io.formats.catalog import format_of, open_local, open_text
 from perron.io.inputs import Input
 from perron.io.options import ReadOptions, Wanted
-from perron.io.sources import LocalFile, Source, local_files
-from perron.io.staging import stage
-from perron.io.typed import TypedInput, table_part
+from perron.io.request import Request
+from perron.io.sources import LocalFile, Source, has_copy, local_files
+from perron.io.staging import Summary, stage, stream
+from perron.io.typed import TypedInput, TypedPart, table_part
 from perron.model.errors import InputError
 from perron.model.record import Cluster, Phase
+
+
+@dataclass
+class Found:
+    """What some inputs stand for."""
+
+    names: list[str]
+    files: Sequence[Source] = ()
+    kind: str = ""  # the files' format
+    parts: Sequence[TypedPart] = ()  # if they bring their own types
+
+    def local_files(self) -> list[LocalFile]:
+        if url := next((f.name for f in self.files if not isinstance(f, LocalFile)), None):
+            what = "pipes" if has_copy(self.files) else f"{self.kind} files"
+            raise InputError(f"The driver reads {what}. Download {url} first.")
+        return cast(list[LocalFile], self.files)
 
 
 class Backend:
@@ -60,30 +81,73 @@ class Backend:
     def find_files(self, inputs: Sequence[str], scratch: ExitStack) -> Sequence[Source]:
         return local_files(inputs, scratch, self.settings.temp_dir)
 
+    def find(
+        self, inputs: Sequence[str], options: ReadOptions, scratch: ExitStack, is_graph: bool
+    ) -> Found:
+        files = self.find_files(inputs, scratch)
+        found = Found([file.name for file in files], files, format_of(files, options))
+        if FORMATS[found.kind].read == "table":
+            found.parts = self._parts(found, options, is_graph)
+        return found
+
+    def _parts(self, found: Found, options: ReadOptions, is_graph: bool) -> list[TypedPart]:
+        return [FORMATS[found.kind].module.part(file, options) for file in found.local_files()]
+
+    def frame_part(self, frame: Any, name: str) -> TypedPart:
+        if is_spark_frame(frame):
+            raise InputError(f"{name.capitalize()} is a Spark DataFrame. Give engine='spark'.")
+        return table_part(frame, name)
+
     def open_files(
         self, inputs: Sequence[str], wanted: Wanted, options: ReadOptions, scratch: ExitStack
     ) -> tuple[Input, Input | None]:
         """The table, and the vertices if the format holds those too."""
-        sources = self.find_files(inputs, scratch)
-        table, vertices = self._open(sources, wanted, options)
-        table.format = table.format or format_of(sources, options)
+        found = self.find(inputs, options, scratch, is_graph=True)
+        table: Input
+        vertices = None
+        if found.parts:
+            table = TypedInput(found.parts, wanted, options)
+        elif FORMATS[found.kind].read == "lines":
+            table = open_text(found.files, found.kind, wanted, options)
+        else:
+            table, vertices = open_local(found.local_files(), wanted, options)
+        table.names, table.format = found.names, table.format or found.kind
         return table, vertices
 
-    def _open(
-        self, sources: Sequence[Source], wanted: Wanted, options: ReadOptions
-    ) -> tuple[Input, Input | None]:
-        """For this process to read."""
-        files = [source for source in sources if isinstance(source, LocalFile)]
-        return open_local(files, wanted, options)
-
     def open_frame(self, frame: Any, name: str, wanted: Wanted, options: ReadOptions) -> Input:
-        if is_spark_frame(frame):
-            raise InputError(f"{name.capitalize()} is a Spark DataFrame. Give engine='spark'.")
-        return TypedInput([table_part(frame, name)], wanted, options)
+        return TypedInput([self.frame_part(frame, name)], wanted, options)
 
     def stage(self, source: Input, db: Scope) -> Table:
-        """Put an input into the SQL engine."""
+        """Put edges or vertices into the SQL engine."""
         return stage(source, db, self.threads)
+
+    def stage_table(
+        self, source: Input, db: Scope, summarise: Summary | None = None, hold: bool = False
+    ) -> Table:
+        """Put any other table into it, in order; `load_table` explains the last two arguments."""
+        return stream(source, db, self.threads, summarise, hold)
+
+    def keep(self, sql: str, db: Scope) -> Table:
+        """Store rows in their order."""
+        with self._in_order(db):
+            return db.store(sql)
+
+    def view(self, found: Found, db: Scope) -> Table:
+        """Every column of typed input, with the types that the engine gives it."""
+        if found.kind != "parquet":
+            (part,) = found.parts
+            rows = pa.Table.from_batches(part.read(list(range(len(part.schema)))), part.schema)
+            with self._in_order(db):
+                return db.load(rows.rename_columns([*Request().pick(part.schema.names, part.name)]))
+        duckdb: Any = db.engine
+        files = found.local_files()
+        view = db.own(duckdb.view_parquet([file.path for file in files]))
+        return self.keep(f"SELECT * FROM {view}", db) if has_copy(files) else view
+
+    def _in_order(self, db: Scope) -> AbstractContextManager[None]:
+        return cast(
+            AbstractContextManager[None], getattr(db.engine, "keeping_order", nullcontext)()
+        )
 
 
 def is_spark_frame(frame: Any) -> bool:

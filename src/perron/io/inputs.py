@@ -9,12 +9,13 @@ import pyarrow as pa
 from perron.engines.native.threads import Threads
 from perron.io.batch import Batch, Tally
 from perron.io.columns import Picks
-from perron.io.formats.jsonl import UNLISTED_KEY
 from perron.io.options import ReadOptions, Wanted
 from perron.io.text.values import attribute_type, unclear_separator
 from perron.model.arrays import is_number
 from perron.model.errors import InputError, warn
 from perron.model.text import counted, quoted
+
+UNLISTED_KEY = "unlisted key"  # a trait of JSON Lines
 
 
 @dataclass

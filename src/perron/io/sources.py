@@ -6,7 +6,7 @@ import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -104,6 +104,10 @@ class LocalFile:
                     yield buffer[:end], file.tell()
             if unfinished:
                 yield memoryview(unfinished), file.tell()
+
+
+def has_copy(files: Iterable[Source]) -> bool:
+    return any(isinstance(file, LocalFile) and file.is_copy for file in files)
 
 
 def check_bzip2_end(file: Source) -> None:

@@ -1,7 +1,9 @@
 """Input that brings its own types: Parquet files and tables in memory."""
 
+from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice, zip_longest
 from typing import Any
 
@@ -28,9 +30,12 @@ class TypedPart:
     schema: pa.Schema
     rows: int
     read: Callable[[list[int]], Iterable[pa.RecordBatch]]  # the columns at these positions
+    frame: Any = None  # a Spark DataFrame, which the driver neither counts nor reads
 
     def head(self) -> list[tuple[Any, ...]]:
         """The first rows. Only a number or text can be an id, so any other cell is left empty."""
+        if self.frame is not None:
+            return list(self.frame.take(HEAD_ROWS))
         kinds = dict(enumerate(map(plain_type, self.schema.types)))
         read = [at for at, kind in kinds.items() if is_text(kind) or is_number(kind)]
         cells = {}
@@ -39,63 +44,85 @@ class TypedPart:
         return list(zip_longest(*(cells.get(at, ()) for at in kinds)))
 
 
-class TypedInput(Input):
-    def __init__(self, parts: Sequence[TypedPart], wanted: Wanted, options: ReadOptions) -> None:
-        super().__init__([part.name for part in parts], wanted, options)
-        first = pick_typed(parts[0].schema, wanted, parts[0].name, peek=parts[0].head)
-        self._parts, spellings = [(parts[0], first)], dict(first.all)
-        for part in parts[1:]:
-            picks = pick_typed(part.schema, wanted, part.name, first, spellings)
-            self._parts.append((part, picks))
-            spellings |= picks.all
-        self.picks = {part.name: picks for part, picks in self._parts}
-        self.weight, self.unused_weight = first.weight_name, first.unused_weight
-        schemas = [
-            pa.schema({name: plain_type(part.schema.types[at]) for name, at in picks.all.items()})
-            for part, picks in self._parts
-        ]
-        try:
-            self._schema = pa.unify_schemas(schemas, promote_options="permissive")
-        except pa.ArrowException as error:
-            raise self._differing_types(error) from error
-        self.columns = dict(zip(self._schema.names, self._schema.types, strict=True))
-        self.columns |= dict.fromkeys(first.weight, pa.float64())
-        for name, at in first.ids.items():
-            if not self.expected_rows() and pa.types.is_null(parts[0].schema.types[at]):
-                self.columns[name] = pa.int64()  # unlike text, this leaves the vertices' type alone
+@dataclass(frozen=True)
+class TypedReader:
+    """Reads batches of the picked columns, here or on Spark's executors."""
 
-    def _differing_types(self, error: Exception) -> InputError:
-        return InputError(
-            f"{self.names[0]} and the files after it differ in their types ({error}). "
-            "Save them with one schema."
-        )
+    types: dict[str, pa.DataType]
+    check: Callable[[Rows], object]
+    first_name: str
+
+    def read(self, stored: pa.RecordBatch) -> Batch:
+        try:
+            pairs = zip(self.types.items(), stored.columns, strict=True)
+            columns = {name: converted(values, kind) for (name, kind), values in pairs}
+        except pa.ArrowInvalid as error:  # a value that the common type would change
+            raise _differing_types(self.first_name, error) from error
+        rows = Rows(columns, np.arange(1, len(stored) + 1), Tally(lines=len(stored)))
+        self.check(rows)
+        return rows.batch()
+
+
+class PartsInput(Input):
+    parts: list[tuple[TypedPart, dict[str, int]]]  # with the position of each picked column
+
+    @abstractmethod
+    def reader(self, part: TypedPart, picks: dict[str, int]) -> TypedReader: ...
 
     def expected_rows(self) -> int:
-        return sum(part.rows for part, _ in self._parts)
+        return sum(
+            part.rows if part.frame is None else part.frame.count() for part, _ in self.parts
+        )
 
     def batches(self, threads: Threads) -> Iterator[Batch]:
-        for part, picks in self._parts:
-            tally = Tally()
-            for stored in part.read(list(picks.all.values())):
-                columns = self._unified(stored, picks)
-                rows = Rows(columns, np.arange(1, len(stored) + 1), Tally(lines=len(stored)))
-                read_required(rows, picks.ids, picks.weight)
-                batch = rows.batch()
+        total = self.expected_rows()
+        for part, picks in self.parts:
+            read, tally = self.reader(part, picks).read, Tally()
+            for batch in threads.stream(read, iter(part.read(list(picks.values())))):
                 tally.extend(batch.tally)
                 self.account.check(part.name, tally, "row")
-                done = self.account.total.lines + tally.lines
-                progress.advance("Reading", done, self.expected_rows())
+                progress.advance("Reading", self.account.total.lines + tally.lines, total)
                 yield batch
             self.account.add(part.name, tally, "row")
 
-    def _unified(self, stored: pa.RecordBatch, picks: Picks) -> dict[str, pa.Array]:
+
+class TypedInput(PartsInput):
+    def __init__(self, parts: Sequence[TypedPart], wanted: Wanted, options: ReadOptions) -> None:
+        super().__init__([part.name for part in parts], wanted, options)
+        first = pick_typed(parts[0].schema, wanted, parts[0].name, peek=parts[0].head)
+        self.picks = {parts[0].name: first}
+        self.parts, spellings = [(parts[0], first.all)], dict(first.all)
+        for part in parts[1:]:
+            picks = pick_typed(part.schema, wanted, part.name, first, spellings)
+            self.picks[part.name] = picks
+            self.parts.append((part, picks.all))
+            spellings |= picks.all
+        self.weight, self.unused_weight = first.weight_name, first.unused_weight
+        schemas = [pa.schema(plain_types(part, picks)) for part, picks in self.parts]
         try:
-            return {
-                name: converted(values, self._schema.field(name).type)
-                for name, values in zip(picks.all, stored.columns, strict=True)
-            }
-        except pa.ArrowInvalid as error:  # a value that the common type would change
-            raise self._differing_types(error) from error
+            self._schema = pa.unify_schemas(schemas, promote_options="permissive")
+        except pa.ArrowException as error:
+            raise _differing_types(self.names[0], error) from error
+        self.columns = dict(zip(self._schema.names, self._schema.types, strict=True))
+        self.columns |= dict.fromkeys(first.weight, pa.float64())
+        for name, at in first.ids.items():
+            if pa.types.is_null(parts[0].schema.types[at]) and not self.expected_rows():
+                self.columns[name] = pa.int64()  # unlike text, this leaves the vertices' type alone
+
+    def reader(self, part: TypedPart, picks: dict[str, int]) -> TypedReader:
+        check = partial(read_required, ids=self.ids, weights=[self.weight] if self.weight else [])
+        types = {name: self._schema.field(name).type for name in picks}
+        return TypedReader(types, check, self.names[0])
+
+
+def _differing_types(name: str, error: Exception) -> InputError:
+    return InputError(
+        f"{name} and the files after it differ in their types ({error}). Save them with one schema."
+    )
+
+
+def plain_types(part: TypedPart, picks: dict[str, int]) -> dict[str, pa.DataType]:
+    return {name: plain_type(part.schema.types[at]) for name, at in picks.items()}
 
 
 def converted(values: pa.Array, kind: pa.DataType) -> pa.Array:

@@ -8,7 +8,6 @@ from perron.io.inputs import Input
 from perron.io.options import InputFormat, ReadOptions, Wanted
 from perron.io.sources import LocalFile, Source, plain_suffix
 from perron.io.text.input import TextInput
-from perron.io.typed import TypedInput
 from perron.model.errors import InputError
 
 _UNREAD = {
@@ -55,9 +54,6 @@ def open_local(
 ) -> tuple[Input, Input | None]:
     """The table, and the vertices if the format holds those too."""
     kind = FORMATS[format_of(files, options)]
-    if kind.read == "table":
-        parts = [kind.module.part(file, options) for file in files]
-        return TypedInput(parts, wanted, options), None
     if kind.read == "graph" and wanted.is_edges and len(files) == 1:
         edges, vertices = kind.module.read(files[0], wanted, options)
         return edges, vertices

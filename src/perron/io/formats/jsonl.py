@@ -8,19 +8,17 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.json
 
 from perron.io.batch import Batch, Rows, Tally
 from perron.io.columns import Picks, pick_columns
+from perron.io.inputs import UNLISTED_KEY
 from perron.io.options import ReadOptions, Wanted
 from perron.io.text.cells import split_lines
+from perron.io.text.objects import Record, all_at_once, each_object, sampled_objects
 from perron.io.text.sample import Layout, Sample
 from perron.io.text.values import read_attribute, read_required
 from perron.io.writers import as_json
-from perron.model.arrays import one_chunk
 from perron.model.errors import InputError
-
-UNLISTED_KEY = "unlisted key"
 
 
 @dataclass(frozen=True)
@@ -34,39 +32,20 @@ class JsonParser:
     def parse(self, chunk: bytes | memoryview, more: bool = False) -> Batch:
         tally = Tally()
         lines = split_lines(chunk, tally)
-        rows = self._all_at_once(chunk, tally) or self._line_by_line(lines.to_pylist(), tally)
+        fields = {n: pa.field(self.keys[at], self.types[n]) for n, at in self.picks.all.items()}
+        rows = all_at_once(chunk, tally, fields, self.keeps_attributes)
+        rows = rows or self._line_by_line(lines, tally)
         read_required(rows, self.picks.ids, self.picks.weight)
         for name in self.unsettled & self.picks.attributes.keys():
             rows.columns[name] = rows.columns[name].cast(pa.string())
             read_attribute(rows, name)
         return rows.batch()
 
-    def _all_at_once(self, chunk: bytes | memoryview, tally: Tally) -> Rows | None:
-        """The quick way, for a chunk with nothing to report."""
-        schema = pa.schema({self.keys[at]: self.types[name] for name, at in self.picks.all.items()})
-        try:
-            table = pyarrow.json.read_json(
-                pa.BufferReader(chunk),
-                pyarrow.json.ReadOptions(use_threads=False, block_size=len(chunk) + 1),
-                pyarrow.json.ParseOptions(
-                    schema, unexpected_field_behavior="error" if self.keeps_attributes else "ignore"
-                ),
-            )
-        except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
-            return None
-        if len(table) != tally.lines:
-            return None
-        columns = dict(zip(self.picks.all, map(one_chunk, table.columns), strict=True))
-        return Rows(columns, np.arange(1, len(table) + 1), tally)
-
-    def _line_by_line(self, lines: list[str], tally: Tally) -> Rows:
+    def _line_by_line(self, lines: pa.Array, tally: Tally) -> Rows:
         records, numbers = [], []
-        for number, line in enumerate(lines, 1):
-            if not line.strip():
-                tally.counts["blanks"] += 1
-                continue
+        for number, record in each_object(lines, tally):
             try:
-                records.append(self._record(line, number, tally))
+                records.append(self._record(record, number, tally))
                 numbers.append(number)
             except ValueError as error:
                 tally.reject(np.array([number]), f"{error}. Correct it")
@@ -80,9 +59,7 @@ class JsonParser:
             return pa.array(values, pa.int64())
         return pa.array([_fitted(value, pa.string(), name) for value in values], pa.string())
 
-    def _record(self, line: str, number: int, tally: Tally) -> dict[str, Any]:
-        if (record := load_object(line)) is None:
-            raise ValueError("this is not a JSON object on one line")
+    def _record(self, record: Record, number: int, tally: Tally) -> Record:
         if self.keeps_attributes and (unlisted := record.keys() - set(self.keys)):
             tally.saw("", UNLISTED_KEY, number, min(unlisted))
         row = {}
@@ -96,14 +73,6 @@ class JsonParser:
 
 def _is_int64(value: Any) -> bool:
     return type(value) is int and -(2**63) <= value < 2**63
-
-
-def load_object(line: str) -> dict[str, Any] | None:
-    try:
-        record = json.loads(line)
-    except (ValueError, RecursionError):
-        return None
-    return record if isinstance(record, dict) else None
 
 
 def _fitted(value: Any, kind: pa.DataType, key: str) -> Any:
@@ -127,13 +96,7 @@ def _common_type(values: list[Any]) -> pa.DataType:
 
 
 def settle(sample: Sample, wanted: Wanted, options: ReadOptions, earlier: Layout | None) -> Layout:
-    head = sample.tally_above(sample.content[0])
-    records = [record for at in sample.content if (record := load_object(sample.lines[at]))]
-    if not records:
-        raise InputError(
-            f"{sample.name}, line {head.lines + 1}: this is not a JSON object on one line. "
-            "Save the file as JSON Lines, or give --input-format."
-        )
+    records, head = sampled_objects(sample)
     if earlier:
         return Layout(earlier.parser, head, earlier.columns, earlier.weight)
     keys = tuple(dict.fromkeys(key for record in records for key in record))

@@ -4,26 +4,30 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import Any, TypeGuard
 
+import pyarrow.parquet
+
 from perron.engines.meter import Meter
 from perron.engines.settings import Settings
 from perron.engines.spark.engine import SparkEngine
+from perron.engines.spark.frames import arrow_schema
 from perron.engines.spark.metrics import SparkMeter
 from perron.engines.spark.session import open_session
 from perron.engines.spark.storage import HadoopStorage
 from perron.engines.sql import Scope, SqlEngine, Table
-from perron.io.backend import Backend, is_spark_frame
-from perron.io.formats import FORMATS
-from perron.io.formats.catalog import format_of, open_text
+from perron.io.backend import Backend, Found, is_spark_frame
 from perron.io.inputs import Input
-from perron.io.options import ReadOptions, Wanted
-from perron.io.sources import LocalFile, Source, is_data_name
+from perron.io.options import ReadOptions
+from perron.io.sources import LocalFile, Source, has_copy, is_data_name
 from perron.io.spark.files import parquet_frame, remote_files, stage_text
-from perron.io.spark.frames import FrameInput
-from perron.io.staging import stage_in_one_piece
+from perron.io.spark.frames import stage_frame
+from perron.io.staging import Summary
 from perron.io.text.input import TextInput
+from perron.io.typed import PartsInput, TypedPart
 from perron.model.errors import InputError
 from perron.model.files import is_url
 from perron.model.record import Cluster
+
+DRIVER_BYTES = 1 << 20  # up to here, starting Python on the executors takes longer than reading
 
 
 class SparkBackend(Backend):
@@ -57,41 +61,66 @@ class SparkBackend(Backend):
                 files += remote_files(given, self.engine, self.storage)
             else:
                 files += super().find_files([given], scratch)
+        if has_copy(files):
+            Found([], files).local_files()
         return files
 
-    def _open(
-        self, sources: Sequence[Source], wanted: Wanted, options: ReadOptions
-    ) -> tuple[Input, Input | None]:
-        kind, names = format_of(sources, options), [source.name for source in sources]
-        is_split = FORMATS[kind].read == "lines" or kind == "parquet"
-        if not is_split or any(map(_is_copy, sources)):
-            if url := next((s.name for s in sources if not isinstance(s, LocalFile)), None):
-                what = "pipes" if is_split else f"{kind} files"
-                raise InputError(f"The driver reads {what}. Download {url} first.")
-            return super()._open(sources, wanted, options)
-        if kind == "parquet":
-            return FrameInput(parquet_frame(sources, self.engine), names, wanted, options), None
-        return open_text(sources, kind, wanted, options), None
+    def _parts(self, found: Found, options: ReadOptions, is_graph: bool) -> list[TypedPart]:
+        if has_copy(found.files) or (not is_graph and _is_small(found.files)):
+            return super()._parts(found, options, is_graph)
+        place = found.names[0] + " and the files after it" * (len(found.names) > 1)
+        return [self.frame_part(parquet_frame(found.files, self.engine), place)]
 
-    def open_frame(self, frame: Any, name: str, wanted: Wanted, options: ReadOptions) -> Input:
-        if is_spark_frame(frame):
-            return FrameInput(frame, [name], wanted, options)
-        return super().open_frame(frame, name, wanted, options)
+    def frame_part(self, frame: Any, name: str) -> TypedPart:
+        if not is_spark_frame(frame):
+            return super().frame_part(frame, name)
+        return TypedPart(name, arrow_schema(frame), 0, lambda _: (), frame)
 
     def stage(self, source: Input, db: Scope) -> Table:
-        if isinstance(source, FrameInput):
-            return source.stage(db, self.engine)
+        if isinstance(source, PartsInput) and source.parts[0][0].frame is not None:
+            return stage_frame(source, db, self.engine)
         if executors_read(source):
             return stage_text(source, db, self.engine)
-        return stage_in_one_piece(source, db, self.threads)
+        return super().stage(source, db)
+
+    def stage_table(
+        self, source: Input, db: Scope, summarise: Summary | None = None, hold: bool = False
+    ) -> Table:
+        earlier = list(db)
+        with self.engine.working():
+            table = self.stage(source, db)
+            table.rows = source.account.total.counts["rows"]
+            if summarise:
+                table = db.store(summarise(table))
+                db.keep_only([*earlier, table])
+        return table
+
+    def keep(self, sql: str, db: Scope) -> Table:
+        return db.place(sql, by=())
+
+    def view(self, found: Found, db: Scope) -> Table:
+        frame = found.parts[0].frame
+        if frame is None and found.kind == "parquet":
+            if has_copy(found.files):
+                return db.load(pyarrow.parquet.read_table([f.path for f in found.local_files()]))
+            frame = parquet_frame(found.files, self.engine)
+        return super().view(found, db) if frame is None else db.own(self.engine.name(frame))
 
 
 def executors_read(source: Input) -> TypeGuard[TextInput]:
-    return isinstance(source, TextInput) and not any(_is_copy(file) for file, _ in source.parts)
+    """The driver reads what only it has, and small inputs that are tables or cannot be split."""
+    if not isinstance(source, TextInput):
+        return False
+    files = [file for file, _ in source.parts]
+    if has_copy(files) or not _is_small(files):
+        return not has_copy(files)
+    lines = (line for file in files for line in file.head(DRIVER_BYTES, None).splitlines())
+    return bool(source.ids) and not any(line.count(b'"') % 2 for line in lines)
 
 
-def _is_copy(file: Source) -> bool:
-    return isinstance(file, LocalFile) and file.is_copy
+def _is_small(files: Sequence[Source]) -> bool:
+    sizes = [file.path.stat().st_size for file in files if isinstance(file, LocalFile)]
+    return len(sizes) == len(files) and sum(sizes) <= DRIVER_BYTES
 
 
 def _is_foreign(name: str) -> bool:

@@ -1,7 +1,7 @@
 """Files that Spark's executors read. The driver sees only the head of each."""
 
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import partial, reduce
@@ -18,6 +18,7 @@ from perron.engines.spark.shipping import BatchFunction, chained, self_contained
 from perron.engines.spark.storage import HadoopStorage
 from perron.engines.sql import Scope, Table
 from perron.engines.storage import Storage
+from perron.io.inputs import Input
 from perron.io.sources import (
     COMPRESSION_SUFFIXES,
     LocalFile,
@@ -25,7 +26,7 @@ from perron.io.sources import (
     check_bzip2_end,
     is_data_name,
 )
-from perron.io.spark.text import FileTask, SplitReader, file_key, parse_report
+from perron.io.spark.text import FileTask, SplitReader, Tallied, file_key, in_order
 from perron.io.staging import typed_view
 from perron.io.text.delimited import DelimitedParser
 from perron.io.text.input import TextInput
@@ -84,13 +85,21 @@ def url_of(source: Source) -> str:
 
 def parquet_frame(files: Sequence[Source], engine: SparkEngine) -> Any:
     read = engine.spark.read.options(mergeSchema=True, recursiveFileLookup=True)
-    return read.parquet(*(literal_path(url_of(file)) for file in files))
+    with engine.working():
+        return read.parquet(*(literal_path(url_of(file)) for file in files))
 
 
 def stage_text(source: TextInput, db: Scope, engine: SparkEngine) -> Table:
-    staged = db.own(engine.cache(parse_text(source, engine)))
-    reports = db.rows(f"SELECT tally FROM {staged} WHERE tally IS NOT NULL")
-    settle_tallies(source, [row["tally"] for row in reports])
+    rows = parse_text(source, engine)
+    return stage_tallied(rows, source, db, engine, partial(settle_tallies, source))
+
+
+def stage_tallied(
+    rows: Any, source: Input, db: Scope, engine: SparkEngine, settle: Callable[[list[str]], None]
+) -> Table:
+    """From a DataFrame of staged rows and tallies, which `settle` takes in."""
+    staged = db.own(engine.cache(rows))
+    settle([row["tally"] for row in db.rows(f"SELECT tally FROM {staged} WHERE tally IS NOT NULL")])
     engine.size_for(staged.rows)
     return typed_view(source, db, db.view(f"SELECT * FROM {staged} WHERE tally IS NULL"))
 
@@ -108,12 +117,12 @@ def parse_text(
         if isinstance(parser, DelimitedParser):
             parser = replace(parser, split_by_lines=True)
         tasks[key] = FileTask(file.name, parser, layout.head.lines)
-    reader = SplitReader(tasks, source.columns, source.ids, source.options.transcoded_from)
+    reader = SplitReader(tasks, Tallied(source.columns, source.ids), source.options.transcoded_from)
     engine.size_for(source.expected_rows())
     frames = (
         frame.mapInArrow(
             self_contained(chained(read, then) if then else read),
-            from_arrow_schema(schema or reader.schema),
+            from_arrow_schema(schema or reader.rows.schema),
         )
         for frame, read in _routes([file for file, _ in source.parts], reader, engine)
     )
@@ -124,7 +133,7 @@ def settle_tallies(source: TextInput, reports: list[str]) -> None:
     """Add up the splits' tallies, and raise the first fault in them."""
     parts = _by_key(source)
     tallies = {key: deepcopy(layout.head) for key, (_, layout) in parts.items()}
-    for key, _, tally in sorted(map(parse_report, reports), key=lambda report: report[:2]):
+    for key, tally in in_order(reports):
         tallies[key].extend(tally)
     for key, (file, layout) in parts.items():
         source.close_file(file.name, layout, tallies[key])

@@ -14,7 +14,7 @@ from urllib.parse import unquote, urlsplit
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from perron.io.batch import Columns, Parser, Sighting, Tally, staged_rows, staged_schema
+from perron.io.batch import Batch, Columns, Parser, Sighting, Tally, staged_rows, staged_schema
 from perron.io.sources import CHUNK_BYTES, LocalFile
 from perron.io.text.cells import after_lines
 from perron.model.arrays import text_buffers
@@ -28,15 +28,31 @@ class FileTask:
 
 
 @dataclass(frozen=True)
-class SplitReader:
-    files: dict[str, FileTask]  # by `file_key`
+class Tallied:
+    """What a task yields: staged rows, and then a row that holds only their tally."""
+
     columns: Columns
     ids: list[str]
-    encoding: str | None
 
     @property
     def schema(self) -> pa.Schema:
         return staged_schema(self.columns, self.ids).append(pa.field("tally", pa.string()))
+
+    def of(self, batch: Batch, tally: Tally) -> Iterator[pa.RecordBatch]:
+        tally.extend(batch.tally)
+        for rows in staged_rows(batch, self.columns, self.ids):
+            yield pa.record_batch([*rows.columns, pa.nulls(len(rows), pa.string())], self.schema)
+
+    def report(self, key: str, start: int, tally: Tally) -> pa.RecordBatch:
+        report = json.dumps([key, start, vars(tally)])  # Spark 3.5's pickler breaks asdict
+        return pa.RecordBatch.from_pylist([{"tally": report}], self.schema)
+
+
+@dataclass(frozen=True)
+class SplitReader:
+    files: dict[str, FileTask]  # by `file_key`
+    rows: Tallied
+    encoding: str | None
 
     def read_lines(self, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         """From rows of (line, start of its split), and the file's URL if there are several."""
@@ -83,21 +99,17 @@ class SplitReader:
     def _read_split(
         self, key: str, start: int, chunks: Iterable[memoryview]
     ) -> Iterator[pa.RecordBatch]:
-        task, tally, schema = self.files[key], Tally(), self.schema
+        task, tally = self.files[key], Tally()
         to_skip = task.head_lines if start == 0 else 0
         for chunk in chunks:
             chunk, to_skip = after_lines(chunk, to_skip)
             if len(chunk) and not tally.fatal:
-                batch = task.parser.parse(chunk)
-                tally.extend(batch.tally)
-                for rows in staged_rows(batch, self.columns, self.ids):
-                    yield pa.record_batch([*rows.columns, pa.nulls(len(rows), pa.string())], schema)
+                yield from self.rows.of(task.parser.parse(chunk), tally)
         if to_skip:
             tally.fatal = Sighting(
                 0, "its head is longer than a task's share. Remove the head, or lower --partitions"
             )
-        report = json.dumps([key, start, vars(tally)])  # Spark 3.5's pickler breaks asdict
-        yield pa.RecordBatch.from_pylist([{"tally": report}], schema)
+        yield self.rows.report(key, start, tally)
 
 
 def _next_line(text: memoryview, place: int) -> int:
@@ -111,7 +123,8 @@ def file_key(url: str) -> str:
     return unquote(parts.netloc + parts.path)
 
 
-def parse_report(report: str) -> tuple[str, int, Tally]:
-    key, start, fields = json.loads(report)
-    faults = {name: Sighting(*fields[name]) for name in ("bad_row", "fatal") if fields[name]}
-    return key, start, Tally(**fields | faults)
+def in_order(reports: list[str]) -> Iterator[tuple[str, Tally]]:
+    """The splits' tallies, each with its file's key."""
+    for key, _, fields in sorted(map(json.loads, reports), key=lambda report: report[:2]):
+        faults = {name: Sighting(*fields[name]) for name in ("bad_row", "fatal") if fields[name]}
+        yield key, Tally(**fields | faults)

@@ -1,28 +1,30 @@
 """A general table, ready to be read: from text, or from columns that bring their own types."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
+from functools import partial
 
-import numpy as np
 import pyarrow as pa
 
-from perron.engines.native.threads import Threads
-from perron.io.batch import Batch, Rows, Tally
+from perron.io.batch import Batch, Tally
 from perron.io.columns import fold
 from perron.io.inputs import Account, Input
 from perron.io.options import InputFormat, ReadOptions, Wanted
 from perron.io.request import Column, Request
 from perron.io.sources import Source
 from perron.io.table.json_rows import LATE_KEYS, JsonTableParser, settle_json
+from perron.io.text.cells import split_lines
 from perron.io.text.inference import read_values
 from perron.io.text.input import TextInput
-from perron.io.text.readings import COMMAS_BESIDE, POINT_GROUPS, Reading, is_mixed
+from perron.io.text.readings import COMMAS_BESIDE, Reading, is_mixed
 from perron.io.text.sample import Layout, Sample
 from perron.io.text.table_layout import settle_table
 from perron.io.text.table_parser import TableParser
 from perron.io.text.table_shape import PLACEHOLDER, has_strays
-from perron.io.typed import TypedPart, converted, plain_type
+from perron.io.text.times import STAMP
+from perron.io.text.values import POINT_GROUPS
+from perron.io.typed import PartsInput, TypedPart, TypedReader, plain_type, plain_types
 from perron.model.errors import InputError, warn
 from perron.model.text import listed, quoted
 
@@ -60,7 +62,8 @@ class TableInput(Input):
                 warn(f"{doubt[0]} The column {quoted(name)} is kept as text.")
 
     def final_types(self) -> dict[str, pa.DataType]:
-        return self.columns
+        stamps = (name for name, reading in self.readings.items() if reading.kind == "timestamp")
+        return self.columns | dict.fromkeys(stamps, STAMP)
 
 
 def declared_readings(columns: Sequence[Column]) -> dict[str, Reading]:
@@ -176,19 +179,26 @@ def _cells(batch: Batch, name: str) -> list[str]:
 
 
 @dataclass(frozen=True)
-class TypedReader:
-    """Reads declared columns from batches that hold just those, in the order of `names`."""
+class LineParser:
+    file: str
 
-    names: Sequence[str]
-    readings: Mapping[str, Reading]
+    def parse(self, chunk: bytes | memoryview, more: bool = False) -> Batch:
+        tally = Tally()
+        lines = split_lines(chunk, tally)
+        tally.counts["rows"] = len(lines)
+        return Batch({"file": pa.repeat(self.file, len(lines)), "line": lines}, tally)
 
-    def read(self, stored: pa.RecordBatch) -> Batch:
-        columns = {
-            name: converted(values, plain_type(values.type))
-            for name, values in zip(self.names, stored.columns, strict=True)
-        }
-        rows = Rows(columns, np.arange(1, len(stored) + 1), Tally(lines=len(stored)))
-        return read_values(rows, self.readings).batch()
+
+class LineTable(TableInput, TextInput):
+    """Text as a table of its lines, each as it is written."""
+
+    def __init__(self, sources: Sequence[Source], options: ReadOptions) -> None:
+        self.readings, self.found = {"file": Reading("text"), "line": Reading("text")}, {}
+        whole = replace(options, comment="none", skip_rows=0)
+        TextInput.__init__(self, sources, "delimited", _NO_IDS, whole)
+
+    def settle(self, kind: InputFormat, sample: Sample, earlier: Layout | None) -> Layout:
+        return Layout(LineParser(sample.name), Tally(), {})
 
 
 def pick_declared(schema: pa.Schema, request: Request, place: str) -> dict[str, int]:
@@ -205,7 +215,7 @@ def pick_declared(schema: pa.Schema, request: Request, place: str) -> dict[str, 
     return picks
 
 
-class TypedTable(TableInput):
+class TypedTable(TableInput, PartsInput):
     """Declared columns of Parquet files, or of a table in memory."""
 
     def __init__(self, parts: Sequence[TypedPart], request: Request, options: ReadOptions) -> None:
@@ -216,14 +226,6 @@ class TypedTable(TableInput):
             name: part.schema.names[at] for part, picks in self.parts for name, at in picks.items()
         }
 
-    def expected_rows(self) -> int:
-        return sum(part.rows for part, _ in self.parts)
-
-    def batches(self, threads: Threads) -> Iterator[Batch]:
-        for part, picks in self.parts:
-            reader, tally = TypedReader(list(picks), self.readings), Tally()
-            for batch in threads.stream(reader.read, iter(part.read(list(picks.values())))):
-                tally.extend(batch.tally)
-                self.account.check(part.name, tally, "row")
-                yield batch
-            self.account.add(part.name, tally, "row")
+    def reader(self, part: TypedPart, picks: dict[str, int]) -> TypedReader:
+        check = partial(read_values, readings=self.readings)
+        return TypedReader(plain_types(part, picks), check, self.names[0])

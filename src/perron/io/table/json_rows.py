@@ -11,17 +11,15 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.json
 
 from perron.io.batch import Batch, Rows, Tally
-from perron.io.formats.jsonl import load_object
 from perron.io.request import Request
 from perron.io.sources import MAX_LINE_BYTES, LocalFile, Source
 from perron.io.text.cells import split_lines
 from perron.io.text.inference import read_values
+from perron.io.text.objects import all_at_once, each_object, sampled_objects
 from perron.io.text.readings import Reading
 from perron.io.text.sample import Layout, Sample
-from perron.model.arrays import one_chunk
 from perron.model.errors import InputError
 
 LATE_KEYS = "\0keys"  # in place of a column, for traits that are keys not yet known
@@ -51,24 +49,12 @@ class JsonTableParser:
 
     def _all_at_once(self, chunk: bytes | memoryview, tally: Tally) -> tuple[Rows, set[str]] | None:
         """The quick way, for a chunk whose values have the types that are expected."""
-        schema = pa.schema({key: self._type(name) for name, key in self.keys.items()})
-        others = "ignore" if self._wants_no_more() else "error"
-        try:
-            table = pyarrow.json.read_json(
-                pa.BufferReader(chunk),
-                pyarrow.json.ReadOptions(use_threads=False, block_size=len(chunk) + 1),
-                pyarrow.json.ParseOptions(schema, unexpected_field_behavior=others),
-            )
-        except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        fields = {name: pa.field(key, self._type(name)) for name, key in self.keys.items()}
+        if (rows := all_at_once(chunk, tally, fields, not self._wants_no_more())) is None:
             return None
-        columns = dict(zip(self.keys, map(one_chunk, table.columns), strict=True))
-        guessed = [c for name, c in columns.items() if not self.readings[name].declared]
-        floats = [values for values in guessed if values.type == pa.float64()]
-        if len(table) != tally.lines or any(
-            (pc.max(pc.abs(f)).as_py() or 0) >= 2**53 for f in floats
-        ):
-            return None
-        return Rows(columns, np.arange(1, len(table) + 1), tally), set(columns)
+        guessed = [c for name, c in rows.columns.items() if not self.readings[name].declared]
+        largest = (pc.max(pc.abs(c)).as_py() or 0 for c in guessed if c.type == pa.float64())
+        return None if max(largest, default=0) >= 2**53 else (rows, set(fields))
 
     def _wants_no_more(self) -> bool:
         return self.keys.keys() == self.readings.keys() and all(
@@ -76,22 +62,17 @@ class JsonTableParser:
         )
 
     def _line_by_line(self, lines: pa.Array, tally: Tally) -> tuple[Rows, set[str]]:
-        records, numbers = [], []
-        for number, line in enumerate(lines.to_pylist(), 1):
-            if not line.strip():
-                tally.counts["blanks"] += 1
-            elif (record := load_object(line)) is None:
-                tally.reject(np.array([number]), "this is not a JSON object. Correct it")
-            else:
-                records.append(record)
-                numbers.append(number)
-                if not self.known.issuperset(record):
-                    for key in (key for key in record if key not in self.known):
-                        tally.saw(LATE_KEYS, key, number, "")
-        values = {name: [row.get(key) for row in records] for name, key in self.keys.items()}
+        records = dict(each_object(lines, tally))
+        for number, record in records.items():
+            if not self.known.issuperset(record):
+                for key in (key for key in record if key not in self.known):
+                    tally.saw(LATE_KEYS, key, number, "")
+        values = {
+            name: [row.get(key) for row in records.values()] for name, key in self.keys.items()
+        }
         strings = {name for name, cells in values.items() if str in set(map(type, cells))}
         columns = {name: pa.array(map(_text, cells), pa.string()) for name, cells in values.items()}
-        return Rows(columns, np.array(numbers, np.int64), tally), strings
+        return Rows(columns, np.array([*records], np.int64), tally), strings
 
 
 def _text(value: Any) -> str | None:
@@ -103,13 +84,7 @@ def _text(value: Any) -> str | None:
 
 
 def settle_json(sample: Sample, request: Request, late_keys: list[str]) -> Layout:
-    head = sample.tally_above(sample.content[0])
-    records = [record for at in sample.content if (record := load_object(sample.lines[at]))]
-    if not records:
-        raise InputError(
-            f"{sample.name}, line {head.lines + 1}: this is not a JSON object on one line. Save "
-            "the table as JSON Lines or as an array of objects, or give --input-format."
-        )
+    records, head = sampled_objects(sample)
     if request.names:
         raise InputError(f"{sample.name} is JSON, which names its own columns. Give no names.")
     names = list(dict.fromkeys([*(key for record in records for key in record), *late_keys]))

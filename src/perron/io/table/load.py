@@ -12,19 +12,16 @@ from pathlib import Path
 from typing import Any
 
 from perron.engines.sql import Scope, Table
-from perron.io.backend import Backend, is_spark_frame
+from perron.io.backend import Backend, Found
 from perron.io.batch import Tally
-from perron.io.formats.catalog import format_of
 from perron.io.keywords import paths_of
 from perron.io.options import InputFormat, ReadOptions
 from perron.io.request import Column, Request
 from perron.io.sources import LocalFile, Source
-from perron.io.table.inputs import TableInput, TextTable, TypedTable
+from perron.io.staging import Summary
+from perron.io.table.inputs import LineTable, TableInput, TextTable, TypedTable
 from perron.io.table.json_rows import array_as_lines, is_json_array
-from perron.io.table.lines import LineTable
-from perron.io.table.staging import Summary, stager_for
 from perron.io.text.readings import time_spelling
-from perron.io.typed import table_part
 from perron.model.errors import InputError, PerronWarning, warn
 from perron.model.text import listed, quoted
 
@@ -66,35 +63,32 @@ def load_table(
     With `in_place`, Parquet files and Spark DataFrames are not copied: the table is a view of them,
     and its rows are not counted. Large text may stay in memory as it was parsed.
     """
-    request, stager = Request(columns, names), stager_for(backend, db)
-    holds = in_place and not summarise
+    request, holds = Request(columns, names), in_place and not summarise
     if names and len({name.casefold() for name in names if name}) < len(names):
         raise InputError(f"The column names {listed(names)} must differ, and none be empty.")
     with ExitStack() as scratch:
         table: TableInput
-        files = list(backend.find_files(paths, scratch)) if (paths := paths_of(source)) else []
-        if files and (kind := format_of(files, options)) != "parquet":
-            table = _open_text(files, kind, request, options, backend, scratch)
-        elif columns is None:
-            places = [file.name for file in files] or [_FRAME]
-            _warn_of_partitions(places[0])
-            whole = _renamed(db, stager.view(files or source), request, places[0])
-            if holds:
-                return LoadedTable(whole, places, {})
-            kept = stager.keep(summarise(whole) if summarise else f"SELECT * FROM {whole}")
-            rows = db.value(f"SELECT COUNT(*) FROM {whole}") if summarise else kept.rows
-            return LoadedTable(kept, places, Tally().counts | {"lines": rows, "rows": rows})
-        elif files or is_spark_frame(source):
-            table = stager.open_typed(files or source, request, options)
+        if paths := paths_of(source):
+            found = backend.find(paths, options, scratch, is_graph=False)
         else:
-            table = TypedTable([table_part(source, _FRAME)], request, options)
-        stored = _read(
-            table, db, stager.hold if holds else partial(stager.stage, summarise=summarise)
-        )
+            found = Found([_FRAME], parts=[backend.frame_part(source, _FRAME)])
+        if not found.parts:
+            table = _open_text(found.files, found.kind, request, options, backend, scratch)
+        elif columns is not None:
+            table = TypedTable(found.parts, request, options)
+        else:
+            _warn_of_partitions(found.names[0])
+            whole = _renamed(db, backend.view(found, db), request, found.names[0])
+            if holds:
+                return LoadedTable(whole, found.names, {})
+            kept = backend.keep(summarise(whole) if summarise else f"SELECT * FROM {whole}", db)
+            rows = db.value(f"SELECT COUNT(*) FROM {whole}") if summarise else kept.rows
+            return LoadedTable(kept, found.names, Tally().counts | {"lines": rows, "rows": rows})
+        stored = _read(table, db, partial(backend.stage_table, table, db, summarise, holds))
     if isinstance(table, TextTable) and not summarise:
-        used = [name for name in table.readings if not table.is_padding(name)]
-        if len(used) < len(table.readings):
-            stored = stager.keep(f"SELECT {', '.join(map(db.dialect.quote, used))} FROM {stored}")
+        used = [db.dialect.quote(name) for name in table.columns if not table.is_padding(name)]
+        if len(used) < len(table.columns):
+            stored = backend.keep(f"SELECT {', '.join(used)} FROM {stored}", db)
     account = table.account
     times = {
         name: spelling
@@ -103,25 +97,24 @@ def load_table(
     }
     loading = {"lines": account.total.lines, **account.total.counts}
     bad_rows = [*account.examples.values()]
-    return LoadedTable(stored, table.names, loading, bad_rows, table.found, times)
+    return LoadedTable(stored, found.names, loading, bad_rows, table.found, times)
 
 
 def load_lines(
     backend: Backend, db: Scope, source: Sequence[str] | Any, options: ReadOptions
 ) -> LoadedTable:
     """Read text files into a table of `file` and `line`."""
-    stager = stager_for(backend, db)
     if not (paths := paths_of(source)):
         raise InputError("Lines are read from files. Give one path or more.")
     with ExitStack() as scratch:
         table = LineTable(backend.find_files(paths, scratch), options)
-        stored = _read(table, db, stager.hold)
+        stored = _read(table, db, partial(backend.stage_table, table, db, hold=True))
     total = table.account.total
     return LoadedTable(stored, table.names, {"lines": total.lines, **total.counts})
 
 
 def _open_text(
-    files: list[Source],
+    files: Sequence[Source],
     kind: InputFormat,
     request: Request,
     options: ReadOptions,
@@ -154,16 +147,16 @@ def _open_text(
     return table
 
 
-def _read(table: TableInput, db: Scope, stage: Callable[[TableInput], Table]) -> Table:
+def _read(table: TableInput, db: Scope, stage: Callable[[], Table]) -> Table:
     """Read until the types hold. Nearly always, once."""
     start, earlier = deepcopy(table.account), list(db)
     table.begin(start)
-    stored = stage(table)
+    stored = stage()
     while table.revise():
         db.keep_only(earlier)
         table.begin(start)
         with warnings.catch_warnings(action="ignore", category=PerronWarning):
-            stored = stage(table)
+            stored = stage()
     table.conclude()
     return stored
 

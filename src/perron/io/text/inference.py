@@ -8,34 +8,24 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from perron.io.batch import Rows
-from perron.io.text.cells import holds
 from perron.io.text.readings import (
-    COMMA_GROUPS,
     LONG_INTEGER,
-    POINT_GROUPS,
     TYPED_TIME,
     Reading,
 )
 from perron.io.text.times import LATEST, UNITS, epoch_units, read_stamps
 from perron.io.text.values import (
     MISSING,
-    NUMBER,
     as_integers,
+    is_among,
     is_blank,
     matches,
     note,
-    note_separators,
+    read_floats,
+    unspaced,
 )
 from perron.model.arrays import Array, is_text, text_buffers, to_numpy
 
-GROUPED = {
-    COMMA_GROUPS: r"[+-]?[1-9]\d{0,2}(?:(?:,\d{3})+\.\d+|(?:,\d{3}){2,})",
-    POINT_GROUPS: r"[+-]?[1-9]\d{0,2}(?:\.\d{3})+,\d+",
-}
-_ANY_NUMBER = rf"^(?:{NUMBER}|{'|'.join(GROUPED.values())}|[+-]?(?i:inf|infinity))$"
-_MANY_POINTS = r"^[+-]?[1-9]\d{0,2}(?:\.\d{3}){2,}$"  # without other signs, it may be an address
-_SPACE = "[\xa0\u202f]"
-_SPACED_NUMBER = rf"^-?[1-9]\d{{0,2}}(?:{_SPACE}\d{{3}})+(?:[.,]\d+)?$"
 _TRUE = ("true", "t", "yes", "y", "1", "1.0")
 _FALSE = ("false", "f", "no", "n", "0", "0.0")
 _EXACT = 2**53
@@ -62,38 +52,13 @@ def _as_text(values: pa.Array) -> pa.Array:
     return pc.if_else(blank, None, text) if blank.sum() > text.null_count else text
 
 
-def _is_among(text: pa.Array, words: Collection[str]) -> Array:
-    return to_numpy(pc.is_in(pc.ascii_lower(text), pa.array(words)))
-
-
 def _known(text: pa.Array) -> pa.Array:
-    """Without the words for a missing value, or the no-break spaces that group thousands."""
-    if holds(text, "\xa0") or holds(text, "\u202f"):
-        joined = pc.replace_substring_regex(text, _SPACE, "")
-        text = pc.if_else(matches(text, _SPACED_NUMBER), joined, text)
-    return pc.if_else(_is_among(text, ("", *MISSING)), None, text)
+    """Without the words for a missing value."""
+    return pc.if_else(is_among(text, ("", *MISSING)), None, unspaced(text))
 
 
 def _valid(values: pa.Array) -> Array:
     return to_numpy(values.is_valid())
-
-
-def _floats(rows: Rows, name: str, text: pa.Array, reading: Reading) -> pa.Array:
-    """Null where the text is no number."""
-    is_number = matches(text, _ANY_NUMBER)
-    if reading.grouping == ".":
-        is_number |= matches(text, _MANY_POINTS)
-    text = pc.if_else(is_number, text, None)
-    if holds(text, ",") or reading.has_commas:
-        note_separators(rows, name)
-        for trait, pattern in GROUPED.items():
-            note(rows, name, trait, grouped := matches(text, f"^{pattern}$"))
-            mark = "," if trait == COMMA_GROUPS else "."
-            if mark == reading.grouping:
-                grouped = matches(text, rf"^[+-]?[1-9]\d{{0,2}}(?:[{mark}]\d{{3}})+(?:\D\d+)?$")
-            text = pc.if_else(grouped, pc.replace_substring(text, mark, ""), text)
-        text = pc.replace_substring(text, ",", ".")
-    return text.cast(pa.float64())
 
 
 def _plain_floats(text: pa.Array, reading: Reading) -> pa.Array | None:
@@ -120,8 +85,8 @@ def _infer(rows: Rows, name: str, reading: Reading, is_string: bool) -> pa.Array
     left, found = _valid(known), {"open": text}
     if not is_string:
         found |= _numbers(rows, name, known, reading)
-        note(rows, name, "boolean", is_boolean := _is_among(known, ("true", "false")))
-        found["boolean"] = pa.array(_is_among(known, ("true",)), mask=~is_boolean)
+        note(rows, name, "boolean", is_boolean := is_among(known, ("true", "false")))
+        found["boolean"] = pa.array(is_among(known, ("true",)), mask=~is_boolean)
         left = left & ~is_boolean & ~_valid(found["number"])
     if left.any():
         stamps = _stamps(rows, name, pc.if_else(left, known, None), reading)
@@ -159,7 +124,9 @@ def _numbers(rows: Rows, name: str, known: pa.Array, reading: Reading) -> dict[s
     length = to_numpy(pc.binary_length(digits))
     too_long = (length > 19) | ((length == 19) & to_numpy(pc.greater(digits, str(2**63 - 1))))
     is_name = _is_name(known) | (is_whole & too_long)
-    floats = _floats(rows, name, pc.if_else(is_name, None, known), reading)
+    floats = read_floats(
+        rows, name, pc.if_else(is_name, None, known), reading.grouping, reading.has_commas
+    )
     overflows = np.isinf(to_numpy(floats)) & matches(known, r"\d")  # such as the id 4e1234
     floats, is_whole = pc.if_else(overflows, None, floats), is_whole & ~is_name
     note(rows, name, "integer", is_whole)
@@ -204,7 +171,7 @@ def _booleans(cells: pa.Array) -> tuple[pa.Array, Array]:
         return cells, np.zeros(len(cells), bool)
     distinct = pc.fill_null(cells.cast(pa.string()), "").dictionary_encode()
     true, false, missing = (
-        _is_among(distinct.dictionary, words)[to_numpy(distinct.indices)]
+        is_among(distinct.dictionary, words)[to_numpy(distinct.indices)]
         for words in (_TRUE, _FALSE, ("", *MISSING))
     )
     return pa.array(true, mask=missing), ~(true | false | missing)
@@ -215,7 +182,7 @@ def _declared_floats(rows: Rows, name: str, reading: Reading) -> tuple[pa.Array,
     if is_text(cells.type):
         cells = _known(cells)
         if (numbers := _plain_floats(cells, reading)) is None:
-            numbers = _floats(rows, name, cells, reading)
+            numbers = read_floats(rows, name, cells, reading.grouping, reading.has_commas)
         return numbers, _valid(cells) & ~np.isfinite(to_numpy(numbers))
     numbers = cells.cast(pa.float64(), safe=False)
     floats = to_numpy(numbers)

@@ -16,7 +16,7 @@ from perron.io.text.times import (
     SPELT,
     UNITS,
 )
-from perron.io.text.values import unclear_separator
+from perron.io.text.values import COMMA_GROUPS, GROUP_MARKS, POINT_GROUPS, unclear_separator
 from perron.model.arrays import Array
 from perron.model.text import quoted
 
@@ -24,7 +24,6 @@ Traits = Mapping[str, tuple[str, str]]  # the place and the value where each was
 
 TYPED_TIME = "timestamps"
 LONG_INTEGER = "long integer"  # which a float would round
-COMMA_GROUPS, POINT_GROUPS = "comma groups", "point groups"  # 1,234.5 and 1.234,5
 COMMAS_BESIDE = "decimal commas beside"  # in another column, so 1.200 here may be 1200
 _COMMA_TRAITS = {COMMAS_BESIDE, "decimal comma", "comma may group", COMMA_GROUPS, POINT_GROUPS}
 _FAMILIES = {
@@ -81,11 +80,10 @@ class Reading:
     def revised(self, traits: Traits) -> "Reading":
         if self.kind == "text":
             return self
-        marks = {COMMA_GROUPS: ",", POINT_GROUPS: "."}
         revised = replace(
             self,
             has_commas=bool(_COMMA_TRAITS & traits.keys()),
-            grouping=next((mark for trait, mark in marks.items() if trait in traits), ""),
+            grouping=next((mark for trait, mark in GROUP_MARKS.items() if trait in traits), ""),
             day_first=DAY_FIRST in traits,
         )
         if self.declared:

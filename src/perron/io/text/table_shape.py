@@ -11,8 +11,7 @@ from perron.io.options import WHITESPACE
 from perron.io.request import Request
 from perron.io.text.delimiter import Table, usual_width
 from perron.io.text.header import filled
-from perron.io.text.inference import GROUPED
-from perron.io.text.values import MISSING, NUMBER
+from perron.io.text.values import GROUPED, MISSING, NUMBER
 from perron.model.errors import InputError
 from perron.model.text import listed
 

@@ -5,6 +5,7 @@ decided when every chunk is in.
 """
 
 from collections.abc import Collection
+from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
@@ -16,7 +17,17 @@ from perron.model.arrays import Array, is_text, text_buffers, to_numpy
 
 MISSING = ("na", "n/a", "nan", "null", "none", "\\n", "#n/a")  # only in a column of numbers
 NUMBER = r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d+)?"
-_GROUPED = r"^[+-]?[1-9]\d{{0,2}}[{}]\d{{3}}$"
+COMMA_GROUPS, POINT_GROUPS = "comma groups", "point groups"  # 1,234.5 and 1.234,5
+GROUPED = {
+    COMMA_GROUPS: r"[+-]?[1-9]\d{0,2}(?:(?:,\d{3})+\.\d+|(?:,\d{3}){2,})",
+    POINT_GROUPS: r"[+-]?[1-9]\d{0,2}(?:\.\d{3})+,\d+",
+}
+GROUP_MARKS = {COMMA_GROUPS: ",", POINT_GROUPS: "."}
+_ANY_NUMBER = rf"^(?:{NUMBER}|{'|'.join(GROUPED.values())}|[+-]?(?i:inf|infinity))$"
+_MANY_POINTS = r"^[+-]?[1-9]\d{0,2}(?:\.\d{3}){2,}$"  # without other signs, it may be an address
+_SPACE = "[\xa0\u202f]"
+_SPACED_NUMBER = rf"^-?[1-9]\d{{0,2}}(?:{_SPACE}\d{{3}})+(?:[.,]\d+)?$"
+_MAY_GROUP = r"^[+-]?[1-9]\d{{0,2}}[{}]\d{{3}}$"
 # Reading these as numbers would lose something: leading zeros, or digits past a float's.
 _NUMBER_LIKE_NAME = r"^(?:[+-]?0\d+|\+\d+|-?\d{19,})$"
 
@@ -63,16 +74,49 @@ def _read_weights(rows: Rows, name: str) -> None:
 
 
 def _to_floats(rows: Rows, name: str) -> pa.Array:
-    note_separators(rows, name)
-    try:
-        return pc.cast(rows.columns[name], pa.float64())
-    except pa.ArrowInvalid:
-        rows.reject(
-            ~matches(rows.columns[name], f"^(?:{NUMBER}|(?i:[+-]?(?:inf|infinity|nan)))$"),
-            "the weight {} is not a number. Write it without units or thousands separators",
-            name,
-        )
-        return pc.cast(pc.replace_substring(rows.columns[name], ",", "."), pa.float64())
+    with suppress(pa.ArrowInvalid):
+        numbers = pc.cast(rows.columns[name], pa.float64())
+        note_separators(rows, name)
+        return numbers
+    # Weights are read only once, so 2,000 is in thousands only near a value such as 1,234.5.
+    text = unspaced(rows.columns[name])
+    shown = (trait for trait in GROUPED if matches(text, f"^{GROUPED[trait]}$").any())
+    trait = next(shown, "") if holds(text, ",") else ""
+    numbers = read_floats(rows, name, text, GROUP_MARKS.get(trait, ""), has_commas=True)
+    rows.tally.traits.get(name, {}).pop(trait.replace("groups", "may group"), None)
+    cause = "the weight {} is not a finite number. Write it without units"
+    rows.reject(to_numpy(numbers.is_null()), cause, name)
+    return numbers.drop_null()
+
+
+def read_floats(rows: Rows, name: str, text: pa.Array, grouping: str, has_commas: bool) -> pa.Array:
+    """Null where the text is no number. `grouping` is the mark between thousands, if known."""
+    is_number = matches(text, _ANY_NUMBER)
+    if grouping == ".":
+        is_number |= matches(text, _MANY_POINTS)
+    text = pc.if_else(is_number, text, None)
+    if has_commas or holds(text, ","):
+        note_separators(rows, name)
+        for trait, mark in GROUP_MARKS.items():
+            note(rows, name, trait, grouped := matches(text, f"^{GROUPED[trait]}$"))
+            if mark == grouping:
+                grouped = matches(text, rf"^[+-]?[1-9]\d{{0,2}}(?:[{mark}]\d{{3}})+(?:\D\d+)?$")
+            if grouped.any():
+                text = pc.if_else(grouped, pc.replace_substring(text, mark, ""), text)
+        text = pc.replace_substring(text, ",", ".")
+    return text.cast(pa.float64())
+
+
+def unspaced(text: pa.Array) -> pa.Array:
+    """Without the no-break spaces that group thousands."""
+    if not (holds(text, "\xa0") or holds(text, "\u202f")):
+        return text
+    joined = pc.replace_substring_regex(text, _SPACE, "")
+    return pc.if_else(matches(text, _SPACED_NUMBER), joined, text)
+
+
+def is_among(text: pa.Array | pa.ChunkedArray, words: Collection[str]) -> Array:
+    return to_numpy(pc.is_in(pc.ascii_lower(text), pa.array(words)))
 
 
 def matches(text: pa.Array, pattern: str) -> Array:
@@ -88,7 +132,7 @@ def note(rows: Rows, name: str, trait: str, where: Array) -> None:
 def note_separators(rows: Rows, name: str) -> None:
     text = rows.columns[name]
     if holds(text, ","):
-        grouped = matches(text, _GROUPED.format(","))
+        grouped = matches(text, _MAY_GROUP.format(","))
         decimal = matches(text, f"^{NUMBER}$") & matches(text, ",") & ~grouped
         note(rows, name, "comma may group", grouped)
         note(rows, name, "decimal comma", decimal)
@@ -104,14 +148,18 @@ def _first_like_thousands(text: pa.Array) -> Array:
     found = np.zeros(len(text), bool)
     for some in (likely[:64], likely[64:]):
         if len(some) and not found.any():
-            found[some] = matches(text.take(some), _GROUPED.format("."))
+            found[some] = matches(text.take(some), _MAY_GROUP.format("."))
     return found
 
 
 def unclear_separator(traits: Collection[str]) -> str | None:
     """The trait, if any, whose values could be decimals as well as thousands."""
-    suspect = "point may group" if "decimal comma" in traits else "comma may group"
-    return suspect if suspect in traits else None
+    suspects = ["comma may group"]
+    if COMMA_GROUPS in traits:
+        suspects += ["decimal comma", POINT_GROUPS]
+    elif "decimal comma" in traits or POINT_GROUPS in traits:
+        suspects = ["point may group"]
+    return next((trait for trait in suspects if trait in traits), None)
 
 
 def read_attribute(rows: Rows, name: str) -> None:
@@ -131,13 +179,9 @@ def read_attribute(rows: Rows, name: str) -> None:
         note(rows, name, trait, found)
         unsorted &= ~found
     if unsorted.any():
-        note(rows, name, "text", unsorted & ~to_numpy(_is_missing(text)))
+        note(rows, name, "text", unsorted & ~is_among(text, MISSING))
     if "number" in rows.tally.traits.get(name, ()):
         note_separators(rows, name)
-
-
-def _is_missing(text: pa.Array) -> pa.Array:
-    return pc.is_in(pc.ascii_lower(text), pa.array(MISSING))
 
 
 def attribute_type(traits: Collection[str]) -> pa.DataType:
@@ -152,5 +196,5 @@ def attribute_type(traits: Collection[str]) -> pa.DataType:
 def cast_attribute(text: pa.ChunkedArray, kind: pa.DataType) -> pa.ChunkedArray:
     if kind == pa.string():
         return text
-    known = pc.if_else(_is_missing(text), None, pc.ascii_lower(text))
+    known = pc.if_else(is_among(text, MISSING), None, pc.ascii_lower(text))
     return pc.cast(pc.replace_substring(known, ",", "."), kind)
