@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from perron.engines.native.memory import allocate
 from perron.engines.sql import Scope
 from perron.graph.graph import Graph
 from perron.graph.tables.graph import TableGraph
@@ -53,8 +54,7 @@ def _done(answer: Callable[[], Answer], **counts: Any) -> Round:
 def _kernel(graph: "ArrayGraph", state: State | None) -> Rounds:
     src, dst, _ = graph.edges
     low, high = (src, dst) if graph.directed else (np.minimum(src, dst), np.maximum(src, dst))
-    keys = low.astype(np.int64)
-    keys <<= 32
+    keys = np.left_shift(low, 32, out=allocate(len(low), np.int64), dtype=np.int64)
     keys |= high
     keys.sort()
     degrees, arcs = graph.degrees, graph.arcs

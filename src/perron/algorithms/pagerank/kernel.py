@@ -14,6 +14,7 @@ from perron.algorithms.pagerank.extrapolation import extrapolate
 from perron.algorithms.pagerank.walk import Shape, Sums, Walk, weights_too_large
 from perron.algorithms.pagerank.walk import added as added
 from perron.engines.native.compiler import kernel
+from perron.engines.native.memory import taken
 from perron.engines.native.scratch import Scratch
 from perron.engines.native.threads import Done
 from perron.graph.arrays.graph import ArrayGraph, Degrees
@@ -108,7 +109,7 @@ def _tiles(graph: ArrayGraph) -> tuple[Tiles, Array | None]:
         if not np.isfinite(totals).all():
             raise weights_too_large()
         has_weight = totals > 0
-        scaled = np.where(has_weight, totals, 1.0)[src]
+        scaled = taken(np.where(has_weight, totals, 1.0), src)
         weights = np.divide(weights, scaled, out=scaled)
     return build_tiles(src, dst, weights, (size, size), graph.threads), has_weight
 

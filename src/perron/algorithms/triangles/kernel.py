@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from perron.engines.native.compiler import kernel
+from perron.engines.native.memory import allocate
 from perron.engines.native.scratch import Scratch
 from perron.engines.native.threads import Threads
 from perron.graph.arrays.csr import Csr, one_way
@@ -72,10 +73,10 @@ def count(
 def turn_upward(edges: Arcs, degrees: Array, threads: Threads) -> Upward:
     """`degrees` may count loops and repeats: the bound on a row's length then counts them too."""
     size, ranks, (src, dst, _) = len(degrees), _ranks(degrees), edges
-    low, high = np.empty_like(src), np.empty_like(dst)
+    low, high = allocate(len(src), src.dtype), allocate(len(dst), dst.dtype)
     threads.map(lambda s: _turn(src[s], dst[s], ranks, low[s], high[s]), threads.slices(len(src)))
     offsets, above, _ = rows = one_way(Arcs(low, high, None), size, threads)
-    ends, ways = np.empty(size, np.int64), np.empty(len(src), np.uint8)
+    ends, ways = np.empty(size, np.int64), allocate(len(src), np.uint8)
     scratch = Scratch(
         lambda: (np.zeros(size, np.uint8), np.zeros(size, U)), threads, size, len(src)
     )

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from perron.engines.native.compiler import kernel
+from perron.engines.native.memory import allocate
 from perron.engines.native.threads import Threads
 from perron.graph.arrays.graph import Arcs, ArrayGraph
 from perron.model.arrays import Array
@@ -94,8 +95,8 @@ def _sort(arcs: Arcs, vertices: int, threads: Threads, mirror: bool, loops: int)
     threads.map(count, range(len(parts)))
     starts = np.concatenate([[0], np.cumsum(cursors.sum(axis=0))])
     cursors = np.cumsum(cursors, axis=0) - cursors + starts[:-1]
-    places, neighbours = np.empty(starts[-1], np.uint16), np.empty(starts[-1], np.int32)
-    moved = _NO_WEIGHTS if weights is None else np.empty(starts[-1])
+    places, neighbours = allocate(starts[-1], np.uint16), allocate(starts[-1], np.int32)
+    moved = _NO_WEIGHTS if weights is None else allocate(starts[-1])
     offsets = np.zeros(vertices + 1, np.int64)
 
     def fill(at: int) -> None:

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from perron.engines.native.memory import joined, taken
 from perron.graph.arrays.encoding import as_text, check_vertex_count
 from perron.graph.arrays.graph import Arcs, ArrayGraph
 from perron.graph.tables.graph import NUMBER
@@ -85,7 +86,7 @@ def union(graph: ArrayGraph, other: ArrayGraph, vertex: pa.Schema, edge: pa.Sche
     vertices = _stacked([graph.vertex_table, unseen], vertex).sort_by("id")
     check_vertex_count(len(vertices))
     old, new = (to_numpy(pc.index_in(part, one_chunk(vertices["id"]))) for part in (ids, other.ids))
-    src, dst = (np.concatenate([old[graph.edges[at]], new[other.edges[at]]]) for at in (0, 1))
+    src, dst = (joined(old[graph.edges[at]], new[other.edges[at]]) for at in (0, 1))
     return _derived(graph, vertices, src, dst, _stacked([graph.edge_table, other.edge_table], edge))
 
 
@@ -95,7 +96,7 @@ def _induced(graph: ArrayGraph, vertices: Array, edges: Array) -> ArrayGraph:
     numbers = np.cumsum(vertices, dtype=np.int32) - np.int32(1)
     attributes = _attributes(graph.edge_table.filter(edges))
     kept = graph.vertex_table.filter(vertices)
-    return _derived(graph, kept, numbers[src[edges]], numbers[dst[edges]], attributes)
+    return _derived(graph, kept, taken(numbers, src[edges]), taken(numbers, dst[edges]), attributes)
 
 
 def _with_vertices(graph: ArrayGraph, vertices: pa.Table) -> ArrayGraph:

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from perron.engines.native.compiler import kernel
 from perron.engines.native.intrinsics import prefetch
+from perron.engines.native.memory import joined
 from perron.engines.native.threads import Threads
 from perron.graph.base import GraphData
 from perron.model.arrays import Array, by_bit_length, to_numpy
@@ -62,9 +63,9 @@ class ArrayGraph(GraphData):
         src, dst, weights = self.edges
         back = src != dst
         return Arcs(
-            np.concatenate([src, dst[back]]),
-            np.concatenate([dst, src[back]]),
-            None if weights is None else np.concatenate([weights, weights[back]]),
+            joined(src, dst[back]),
+            joined(dst, src[back]),
+            None if weights is None else joined(weights, weights[back]),
         )
 
     @cached_property

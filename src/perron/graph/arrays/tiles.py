@@ -16,6 +16,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from perron.engines.native.compiler import kernel
+from perron.engines.native.memory import allocate
 from perron.engines.native.threads import Threads
 from perron.model.arrays import Array
 
@@ -84,8 +85,8 @@ def build_tiles(
         bits,
         rows,
         starts,
-        np.empty(len(src), U),
-        NO_WEIGHTS if weights is None else np.empty(len(src)),
+        allocate(len(src), U),
+        NO_WEIGHTS if weights is None else allocate(len(src)),
     )
 
     def fill(numbered_part: tuple[int, slice]) -> None:
