@@ -8,10 +8,9 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from perron.graph import folder
+from perron.graph import folder, forms
 from perron.graph.base import GraphData
 from perron.graph.tables.graph import NUMBER, TableGraph
-from perron.graph.tables.lent import lent
 from perron.io.backend import Backend
 from perron.io.writers import tuples
 from perron.model.errors import InputError
@@ -49,7 +48,7 @@ def write_folder(
             folder.write_tables(graph, backend, draft)
             facts["degree_distribution"] = graph.degree_distribution()
             if adjacency:
-                tables = graph if isinstance(graph, TableGraph) else lent(backend, graph)
+                tables = forms.as_tables(graph, backend)
                 _write_adjacency(tables, drafts.enter_context(replacing(adjacency)))
         record["phases"].append(reading.phase("write"))
         folder.write_manifest(graph, backend.storage, draft, record)

@@ -27,7 +27,7 @@ from perron.model.errors import InputError
 from perron.model.files import StrPath, check_target, is_url
 from perron.model.record import RunRecord, write_record
 from perron.model.text import counted, quoted, table_lines
-from perron.run.checkpoints import remove_checkpoint
+from perron.run.last_use import last_use
 from perron.run.result import Result, match_name
 
 TABLE_ROWS = 20
@@ -42,16 +42,12 @@ def compute(command: GraphCommand, algorithm: Callable[[Graph], Result]) -> Resu
     output = command.output
     check_files(command.reading, output, command.records, command.engine.engine)
     graph = load(command.reading, command.engine)
-    graph._keeps_checkpoint = True
-    if command.engine.engine == "native":
-        cast(Any, graph._data).is_single_use = True
     for name in output.show or ():
         match_name(name, graph._data.vertex_attributes, "--show", "vertex attribute")
-    with progress_bar():
-        result = algorithm(graph)
-    selected = save(result, output, command.records)
-    remove_checkpoint(graph)
-    return selected
+    with last_use(graph):
+        with progress_bar():
+            result = algorithm(graph)
+        return save(result, output, command.records)
 
 
 def run_query(command: QueryCommand, query: Callable[[Graph], Result], attributes: bool) -> None:

@@ -7,7 +7,6 @@ import numpy as np
 import pyarrow as pa
 
 from perron.graph.graph import Graph, GraphOptions, data_of
-from perron.graph.tables.graph import NUMBER, TableGraph
 from perron.io.formats.documents import tables_of
 from perron.model.arrays import to_numpy
 from perron.model.errors import InputError, import_extra
@@ -72,7 +71,7 @@ def to_networkx(graph: Graph) -> Any:
     [('a', 'b', {'km': 3})]
     """
     nx = import_extra("networkx", "networkx", "to_networkx")
-    vertices, edges = _tables(graph)
+    vertices, edges = data_of(graph).numbered_rows()
     src, dst = (to_numpy(edges[end]).astype(np.uint64) for end in ("src", "dst"))
     low, high = (src, dst) if graph.directed else (np.minimum(src, dst), np.maximum(src, dst))
     has_repeats = not np.diff(np.sort(low * np.uint64(len(vertices)) + high)).all()
@@ -82,18 +81,6 @@ def to_networkx(graph: Graph) -> Any:
     ends = (map(nodes.__getitem__, numbers.tolist()) for numbers in (src, dst))
     copy.add_edges_from(zip(*ends, _attributes(edges, 2), strict=True))
     return copy
-
-
-def _tables(graph: Graph) -> tuple[pa.Table, pa.Table]:
-    """The vertices in order, and the edges between their numbers."""
-    data: Any = data_of(graph)
-    if not isinstance(data, TableGraph):
-        return data.vertex_table, data.edge_table
-    vertices, edges = (
-        data.db.engine.stream(f"SELECT * FROM {table}").read_all()
-        for table in (data.vertex_table, data.edge_table)
-    )
-    return vertices.take(np.argsort(to_numpy(vertices[NUMBER]))).drop_columns(NUMBER), edges
 
 
 def _attributes(table: pa.Table, first: int) -> Iterator[dict[str, Any]]:

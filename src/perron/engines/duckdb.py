@@ -12,6 +12,7 @@ import duckdb
 import pyarrow as pa
 
 from perron.engines.dialect import DUCKDB
+from perron.engines.native.threads import Threads
 from perron.engines.sql import SqlEngine, Table
 from perron.model.errors import PerronError
 from perron.model.files import StrPath
@@ -32,6 +33,7 @@ class DuckEngine(SqlEngine):
         in_memory: bool = False,
     ) -> None:
         """`in_memory` saves compressing tables. It still spills, but more slowly."""
+        self.threads, self.memory_limit = Threads(threads), memory_limit
         folder = tempfile.TemporaryDirectory(prefix="perron-", dir=temp_dir)
         settings: dict[str, Any] = {
             "threads": threads,

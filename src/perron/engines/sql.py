@@ -6,12 +6,15 @@ import uuid
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
 import pyarrow as pa
 
+from perron.engines import machine
 from perron.engines.dialect import Dialect
+from perron.engines.native.threads import Threads
 from perron.model.files import StrPath
 
 _PREFIX, _NUMBERS = f"perron_{uuid.uuid4().hex[:6]}", itertools.count()
@@ -36,6 +39,16 @@ def names_in(sql: str) -> set[str]:
 
 class SqlEngine(ABC):
     dialect: Dialect
+    memory_limit: int | None = None
+
+    @cached_property
+    def threads(self) -> Threads:
+        """For kernels that run in this process."""
+        return Threads(machine.cores())
+
+    def room(self) -> int:
+        """The bytes that arrays may take in this process. The engine keeps half of a limit."""
+        return self.memory_limit // 2 if self.memory_limit else machine.free_memory()
 
     @abstractmethod
     def store(self, sql: str) -> Table:
@@ -81,6 +94,10 @@ class SqlEngine(ABC):
 
     @abstractmethod
     def drop(self, table: Table) -> None: ...
+
+    def hand_over(self, sql: str) -> Any:
+        """A query's rows for the caller to keep: an Arrow table, or on Spark a DataFrame."""
+        return self.fetch(sql)
 
     def small(self, **aliases: Table) -> str:
         """A hint, to follow SELECT, that those of these tables which are small be broadcast."""

@@ -1,4 +1,4 @@
-"""What a graph's two forms have in common."""
+"""The interface of a graph's forms: arrays in this process, or tables in a SQL engine."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Sequence
@@ -38,12 +38,31 @@ class GraphData(ABC):
     def __init__(self) -> None:
         self._views: dict[Hashable, Any] = {}
 
-    def view(self, build: Callable[[Self], View]) -> View:
-        """`build(self)`, computed once for the graph's lifetime."""
-        if build not in self._views:
-            self._views[build] = build(self)
-        view: View = self._views[build]
+    def view(self, build: Callable[[Self], View], key: Hashable = None) -> View:
+        """`build(self)`, computed once for the graph's lifetime. A closure needs a `key`."""
+        if (key := key or build) not in self._views:
+            self._views[key] = build(self)
+        view: View = self._views[key]
         return view
+
+    def keep_only(self, views: Iterable[Callable[[Any], Any]], edges: bool) -> None:
+        """Build these views and free the others. Without `edges`, no other can be built again."""
+        self._views = {build: self.view(build) for build in views}
+
+    @abstractmethod
+    def vertex_rows(self) -> Any:
+        """`id` and the attributes in order, as an Arrow table or a Spark DataFrame."""
+
+    @abstractmethod
+    def edge_rows(self) -> Any:
+        """The same for the edges, with their real ids."""
+
+    @abstractmethod
+    def numbered_rows(self) -> tuple[pa.Table, pa.Table]:
+        """In this process: the vertices in order, and the edges between their numbers."""
+
+    @abstractmethod
+    def write_parquet(self, vertices: str, edges: str) -> None: ...
 
     @abstractmethod
     def _numbers(self, ids: pa.Array) -> list[int | None]: ...

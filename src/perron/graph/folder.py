@@ -3,14 +3,10 @@
 import json
 from contextlib import ExitStack
 from dataclasses import replace
-from itertools import chain
 from typing import Any
-
-import pyarrow as pa
 
 from perron.engines.storage import Storage
 from perron.graph.base import GraphData
-from perron.graph.tables.graph import TableGraph
 from perron.io.backend import Backend
 from perron.io.inputs import Input
 from perron.io.options import VERTEX_COLUMNS, ReadOptions, Wanted
@@ -83,22 +79,7 @@ def check_replaceable(storage: Storage, folder: str) -> None:
 
 def write_tables(graph: GraphData, backend: Backend, folder: StrPath) -> None:
     backend.storage.make_folder(str(folder))
-    if isinstance(graph, TableGraph):
-        engine = graph.db.engine
-        engine.write_parquet(graph.vertices_sql(), f"{folder}/{VERTICES}")
-        engine.write_parquet(graph.edges_sql(), f"{folder}/{EDGES}")
-        return
-    from perron.engines.parquet import write_batches
-    from perron.graph.arrays.graph import ArrayGraph
-
-    assert isinstance(graph, ArrayGraph)
-    write_batches(graph.vertex_table.to_reader(), f"{folder}/{VERTICES}")
-    parts = graph.edge_parts()
-    first = next(parts)
-    batches = (
-        batch for part in chain([first], parts) for batch in part.combine_chunks().to_batches()
-    )
-    write_batches(pa.RecordBatchReader.from_batches(first.schema, batches), f"{folder}/{EDGES}")
+    graph.write_parquet(f"{folder}/{VERTICES}", f"{folder}/{EDGES}")
 
 
 def write_manifest(graph: GraphData, storage: Storage, folder: StrPath, build: RunRecord) -> None:

@@ -1,12 +1,40 @@
-"""The one place that knows which form of a graph each engine holds."""
+"""The one place that knows which form of a graph each engine holds, and what derives from it."""
 
 from functools import partial
-from typing import Any, cast
+from typing import Any, Protocol, cast
+
+import pyarrow as pa
 
 from perron.engines import machine
 from perron.graph.base import GraphData
 from perron.graph.recipe import Recipe
+from perron.graph.tables.graph import TableGraph
+from perron.graph.tables.lent import lend
 from perron.io.backend import Backend
+
+
+class Derivations(Protocol):
+    """What each form's `derive` module offers. All the graphs of one call have that form."""
+
+    def schemas(self, graph: Any) -> tuple[pa.Schema, pa.Schema]:
+        """Of the vertices' attributes, and of the edges'."""
+
+    def reverse(self, graph: Any) -> GraphData: ...
+
+    def subgraph(self, graph: Any, vertices: Any, edges: Any, backend: Backend) -> GraphData: ...
+
+    def drop_isolated(self, graph: Any) -> GraphData: ...
+
+    def with_common_ids(self, graph: Any, kind: pa.DataType) -> GraphData:
+        """With ids of a type that also holds `kind`."""
+
+    def shared_id(self, graph: Any, other: Any) -> Any:
+        """The smallest id that both have, if any."""
+
+    def with_attributes(self, graph: Any, other: Any, kept: list[str]) -> GraphData: ...
+
+    def union(self, graph: Any, other: Any, vertex: pa.Schema, edge: pa.Schema) -> GraphData:
+        """The two graphs as one, with these attributes. A vertex in both keeps the first's."""
 
 
 def load(recipe: Recipe, backend: Backend) -> tuple[GraphData, int]:
@@ -26,3 +54,20 @@ def load(recipe: Recipe, backend: Backend) -> tuple[GraphData, int]:
     from perron.graph.tables.load import load_tables, number_inputs
 
     return load_tables(recipe, backend.sql, partial(number_inputs, recipe, backend.stage))
+
+
+def derivations(graph: GraphData) -> Derivations:
+    if isinstance(graph, TableGraph):
+        from perron.graph.tables import derive as of_tables
+
+        return of_tables
+    from perron.graph.arrays import derive as of_arrays
+
+    return of_arrays
+
+
+def as_tables(graph: GraphData, backend: Backend) -> TableGraph:
+    """For work that has only SQL steps: the native engine lends its graph to DuckDB, once."""
+    if isinstance(graph, TableGraph):
+        return graph
+    return graph.view(partial(lend, backend), key=lend)

@@ -61,7 +61,6 @@ class Graph(PropertyGraph):
     <Graph: 3 vertices, 2 edges, directed, on native>
     """
 
-    _keeps_checkpoint = False  # the command line keeps it until the output is safe
     _labels: Sequence[str] = ()
 
     def __init__(self, edges: Any, vertices: Any = None, **options: Unpack[GraphOptions]) -> None:

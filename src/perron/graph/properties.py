@@ -1,7 +1,7 @@
 """What a Graph offers besides loading: its tables, look-ups, and graphs derived from it."""
 
+from collections.abc import Callable
 from copy import copy
-from types import ModuleType
 from typing import Any, Literal, Self
 
 import pyarrow as pa
@@ -10,8 +10,7 @@ from perron.engines.settings import check_choice
 from perron.graph import forms
 from perron.graph.base import GraphData
 from perron.graph.recipe import Recipe
-from perron.graph.tables.graph import NUMBER, TableGraph
-from perron.graph.tables.lent import lent
+from perron.graph.tables.graph import TableGraph
 from perron.io.backend import Backend
 from perron.io.columns import fold
 from perron.io.options import VERTEX_COLUMNS, ReadOptions, edge_columns
@@ -36,15 +35,11 @@ class PropertyGraph:
 
     def vertices(self) -> Any:
         """`id` and the attributes, in the order of the ids."""
-        if isinstance(self._data, TableGraph):
-            return self._hand_over(f"{self._data.vertices_sql()} ORDER BY {NUMBER}")
-        return self._data.vertex_table  # type: ignore[attr-defined]
+        return self._data.vertex_rows()
 
     def edges(self) -> Any:
         """`src`, `dst` and the attributes, in no set order. An undirected edge is one row."""
-        if isinstance(self._data, TableGraph):
-            return self._hand_over(self._data.edges_sql())
-        return pa.concat_tables(self._data.edge_parts())  # type: ignore[attr-defined]
+        return self._data.edge_rows()
 
     def triplets(self) -> Any:
         """Each edge with its two ends, as the structs `src`, `edge` and `dst`."""
@@ -58,7 +53,7 @@ class PropertyGraph:
         edge = {"src": "s.id", "dst": "d.id"} | fields("e", data.attributes(data.edge_table))
         structs = {"src": src, "edge": edge, "dst": dst}
         columns = [f"{dialect.struct(struct)} AS {name}" for name, struct in structs.items()]
-        return self._hand_over(data.joined_sql(columns))
+        return data.db.engine.hand_over(data.joined_sql(columns))
 
     def has_vertex(self, id: Any) -> bool:
         return self._data.find([id]) != [None]
@@ -96,15 +91,15 @@ class PropertyGraph:
         """
         if vertices is None and edges is None:
             return self
-        return self._derive("subgraph", vertices, edges, self._backend)
+        return self._derive(self._form.subgraph, vertices, edges, self._backend)
 
     def drop_isolated(self) -> Self:
         """Without the vertices that have no edge. A loop is an edge."""
-        return self._derive("drop_isolated")
+        return self._derive(self._form.drop_isolated)
 
     def reverse(self) -> Self:
         """With `src` and `dst` swapped on every edge."""
-        return self._derive("reverse")
+        return self._derive(self._form.reverse)
 
     def with_attributes(self, table: Any) -> Self:
         """With the columns of a Result, or of any table with ids, as vertex attributes.
@@ -120,7 +115,7 @@ class PropertyGraph:
         other = self._read_beside(None, table)
         replaced = set(map(fold, other.vertex_attributes))
         kept = [name for name in self._data.vertex_attributes if fold(name) not in replaced]
-        return self._derive("with_attributes", other, kept)
+        return self._derive(self._form.with_attributes, other, kept)
 
     def add_vertices(self, vertices: Any) -> Self:
         """With a table of further vertices. An id that the graph has is an InputError."""
@@ -140,7 +135,7 @@ class PropertyGraph:
 
     def _union(self, other: GraphData) -> Self:
         schemas = zip(self._form.schemas(self._data), self._form.schemas(other), strict=True)
-        return self._derive("union", other, *(_unified(*pair) for pair in schemas))
+        return self._derive(self._form.union, other, *(_unified(*pair) for pair in schemas))
 
     def _read_beside(
         self, edges: Any, vertices: Any, src: str | int | None = None, dst: str | int | None = None
@@ -159,7 +154,7 @@ class PropertyGraph:
             for (name, table), columns in zip(tables.items(), wanted, strict=True)
         ]
         other, _ = forms.load(Recipe(inputs[0], inputs[1], data.directed, dedupe=False), backend)
-        if data.vertex_count and not isinstance(other, TableGraph):
+        if data.vertex_count:
             other = self._form.with_common_ids(other, data.id_type)
         widens = other.id_type == pa.int64() and pa.types.is_signed_integer(data.id_type)
         if other.id_type != data.id_type and data.vertex_count and not widens:
@@ -170,33 +165,20 @@ class PropertyGraph:
         return other
 
     @property
-    def _form(self) -> ModuleType:
-        if isinstance(self._data, TableGraph):
-            from perron.graph.tables import derive as derive_tables
+    def _form(self) -> forms.Derivations:
+        return forms.derivations(self._data)
 
-            return derive_tables
-        from perron.graph.arrays import derive as derive_arrays
-
-        return derive_arrays
-
-    def _derive(self, operation: str, *arguments: Any) -> Self:
-        graph = copy(self)
-        with self._backend.meter.measure(operation) as reading:
-            graph._data = data = getattr(self._form, operation)(self._data, *arguments)
-        graph._phases = [*self._phases, reading.phase(operation.replace("_", " "))]
+    def _derive(self, operation: Callable[..., GraphData], *arguments: Any) -> Self:
+        graph, name = copy(self), operation.__name__
+        with self._backend.meter.measure(name) as reading:
+            graph._data = data = operation(self._data, *arguments)
+        graph._phases = [*self._phases, reading.phase(name.replace("_", " "))]
         graph._facts = copy(self._facts)
         graph._facts["vertices"], graph._facts["edges"] = data.vertex_count, data.edge_count
         return graph
 
     def _as_tables(self) -> TableGraph:
-        """For work that has no kernel: the native engine lends its graph to DuckDB."""
-        if isinstance(self._data, TableGraph):
-            return self._data
-        return lent(self._backend, self._data)
-
-    def _hand_over(self, sql: str) -> Any:
-        engine: Any = self._backend.sql
-        return (engine.hand_over if self._backend.settings.engine == "spark" else engine.fetch)(sql)
+        return forms.as_tables(self._data, self._backend)
 
 
 def _unified(ours: pa.Schema, theirs: pa.Schema) -> pa.Schema:

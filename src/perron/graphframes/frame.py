@@ -221,7 +221,9 @@ class GraphFrame:
         labels = result.to_spark()
         if not isinstance(self.vertices.schema["id"].dataType, IntegralType):
             vertices = self._graph._as_tables().vertex_table
-            numbers = self._graph._hand_over(f"SELECT id AS {name}, {NUMBER} FROM {vertices}")
+            numbers = self._graph._backend.sql.hand_over(
+                f"SELECT id AS {name}, {NUMBER} FROM {vertices}"
+            )
             labels = labels.join(numbers, name).select("id", sql.col(NUMBER).alias(name))
         return extended(self.vertices, labels.withColumn(name, sql.col(name).cast("long")))
 

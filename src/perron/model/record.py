@@ -99,6 +99,11 @@ class Cluster(TypedDict):
     cores: int | None
 
 
+class Topology(TypedDict):
+    bytes: int  # an estimate, with the kernel's own arrays
+    ran_on: str  # threads or executors
+
+
 class RunRecord(TypedDict):
     version: int
     perron: str
@@ -118,6 +123,7 @@ class RunRecord(TypedDict):
     cluster: Cluster | None
     partitioning: Partitioning | None
     plan: str | None  # Spark's physical plan of one iteration
+    topology: NotRequired[Topology]  # if DuckDB or Spark gave the edges to a kernel
 
 
 def as_data(value: Any) -> Any:

@@ -14,9 +14,11 @@ from perron.query.vertex_names import GraphNames, Triplets, selected
 from perron.run.loop import run
 from perron.run.result import Result
 from perron.run.rows import Order, Rows
-from perron.run.steps import Algorithm, Findings, Round, Rounds, State
+from perron.run.steps import Algorithm, Findings, Plan, Round, Rounds, State
 
 __all__ = ["Message", "aggregate_messages"]
+
+ALGORITHM = Algorithm("aggregate_messages", ("id",), Order("id", descending=False), is_score=False)
 
 
 def aggregate_messages(
@@ -40,12 +42,10 @@ def aggregate_messages(
     mail = Mail(names.engine, messages, names.triplet({}, {}), names.constants)
     return run(
         graph,
-        Algorithm(
-            "aggregate_messages",
+        Plan(
+            ALGORITHM,
             described({"messages": messages, "parameters": parameters}),
-            kernel=None,
             steps=partial(_steps, names, mail),
-            order=Order("id", descending=False),
             conclude=_conclude,
         ),
     )

@@ -14,9 +14,11 @@ from perron.io import writers
 from perron.io.backend import Backend
 from perron.model.errors import InputError
 from perron.model.record import TOP_ROWS, RunRecord, as_data
+from perron.run.loop import iterate
 from perron.run.records import job_record, new_record
 from perron.run.result import Result, check_top, match_field
 from perron.run.sorting import sort_terms
+from perron.run.steps import Plan, Round
 
 
 class Job:
@@ -53,6 +55,14 @@ class Job:
         with self.backend.meter.measure(name) as reading:
             yield
         self.record["phases"].append(reading.phase(name))
+
+    def iterate(self, plan: Plan) -> Round:
+        """Run a plan's SQL steps on the job's graph, and return their last round."""
+        assert self.graph and plan.steps
+        with self.phase("prepare"):
+            rounds = plan.steps(self.graph._as_tables(), self.db, None)
+            first = next(rounds)
+        return iterate(plan, rounds, first, self.record, self.backend.meter, self.db)
 
     def result(
         self,

@@ -3,13 +3,12 @@
 import weakref
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
-from functools import partial
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 from perron.engines.meter import Meter, Reading
 from perron.engines.sql import Scope, Table
-from perron.graph.base import GraphData
 from perron.graph.graph import Graph, data_of
+from perron.graph.tables import topology
 from perron.graph.tables.graph import TableGraph
 from perron.model import progress
 from perron.model.record import (
@@ -22,43 +21,42 @@ from perron.model.record import (
     as_data,
     unmeasured,
 )
+from perron.model.text import size
+from perron.run import bodies
+from perron.run.array_rows import ArrayRows, arrow_columns
 from perron.run.checkpoints import Checkpoints, remove_checkpoint
+from perron.run.last_use import free_the_rest, is_in_last_use
 from perron.run.records import new_record
 from perron.run.result import Result, labels_of
-from perron.run.rows import ArrayRows, Rows, TableRows
-from perron.run.steps import Algorithm, Round, Rounds, State
-
-if TYPE_CHECKING:
-    from perron.graph.arrays.graph import ArrayGraph
+from perron.run.rows import Rows
+from perron.run.steps import Algorithm, Answer, Plan, Round, Rounds
+from perron.run.table_rows import TableRows
 
 _PLANNED_ROUND = 2  # the first round may differ from those that follow
 
 
-def run(graph: Graph, algorithm: Algorithm) -> Result:
-    data, meter = data_of(graph), graph._backend.meter
-    if algorithm.kernel is None:
+def run(graph: Graph, plan: Plan) -> Result:
+    data: Any = data_of(graph)
+    if not bodies.runs_on_arrays(plan):
         data = graph._as_tables()
-    record = new_record(graph, algorithm.name, algorithm.parameters)
-    with ExitStack() as on_error:
+    algorithm, meter = plan.algorithm, graph._backend.meter
+    record = new_record(graph, algorithm.name, plan.parameters)
+    with ExitStack() as on_error, ExitStack() as running:
         db = on_error.enter_context(Scope(data.db.engine)) if isinstance(data, TableGraph) else None
         with meter.measure("prepare") as reading:
-            body_name, body = _body(data, algorithm, db)
-            checkpoints = Checkpoints(graph, record, body_name, db)
-            rounds = body(checkpoints.resume())
-            current = next(rounds)
+            body = bodies.on_tables(plan, data, db, running) if db else bodies.on_arrays(plan, data)
+            checkpoints = Checkpoints(graph, record, body.name, db)
+            state = checkpoints.resume()
+            free_the_rest(graph, body.views)
+            rounds = body.start(state)
+            first = next(rounds)
         record["phases"].append(reading.phase("prepare"))
-        lasting = [table for table in db or () if table not in _tables(current)]
-        current = checkpoints.with_last_round(current)
-
-        def after_round(done: Round) -> None:
-            if db:
-                db.keep_only([*lasting, *_tables(done)])
-            checkpoints.offer(done)
-
-        current = _iterate(algorithm, rounds, current, record, meter, after_round)
+        last = iterate(
+            plan, rounds, checkpoints.with_last_round(first), record, meter, db, checkpoints.offer
+        )
         with meter.measure("top") as reading:
-            rows = _rows(data, algorithm, current, db)
-            findings = algorithm.conclude(rows, current, len(record["iterations"]))
+            rows = _rows(data, algorithm, last.answer(), db)
+            findings = plan.conclude(rows, last, len(record["iterations"]))
             labels = {name: name for name in labels_of(graph, rows)}
             top = rows.read(algorithm.order, TOP_ROWS, labels).read_all()
             record["top"] = as_data(top.to_pylist())
@@ -66,39 +64,39 @@ def run(graph: Graph, algorithm: Algorithm) -> Result:
         record["phases"].append(reading.phase("top"))
         record["findings"], record["summary"] = findings.facts, findings.sentences
         record["error_bound"] = findings.error_bound
-        if isinstance(data, TableGraph):
+        if db:
             record["partitioning"] = data.placement.record()
-        if not graph._keeps_checkpoint:
+        if body.is_on_topology:
+            _note_topology(record, topology.size_of(data), body)
+        if not is_in_last_use(graph):
             remove_checkpoint(graph)
+        running.close()
         weakref.finalize(rows, on_error.pop_all().close).atexit = False
     return Result(graph, rows, algorithm.order, record)
 
 
-def _body(
-    data: GraphData, algorithm: Algorithm, db: Scope | None
-) -> tuple[str, Callable[[State | None], Rounds]]:
-    """The body that this engine runs, and its name."""
-    if not isinstance(data, TableGraph):
-        assert algorithm.kernel is not None
-        return "kernel", partial(algorithm.kernel, cast("ArrayGraph", data))
-    assert db is not None
-    if data.placement.begin(algorithm.block_steps is not None) and algorithm.block_steps:
-        return "blocks", partial(algorithm.block_steps, data, db)
-    return "steps", partial(algorithm.steps, data, db)
+def _note_topology(record: RunRecord, byte_count: int, body: bodies.Chosen) -> None:
+    place = body.workers.place if body.workers else "threads"
+    record["topology"] = {"bytes": byte_count, "ran_on": place}
+    where = "sent to each executor" if place == "executors" else "loaded into this process"
+    record["summary"].append(f"The edges alone (about {size(byte_count)}) were {where}.")
 
 
-def _iterate(
-    algorithm: Algorithm,
+def iterate(
+    plan: Plan,
     rounds: Rounds,
     current: Round,
     record: RunRecord,
     meter: Meter,
-    after_round: Callable[[Round], None],
+    db: Scope | None,
+    after_round: Callable[[Round], None] = lambda _: None,
 ) -> Round:
+    """Run a body that has prepared, and return its last round."""
+    lasting = [table for table in db or () if table not in _tables(current)]
     iterations = record["iterations"]
     readings: list[Reading] = []
     stop: Stop | None = current.stop
-    while stop is None and len(iterations) != algorithm.limit:
+    while stop is None and len(iterations) != plan.limit:
         index = len(iterations) + 1
         with_plan = record["plan"] is None or index <= _PLANNED_ROUND
         with meter.measure(f"iteration {index}", with_plan) as reading:
@@ -108,7 +106,7 @@ def _iterate(
             stop = "done"
             break
         current = following
-        algorithm.judge(current)
+        plan.judge(current)
         iterations.append(
             Iteration(
                 index=index,
@@ -120,10 +118,12 @@ def _iterate(
             )
         )
         record["plan"], stop = reading.plan or record["plan"], current.stop
+        if db:
+            db.keep_only([*lasting, *_tables(current)])
         after_round(current)
-        is_exact = algorithm.stop_at_limit == "iterations"
-        progress.advance(algorithm.name, index, algorithm.limit if is_exact else None)
-    current.stop = record["stop"] = stop or algorithm.stop_at_limit
+        total = plan.limit if plan.stop_at_limit == "iterations" else None
+        progress.advance(plan.algorithm.name, *current.progress or (index, total))
+    current.stop = record["stop"] = stop or plan.stop_at_limit
     record["phases"].append(_sum_of(readings))
     return current
 
@@ -143,11 +143,12 @@ def _sum_of(readings: list[Reading]) -> Phase:
     return Reading(seconds, cast(Metrics, metrics)).phase("iterate")
 
 
-def _rows(data: GraphData, algorithm: Algorithm, last: Round, db: Scope | None) -> Rows:
-    answer = last.answer()
+def _rows(data: Any, algorithm: Algorithm, answer: Answer, db: Scope | None) -> Rows:
     if not isinstance(answer, str):
-        return ArrayRows(cast("ArrayGraph", data), answer, algorithm.vertex_columns)
+        if db is None:
+            return ArrayRows(data, answer, algorithm)
+        answer = f"SELECT * FROM {data.placement.load(db, arrow_columns(answer))}"
     assert db is not None
     table = db.store(answer)
     db.keep_only([table])
-    return TableRows(cast(TableGraph, data), db, table, algorithm.vertex_columns)
+    return TableRows(data, db, table, algorithm)

@@ -16,8 +16,9 @@ from perron.model.errors import InputError
 from perron.model.files import StrPath, check_target
 from perron.model.record import RunRecord
 from perron.model.text import cell, counted, listed, quoted, table_lines
-from perron.run.rows import Order, Rows, TableRows
+from perron.run.rows import Order, Rows
 from perron.run.sorting import FieldPath, paths_by_name
+from perron.run.table_rows import TableRows
 
 _ROWS_SHOWN = 10
 
@@ -110,12 +111,12 @@ class Result:
             attribute = match_name(
                 given, self._graph._data.vertex_attributes, "--show", "vertex attribute"
             )
-            shown[free_name(attribute, ["id", *rows.columns, *shown])] = attribute
+            shown[free_name(attribute, [*rows.names, *shown])] = attribute
         if by:
             column, *fields = match_field(by, rows.stored_schema(shown))
             if column != order.by or tuple(fields) != order.fields:
-                descending = column not in ("id", *rows.vertex_columns)
-                order = Order(column, descending, fields=tuple(fields))
+                descending = column not in (rows.subject, *rows.vertex_columns)
+                order = Order(column, descending, fields=tuple(fields), then=order.then)
         selected = Result(self._graph, rows, order, self.record)
         selected._selection = replace(selected._selection, limit=limit, show=shown)
         selected._labels = [name for name in self._labels if name not in shown.values()]
@@ -130,10 +131,11 @@ class Result:
 
     def _read_for_text(self, as_json: bool = False) -> pa.RecordBatchReader:
         long_ids = as_json and has_long_integer_ids(self._graph)
-        return writers.with_text(self._read(), ("id", *self._rows.vertex_columns) * long_ids)
+        id_columns = (self._rows.subject, *self._rows.vertex_columns)
+        return writers.with_text(self._read(), id_columns * long_ids)
 
     def _column_names(self) -> list[str]:
-        return ["id", *self._rows.columns, *self._labels]
+        return [*self._rows.names, *self._labels]
 
     def _first_rows(self) -> tuple[list[str], list[dict[str, Any]], str]:
         rows = self.record["top"][:_ROWS_SHOWN]

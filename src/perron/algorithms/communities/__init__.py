@@ -5,8 +5,6 @@ these conditions the labels end up fixed, or alternating between two states, and
 cycle (Poljak and Sura, 1983). So comparing with the last two rounds tells when to stop.
 """
 
-from typing import TYPE_CHECKING
-
 from perron.algorithms.communities import sql
 from perron.algorithms.unweighted import warn_if_weighted
 from perron.graph.graph import Graph
@@ -16,13 +14,22 @@ from perron.model.text import counted
 from perron.run.loop import run
 from perron.run.result import Result
 from perron.run.rows import Order, Rows
-from perron.run.steps import Algorithm, Findings, Round, Rounds, State
-
-if TYPE_CHECKING:
-    from perron.graph.arrays.graph import ArrayGraph
+from perron.run.steps import (
+    Algorithm,
+    Deferred,
+    Findings,
+    Plan,
+    Round,
+)
+from perron.run.steps import Rounds as Rounds
+from perron.run.steps import State as State
 
 MOST_ITERATIONS = 100  # by default: along a path, labels can move for a round a vertex
 _SIZES_SHOWN = 5
+
+ALGORITHM = Algorithm(
+    "communities", ("id", "label"), Order("label", by_group_size=True), vertex_columns=("label",)
+)
 
 
 def communities(graph: Graph, *, iterations: int | None = None) -> Result:
@@ -55,13 +62,11 @@ def communities(graph: Graph, *, iterations: int | None = None) -> Result:
     is_exact = iterations is not None
     return run(
         graph,
-        Algorithm(
-            "communities",
+        Plan(
+            ALGORITHM,
             {"iterations": iterations},
-            kernel=_kernel,
+            kernel=Deferred(f"{__name__}.kernel"),
             steps=sql.steps,
-            order=Order("label", by_group_size=True),
-            vertex_columns=("label",),
             limit=iterations if is_exact else MOST_ITERATIONS,
             stop_at_limit="iterations" if is_exact else "max_iterations",
             judge=(lambda _: None) if is_exact else _stop_when_settled,
@@ -72,12 +77,6 @@ def communities(graph: Graph, *, iterations: int | None = None) -> Result:
 
 def check_parameters(iterations: int | None) -> None:
     check_count("--iterations", iterations, 0)
-
-
-def _kernel(graph: "ArrayGraph", state: State | None) -> Rounds:
-    from perron.algorithms.communities.kernel import steps
-
-    return steps(graph, state)
 
 
 def _stop_when_settled(done: Round) -> None:

@@ -1,23 +1,34 @@
 """Weakly and strongly connected components, each labelled by its smallest id."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from perron.algorithms.components import strong_sql, weak_sql
-from perron.engines.sql import Scope
+from perron.engines.sql import Scope as Scope
 from perron.graph.graph import Graph, data_of
-from perron.graph.tables.graph import TableGraph
+from perron.graph.tables.graph import TableGraph as TableGraph
 from perron.model.text import counted
 from perron.run.loop import run
 from perron.run.result import Result
 from perron.run.rows import Order, Rows
-from perron.run.steps import Algorithm, Findings, Round, Rounds, State
-
-if TYPE_CHECKING:
-    from perron.graph.arrays.graph import ArrayGraph
+from perron.run.steps import (
+    Algorithm,
+    Deferred,
+    Findings,
+    Plan,
+    Round,
+)
+from perron.run.steps import Rounds as Rounds
+from perron.run.steps import State as State
 
 _LARGEST_RECORDED = 10
 _LARGEST_TOLD = 4
+
+ALGORITHM = Algorithm(
+    "components",
+    ("id", "component"),
+    Order("component", by_group_size=True),
+    vertex_columns=("component",),
+)
 
 
 def components(graph: Graph, *, strong: bool = False) -> Result:
@@ -44,14 +55,12 @@ def components(graph: Graph, *, strong: bool = False) -> Result:
     kind = ("strongly " if strong else "weakly ") * directed + "connected component"
     return run(
         graph,
-        Algorithm(
-            "components",
+        Plan(
+            ALGORITHM,
             {"strong": bool(strong)},
-            kernel=_strong_kernel if follow_directions else _weak_kernel,
+            kernel=Deferred(f"{__name__}.{'strong' if follow_directions else 'weak'}_kernel"),
             steps=strong_sql.steps if follow_directions else weak_sql.steps,
-            block_steps=None if follow_directions else _weak_blocks,
-            order=Order("component", by_group_size=True),
-            vertex_columns=("component",),
+            block_steps=None if follow_directions else Deferred(f"{__name__}.weak_blocks"),
             conclude=partial(_conclude, kind),
         ),
     )
@@ -73,21 +82,3 @@ def _conclude(kind: str, rows: Rows, last: Round, rounds: int) -> Findings:
     following = ", ".join(f"{size:,}" for size in others)
     sizes = f"The largest has {held} ({share:g}%); the next {following}."
     return Findings(facts, [f"{counted(number, kind)}. {sizes}"])
-
-
-def _weak_kernel(graph: "ArrayGraph", state: State | None) -> Rounds:
-    from perron.algorithms.components.weak_kernel import steps
-
-    return steps(graph)
-
-
-def _weak_blocks(graph: TableGraph, db: Scope, state: State | None) -> Rounds:
-    from perron.algorithms.components.weak_blocks import steps
-
-    return steps(graph, db, state)
-
-
-def _strong_kernel(graph: "ArrayGraph", state: State | None) -> Rounds:
-    from perron.algorithms.components.strong_kernel import steps
-
-    return steps(graph)

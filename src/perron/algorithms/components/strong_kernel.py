@@ -15,19 +15,20 @@ from typing import Any
 
 import numpy as np
 
-from perron.algorithms.distances.hops import breadth_first
 from perron.engines.native.compiler import helper, kernel
-from perron.graph.arrays.csr import outgoing
+from perron.graph.arrays.csr import Csr, outgoing
 from perron.graph.arrays.graph import ArrayGraph
 from perron.model.arrays import Array
-from perron.run.steps import Round, Rounds
+from perron.primitives.breadth_first import BreadthFirst
+from perron.run.steps import Round, Rounds, State, reads
 
 U = np.uint32
 _CLOSED = 1 << 31
 _MOST_SWEEPS = 12
 
 
-def steps(graph: ArrayGraph) -> Rounds:
+@reads(outgoing)
+def steps(graph: ArrayGraph, state: State | None) -> Rounds:
     arcs = graph.view(outgoing)
     yield Round(lambda: {"component": np.arange(graph.vertex_count)})
     labels = _labels(arcs.offsets, arcs.neighbours)
@@ -58,7 +59,7 @@ def _hub_component(offsets: Array, neighbours: Array) -> Array:
     leads_to_hub[hub] = True
     if all(_sweep(offsets, neighbours, leads_to_hub) for _ in range(_MOST_SWEEPS)):
         return neighbours[:0]
-    reached, _ = breadth_first(offsets, neighbours, offsets[:0], neighbours[:0], hub)
+    reached, _ = BreadthFirst(Csr(offsets, neighbours, None))(hub)
     members: Array = reached[leads_to_hub[reached]]
     return members
 

@@ -12,11 +12,11 @@ import pyarrow as pa
 
 from perron.algorithms.components import weak_sql
 from perron.algorithms.components.weak_kernel import unite
-from perron.engines.spark.shipping import spread
 from perron.engines.sql import Scope
 from perron.graph.spark import blocks
 from perron.graph.spark.placement import placement_of
 from perron.graph.tables.graph import TableGraph
+from perron.model.arrays import Array
 from perron.model.text import size
 from perron.run.steps import Round, Rounds, State
 
@@ -30,9 +30,8 @@ def steps(graph: TableGraph, db: Scope, state: State | None) -> Rounds:
     vertices = np.arange(graph.vertex_count, dtype=np.int32)
     roots = vertices.copy()
 
-    def answer() -> str:
-        rows = pa.table({"v": vertices.astype(np.int64), "component": roots.astype(np.int64)})
-        return f"SELECT * FROM {db.own(spread(engine, rows))}"
+    def answer() -> dict[str, Array]:
+        return {"component": roots}
 
     yield Round(answer)
     schema = "parents binary, edges long, touched long"

@@ -14,14 +14,14 @@ from perron.engines.native.compiler import kernel
 from perron.engines.native.intrinsics import prefetch
 from perron.graph.arrays.graph import ArrayGraph
 from perron.model.arrays import Array
-from perron.run.steps import Round, Rounds
+from perron.run.steps import Round, Rounds, State
 
 U = np.uint32
 _AHEAD = 32
 _EDGES_PER_VERTEX = 4  # in a slice; with fewer, a forest costs more to merge than it saves
 
 
-def steps(graph: ArrayGraph) -> Rounds:
+def steps(graph: ArrayGraph, state: State | None) -> Rounds:
     src, dst, _ = graph.edges
     vertices = np.arange(graph.vertex_count, dtype=np.int32)
     yield Round(lambda: {"component": vertices})

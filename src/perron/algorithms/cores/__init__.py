@@ -1,7 +1,5 @@
 """Core numbers. The k-core is what remains after removing vertices with under k neighbours."""
 
-from typing import TYPE_CHECKING
-
 from perron.algorithms.cores import sql
 from perron.algorithms.unweighted import warn_if_weighted
 from perron.graph.graph import Graph
@@ -9,10 +7,17 @@ from perron.model.text import counted
 from perron.run.loop import run
 from perron.run.result import Result
 from perron.run.rows import Order, Rows
-from perron.run.steps import Algorithm, Findings, Round, Rounds, State
+from perron.run.steps import (
+    Algorithm,
+    Deferred,
+    Findings,
+    Plan,
+    Round,
+)
+from perron.run.steps import Rounds as Rounds
+from perron.run.steps import State as State
 
-if TYPE_CHECKING:
-    from perron.graph.arrays.graph import ArrayGraph
+ALGORITHM = Algorithm("cores", ("id", "core"), Order("core"))
 
 
 def cores(graph: Graph) -> Result:
@@ -30,13 +35,16 @@ def cores(graph: Graph) -> Result:
     S. Seidman, Network Structure and Minimum Degree, 1983.
     """
     warn_if_weighted(graph, "cores")
-    return run(graph, Algorithm("cores", {}, _kernel, sql.steps, Order("core"), conclude=_conclude))
-
-
-def _kernel(graph: "ArrayGraph", state: State | None) -> Rounds:
-    from perron.algorithms.cores.kernel import steps
-
-    return steps(graph)
+    return run(
+        graph,
+        Plan(
+            ALGORITHM,
+            {},
+            kernel=Deferred(f"{__name__}.kernel"),
+            steps=sql.steps,
+            conclude=_conclude,
+        ),
+    )
 
 
 def _conclude(rows: Rows, last: Round, iterations: int) -> Findings:

@@ -11,14 +11,15 @@ from perron.engines.native.threads import Threads
 from perron.graph.arrays.csr import one_way, simple
 from perron.graph.arrays.graph import Arcs, ArrayGraph
 from perron.model.arrays import Array
-from perron.run.steps import Round, Rounds
+from perron.run.steps import Round, Rounds, State, reads
 
 U = np.uint32
 L = np.uint64
 _AHEAD = 4  # vertices
 
 
-def steps(graph: ArrayGraph) -> Rounds:
+@reads(simple)
+def steps(graph: ArrayGraph, state: State | None) -> Rounds:
     offsets, neighbours, _ = graph.view(simple)
     core = np.diff(offsets).astype(np.int32)
     yield Round(lambda: {"core": core})

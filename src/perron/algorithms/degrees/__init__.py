@@ -8,10 +8,13 @@ from perron.graph.tables.graph import TableGraph
 from perron.run.loop import run
 from perron.run.result import Result
 from perron.run.rows import Order
-from perron.run.steps import Algorithm, Round, Rounds, State
+from perron.run.steps import Algorithm, Plan, Round, Rounds, State
+from perron.run.steps import Deferred as Deferred
 
 if TYPE_CHECKING:
     from perron.graph.arrays.graph import ArrayGraph
+
+ALGORITHM = Algorithm("degrees", ("id", "in_degree", "out_degree", "degree"), Order("degree"))
 
 
 def degrees(graph: Graph) -> Result:
@@ -23,7 +26,7 @@ def degrees(graph: Graph) -> Result:
     >>> degrees(Graph({"src": [1, 2], "dst": [2, 3]})).top(1).to_pylist()
     [{'id': 2, 'in_degree': 1, 'out_degree': 1, 'degree': 2}]
     """
-    return run(graph, Algorithm("degrees", {}, _kernel, _steps, Order("degree")))
+    return run(graph, Plan(ALGORITHM, {}, kernel=_kernel, steps=_steps))
 
 
 def _kernel(graph: "ArrayGraph", state: State | None) -> Rounds:

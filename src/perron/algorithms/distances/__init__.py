@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from perron.algorithms.distances import sql
 from perron.graph.base import id_list
@@ -13,13 +13,26 @@ from perron.model.text import cell, counted, quoted
 from perron.run.loop import run
 from perron.run.result import Result
 from perron.run.rows import Order, Rows
-from perron.run.steps import Algorithm, Findings, Round, Rounds, State
-
-if TYPE_CHECKING:
-    from perron.graph.arrays.graph import ArrayGraph
+from perron.run.steps import (
+    Algorithm,
+    Deferred,
+    Findings,
+    Plan,
+    Round,
+)
+from perron.run.steps import Rounds as Rounds
+from perron.run.steps import State as State
 
 _LANDMARKS_RECORDED = 100
 _LANDMARKS_TOLD = 5
+
+ALGORITHM = Algorithm(
+    "distances",
+    ("id", "landmark", "distance"),
+    Order("distance", descending=False),
+    vertex_columns=("landmark",),
+    is_score=False,
+)
 
 
 def distances(
@@ -54,13 +67,11 @@ def distances(
     backwards = way == "to" and data.directed
     return run(
         graph,
-        Algorithm(
-            "distances",
+        Plan(
+            ALGORITHM,
             {way: data.ids_of(landmarks), "weight": data.weight},
-            kernel=partial(_kernel, landmarks, backwards),
+            kernel=Deferred(f"{__name__}.kernel", landmarks, backwards),
             steps=partial(sql.steps, landmarks, backwards),
-            order=Order("distance", descending=False),
-            vertex_columns=("landmark",),
             conclude=partial(_conclude, way, data.vertex_count),
         ),
     )
@@ -106,11 +117,3 @@ def _conclude(way: str, vertices: int, rows: Rows, last: Round, rounds: int) -> 
     )
     counts = [{"landmark": landmark, "vertices": size} for landmark, size in reached]
     return Findings({"reached": counts, "farthest": farthest}, sentences)
-
-
-def _kernel(
-    landmarks: list[int], backwards: bool, graph: "ArrayGraph", state: State | None
-) -> Rounds:
-    from perron.algorithms.distances.kernel import steps
-
-    return steps(landmarks, backwards, graph, state)

@@ -5,11 +5,12 @@ from functools import partial
 
 import numpy as np
 
-from perron.algorithms.distances.costs import cheapest_first
-from perron.algorithms.distances.hops import breadth_first
+from perron.engines.native.scratch import Scratch
 from perron.graph.arrays.csr import incoming, outgoing
 from perron.graph.arrays.graph import ArrayGraph
 from perron.model.arrays import Array
+from perron.primitives.breadth_first import BreadthFirst
+from perron.primitives.dijkstra import Dijkstra
 from perron.run.steps import Round, Rounds, State
 
 # Sorting the arcs by their other end costs as much as looking back saves in this many searches.
@@ -17,7 +18,8 @@ _LANDMARKS_TO_LOOK_BACK = 8
 
 
 def steps(landmarks: list[int], backwards: bool, graph: ArrayGraph, state: State | None) -> Rounds:
-    search = _search(graph, backwards, len(landmarks))
+    searcher = _searcher(graph, backwards, len(landmarks))
+    searches = Scratch(searcher, graph.threads, graph.vertex_count, graph.edge_count)
     found = dict(state or {})
 
     def answer() -> dict[str, Array]:
@@ -30,19 +32,17 @@ def steps(landmarks: list[int], backwards: bool, graph: ArrayGraph, state: State
 
     yield Round(answer, found)
     left = [landmark for landmark in landmarks if f"v{landmark}" not in found]
-    for landmark, reached in zip(left, graph.threads.stream(search, left), strict=True):
+    results = searches.stream(lambda landmark, search: search(landmark), left)
+    for landmark, reached in zip(left, results, strict=True):
         found[f"v{landmark}"], found[f"distance{landmark}"] = reached
         yield Round(answer, found, len(reached[0]), stop="done" if landmark == left[-1] else None)
 
 
-def _search(
+def _searcher(
     graph: ArrayGraph, backwards: bool, searches: int
-) -> Callable[[int], tuple[Array, Array]]:
-    """From a landmark to the vertices that it reaches, and their distances."""
+) -> Callable[[], BreadthFirst | Dijkstra]:
     ahead, behind = (incoming, outgoing) if backwards else (outgoing, incoming)
-    offsets, neighbours, weights = graph.view(ahead)
-    if weights is not None:
-        return partial(cheapest_first, offsets, neighbours, weights)
-    if graph.directed and searches < _LANDMARKS_TO_LOOK_BACK:
-        return partial(breadth_first, offsets, neighbours, offsets[:0], neighbours[:0])
-    return partial(breadth_first, offsets, neighbours, *graph.view(behind)[:2])
+    if graph.weight:
+        return partial(Dijkstra, graph.view(ahead))
+    looks_back = not graph.directed or searches >= _LANDMARKS_TO_LOOK_BACK
+    return partial(BreadthFirst, graph.view(ahead), graph.view(behind) if looks_back else None)

@@ -13,10 +13,23 @@ from perron.model.text import counted
 from perron.run.loop import run
 from perron.run.result import Result
 from perron.run.rows import Order, Rows
-from perron.run.steps import Algorithm, Answer, Findings, Round, Rounds, State
+from perron.run.steps import (
+    Algorithm,
+    Answer,
+    Findings,
+    Plan,
+    Round,
+    Rounds,
+    State,
+)
+from perron.run.steps import Deferred as Deferred
 
 if TYPE_CHECKING:
     from perron.graph.arrays.graph import ArrayGraph
+
+ALGORITHM = Algorithm(
+    "info", ("id", "in_degree", "out_degree", "degree"), Order("degree"), is_score=False
+)
 
 
 def info(graph: Graph) -> Result:
@@ -44,7 +57,7 @@ def info(graph: Graph) -> Result:
         ]
         return Findings(counts | {"mean_degree": mean, "skew": skew} | found, sentences)
 
-    return run(graph, Algorithm("info", {}, _kernel, _steps, Order("degree"), conclude=conclude))
+    return run(graph, Plan(ALGORITHM, {}, kernel=_kernel, steps=_steps, conclude=conclude))
 
 
 def _done(answer: Callable[[], Answer], **counts: Any) -> Round:

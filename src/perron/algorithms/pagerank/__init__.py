@@ -2,25 +2,26 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from perron.algorithms.pagerank import sql
 from perron.algorithms.pagerank.bound import ErrorBound
 from perron.algorithms.pagerank.parameters import Parameters
 from perron.algorithms.pagerank.parameters import check_parameters as check_parameters
 from perron.algorithms.pagerank.walk import Convention, Walk
-from perron.engines.sql import Scope
+from perron.engines.sql import Scope as Scope
 from perron.graph.base import id_list
 from perron.graph.graph import Graph, data_of
-from perron.graph.tables.graph import TableGraph
+from perron.graph.tables.graph import TableGraph as TableGraph
 from perron.model.errors import InputError
 from perron.run.loop import run
 from perron.run.result import Result
 from perron.run.rows import Order
-from perron.run.steps import Algorithm, Rounds, State
+from perron.run.steps import Algorithm, Deferred, Plan
+from perron.run.steps import Rounds as Rounds
+from perron.run.steps import State as State
 
-if TYPE_CHECKING:
-    from perron.graph.arrays.graph import ArrayGraph
+ALGORITHM = Algorithm("pagerank", ("id", "pagerank"), Order("pagerank"))
 
 
 def pagerank(
@@ -69,28 +70,15 @@ def pagerank(
     bound = ErrorBound(walk, parameters.tolerance)
     return run(
         graph,
-        Algorithm(
-            "pagerank",
+        Plan(
+            ALGORITHM,
             parameters._asdict() | {"personalize": chosen and data.ids_of(chosen)},
-            kernel=partial(_kernel, walk, iterations is None),
+            kernel=Deferred(f"{__name__}.kernel", walk, iterations is None),
             steps=partial(sql.steps, walk),
-            block_steps=partial(_block_steps, walk),
-            order=Order("pagerank"),
+            block_steps=Deferred(f"{__name__}.blocks", walk),
             limit=parameters.limit,
             stop_at_limit=parameters.stop_at_limit,
             judge=bound.judge,
             conclude=bound.conclude,
         ),
     )
-
-
-def _kernel(walk: Walk, to_tolerance: bool, graph: "ArrayGraph", state: State | None) -> Rounds:
-    from perron.algorithms.pagerank.kernel import steps
-
-    return steps(walk, to_tolerance, graph, state)
-
-
-def _block_steps(walk: Walk, graph: TableGraph, db: Scope, state: State | None) -> Rounds:
-    from perron.algorithms.pagerank.blocks import steps
-
-    return steps(walk, graph, db, state)

@@ -5,32 +5,25 @@ partition sends back its sums. Nothing is shuffled. Otherwise see `exchange`.
 """
 
 import math
-from collections.abc import Iterator
-from functools import partial
-from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
 from perron.algorithms.pagerank import exchange, sql
 from perron.algorithms.pagerank.kernel import chosen_mask, shape_of, update
 from perron.algorithms.pagerank.walk import Shape, Sums, Walk
 from perron.engines.dialect import double
 from perron.engines.spark.engine import SparkEngine
-from perron.engines.spark.shipping import spread
 from perron.engines.sql import Scope, Table
 from perron.graph.spark.blocks import (
     Blocks,
-    add_block,
-    array_in,
     build_blocks,
-    cell_of,
     fits_driver,
 )
 from perron.graph.spark.placement import placement_of
 from perron.graph.tables.graph import TableGraph
 from perron.model.arrays import Array, to_numpy
 from perron.model.text import size
+from perron.primitives.blocks import product
 from perron.run.steps import Rounds, State
 
 SEGMENT_VERTICES = 1 << 25
@@ -66,7 +59,7 @@ def steps(walk: Walk, graph: TableGraph, db: Scope, state: State | None) -> Roun
             return
         divisors = np.zeros(walk.vertices, np.int64)
         divisors[to_numpy(engine.fetch(f"SELECT v FROM {first} WHERE outflow > 0")["v"])] = 1
-    yield from _broadcast(walk, shape, blocks, divisors, engine, db, state)
+    yield from _broadcast(walk, shape, blocks, divisors, engine, state)
 
 
 def _transitions(graph: TableGraph, db: Scope, first: Table) -> Table:
@@ -83,33 +76,18 @@ def _broadcast(
     blocks: Blocks,
     divisors: Array,
     engine: SparkEngine,
-    db: Scope,
     state: State | None,
 ) -> Rounds:
     divisors, chosen = np.array(divisors, np.int64), chosen_mask(walk, 0, walk.vertices)
     ranks, shares = state["ranks"] if state else chosen * walk.start, np.empty(walk.vertices)
-    pieces = engine.frame(blocks.table).select("starts", "arcs", "weights")
 
-    def answer(scale: float) -> str:
-        rows = pa.table({"v": np.arange(walk.vertices), "pagerank": ranks * scale})
-        return f"SELECT * FROM {db.own(spread(engine, rows))}"
+    def answer(scale: float) -> dict[str, Array]:
+        return {"pagerank": ranks * scale}
 
     sums = Sums(*update(ranks, 1.0, 0.0, chosen, divisors, ranks, shares))
     while True:
         yield walk.round(sums, shape, {"ranks": ranks}, answer)
-        with engine.broadcast(shares) as sent:
-            products = pieces.mapInArrow(partial(_multiply, sent), "sums binary")
-            engine.note_plan(products)
-            parts = engine.collect(products)["sums"]
-        incoming = sum(map(array_in, parts), np.zeros(walk.vertices))
+        incoming = product(engine, blocks, shares)
         sums = Sums(
             *update(incoming, walk.damping, walk.jump(sums.sunk), chosen, divisors, ranks, shares)
         )
-
-
-def _multiply(shares: Any, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    sums = np.zeros(len(shares.value))
-    for batch in batches:
-        for row in range(len(batch)):
-            add_block(batch, row, shares.value, sums)
-    yield pa.record_batch({"sums": cell_of(sums)})

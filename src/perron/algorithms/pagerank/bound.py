@@ -12,15 +12,14 @@ allowance on `change` for its own rounding is wide enough for that too.
 
 import math
 from dataclasses import dataclass
-from itertools import pairwise, takewhile
 
 from perron.algorithms.pagerank.walk import Walk
 from perron.model.errors import warn
 from perron.model.text import counted
-from perron.run.rows import Order, Rows
+from perron.run.proof import prove, rounded_up
+from perron.run.rows import Rows
 from perron.run.steps import Findings, Round
 
-PLACES_CHECKED = 1000
 MOST_ITERATIONS = 10_000  # by default
 _EPSILON = 2.0**-52
 _OTHER_ROUNDINGS = 8  # the products and quotients around each sum
@@ -62,8 +61,7 @@ class ErrorBound:
         unmoved = 2 / (1 - walk.damping) if walk.convention == "classic" else 2.0
         share = last.details.get("error_bound", unmoved)
         total = last.details["total"] * walk.scale(last.details["total"])
-        top = rows.read(Order("pagerank"), PLACES_CHECKED + 1).read_all()["pagerank"].to_pylist()
-        proven = proven_places(top, share * total)
+        proven, places = prove(rows, "pagerank", share * total, "ranks")
 
         steps = counted(iterations, "iteration")
         opening = f"converged in {steps}" if last.stop == "converged" else f"ran {steps}"
@@ -74,31 +72,8 @@ class ErrorBound:
                 "Rounding allows no less: raise --tolerance" if stuck else "Raise --max-iterations"
             )
             warn(
-                f"PageRank {opening}: its error bound is {_rounded_up(share)}, above the "
+                f"PageRank {opening}: its error bound is {rounded_up(share)}, above the "
                 f"tolerance of {self.tolerance:g}. {remedy}."
             )
-        sentence = f"PageRank {opening}; the error bound is {_rounded_up(share)} of the total rank."
-        return Findings({"proven_places": proven}, [sentence, _places(proven, top)], share)
-
-
-def proven_places(top: list[float], error: float) -> int:
-    """Two ranks further apart than the whole L1 error cannot change places."""
-    clear = sum(1 for _ in takewhile(lambda pair: pair[0] - pair[1] > error, pairwise(top)))
-    return min(len(top) if clear == len(top) - 1 else clear, PLACES_CHECKED)
-
-
-def _places(proven: int, top: list[float]) -> str:
-    if not top:
-        return "The graph has no vertices."
-    if proven == len(top):
-        return "That proves every place."
-    if proven == PLACES_CHECKED:
-        return f"That proves at least the top {proven:,} places."
-    how = "are equal" if top[proven] == top[proven + 1] else "are closer than the bound"
-    places = f"the top {counted(proven, 'place')}" if proven else "no place"
-    return f"That proves {places}: the ranks of places {proven + 1} and {proven + 2} {how}."
-
-
-def _rounded_up(bound: float) -> str:
-    unit = 10.0 ** (math.floor(math.log10(bound)) - 1) if bound else 1.0
-    return f"{math.ceil(bound / unit) * unit:.2g}"
+        sentence = f"PageRank {opening}; the error bound is {rounded_up(share)} of the total rank."
+        return Findings({"proven_places": proven}, [sentence, places], share)

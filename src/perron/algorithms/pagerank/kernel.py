@@ -15,17 +15,38 @@ from perron.algorithms.pagerank.walk import Shape, Sums, Walk, weights_too_large
 from perron.algorithms.pagerank.walk import added as added
 from perron.engines.native.compiler import kernel
 from perron.engines.native.memory import taken
-from perron.engines.native.scratch import Scratch
 from perron.engines.native.threads import Done
-from perron.graph.arrays.graph import ArrayGraph, Degrees
+from perron.graph.arrays.graph import ArrayGraph
 from perron.graph.arrays.tiles import Tiles, build_tiles
 from perron.model.arrays import Array
-from perron.run.steps import Rounds, State
+from perron.primitives.sweep import Sweep
+from perron.run.steps import Rounds, State, reads
 
 # Extrapolation pays on a graph of this size, once a step leaves this share of the last change.
 _FEWEST_EDGES, _SLOW = 1 << 18, 0.6
 
 
+def outflows(graph: ArrayGraph) -> Array:
+    """Each vertex's total weight out; empty if there are no weights."""
+    if not graph.weight:
+        return np.empty(0)
+    totals = np.bincount(graph.arcs.src, graph.arcs.weights, graph.vertex_count)
+    if not np.isfinite(totals).all():
+        raise weights_too_large()
+    return totals
+
+
+def transitions(graph: ArrayGraph) -> Tiles:
+    src, dst, weights = graph.arcs
+    if weights is not None:
+        # Scaling the weights, and not the ranks, is safe for weights of any magnitude.
+        totals = graph.view(outflows)
+        scaled = taken(np.where(totals > 0, totals, 1.0), src)
+        weights = np.divide(weights, scaled, out=scaled)
+    return build_tiles(src, dst, weights, graph.vertex_count, graph.threads)
+
+
+@reads(transitions, outflows)
 def steps(walk: Walk, to_tolerance: bool, graph: ArrayGraph, state: State | None) -> Rounds:
     sweeps = Sweeps(walk, graph)
     shape = shape_of(*graph.degrees[:2], sweeps.divisors, bool(graph.weight))
@@ -57,12 +78,11 @@ class Sweeps:
 
     def __init__(self, walk: Walk, graph: ArrayGraph) -> None:
         self.walk, self.threads = walk, graph.threads
-        self.tiles, self.divisors = graph.view(transitions)
+        self._sweep = Sweep(graph.view(transitions), self.threads)
+        self.divisors = divisors_of(graph)
         self.chosen = chosen_mask(walk, 0, walk.vertices)
         self.shares, self.spare = np.empty(walk.vertices), np.empty(walk.vertices)
-        width = 1 << self.tiles.bits
-        self.blocks = [slice(at, at + width) for at in range(0, walk.vertices, width)]
-        self._scratch = Scratch(lambda: np.empty(width), self.threads, width, len(self.tiles.arcs))
+        self.blocks = self._sweep.blocks
 
     def begin(self, ranks: Array) -> Sums:
         def share(block: slice) -> Sums:
@@ -83,35 +103,12 @@ class Sweeps:
     def over_arcs(self, work: Callable[[slice, Array], Done]) -> list[Done]:
         """Give `work` each block, with the sums of the shares that its arcs bring."""
 
-        def task(block: slice, incoming: Array) -> Done:
-            incoming.fill(0)
-            self.tiles.add_column(block.start >> self.tiles.bits, self.shares, incoming)
-            return work(block, incoming)
-
-        return self._scratch.map(task, self.blocks)
+        return self._sweep(self.shares, work)
 
 
-def transitions(graph: ArrayGraph) -> tuple[Tiles, Array]:
-    """The tiles, and what to divide each rank by to get its share: 0 for a sink."""
-    tiles, has_weight = _tiles(graph)
-    graph.release_edges()
-    incoming, outgoing = tiles.degrees(graph.vertex_count, graph.threads)
-    graph.degrees = Degrees(incoming, outgoing, incoming + outgoing if graph.directed else outgoing)
-    return tiles, outgoing if has_weight is None else has_weight.astype(np.int32)
-
-
-def _tiles(graph: ArrayGraph) -> tuple[Tiles, Array | None]:
-    """The tiles, and in a weighted graph which vertices have an out-edge of positive weight."""
-    (src, dst, weights), size, has_weight = graph.arcs, graph.vertex_count, None
-    if weights is not None:
-        # Scaling the weights, and not the ranks, is safe for weights of any magnitude.
-        totals = np.bincount(src, weights, size)
-        if not np.isfinite(totals).all():
-            raise weights_too_large()
-        has_weight = totals > 0
-        scaled = taken(np.where(has_weight, totals, 1.0), src)
-        weights = np.divide(weights, scaled, out=scaled)
-    return build_tiles(src, dst, weights, (size, size), graph.threads), has_weight
+def divisors_of(graph: ArrayGraph) -> Array:
+    """What to divide each rank by to get its share: 0 for a sink."""
+    return (graph.view(outflows) > 0).astype(np.int32) if graph.weight else graph.degrees.outgoing
 
 
 def shape_of(incoming: Array, outgoing: Array, divisors: Array, weighted: bool) -> Shape:

@@ -17,12 +17,21 @@ from perron.model.text import counted, size
 from perron.run.loop import run
 from perron.run.result import Result
 from perron.run.rows import Order
-from perron.run.steps import Algorithm, Rounds, State
+from perron.run.steps import Algorithm, Plan, Rounds, State
+from perron.run.steps import Deferred as Deferred
 
 if TYPE_CHECKING:
     from perron.graph.arrays.graph import ArrayGraph
 
 _BYTES_PER_RANK = 64  # three floats while iterating; more to put the rows in order
+
+ALGORITHM = Algorithm(
+    "personalized_pagerank",
+    ("id", "source", "pagerank"),
+    Order("pagerank"),
+    vertex_columns=("source",),
+    is_score=False,
+)
 
 
 def personalized_pagerank(
@@ -62,13 +71,11 @@ def personalized_pagerank(
     walks = Walks(chosen, ErrorBound(walk, parameters.tolerance))
     return run(
         graph,
-        Algorithm(
-            "personalized_pagerank",
+        Plan(
+            ALGORITHM,
             {"sources": data.ids_of(chosen)} | parameters._asdict(),
             kernel=partial(_kernel, walks, graph._backend.memory_limit),
             steps=partial(sql.steps, walks),
-            order=Order("pagerank"),
-            vertex_columns=("source",),
             limit=parameters.limit,
             stop_at_limit=parameters.stop_at_limit,
             judge=walks.judge,

@@ -5,21 +5,27 @@ leaving it, however large a hub is, and each triangle is found once, from its lo
 """
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from perron.algorithms.triangles import sql
 from perron.algorithms.unweighted import warn_if_weighted
-from perron.engines.sql import Scope
+from perron.engines.sql import Scope as Scope
 from perron.graph.graph import Graph, data_of
-from perron.graph.tables.graph import TableGraph
+from perron.graph.tables.graph import TableGraph as TableGraph
 from perron.model.text import counted
 from perron.run.loop import run
 from perron.run.result import Result
 from perron.run.rows import Order, Rows
-from perron.run.steps import Algorithm, Findings, Round, Rounds, State
+from perron.run.steps import (
+    Algorithm,
+    Deferred,
+    Findings,
+    Plan,
+    Round,
+)
+from perron.run.steps import Rounds as Rounds
+from perron.run.steps import State as State
 
-if TYPE_CHECKING:
-    from perron.graph.arrays.graph import ArrayGraph
+ALGORITHM = Algorithm("triangles", ("id", "triangles", "clustering"), Order("triangles"))
 
 
 def triangles(graph: Graph, *, directed_clustering: bool = False) -> Result:
@@ -46,28 +52,15 @@ def triangles(graph: Graph, *, directed_clustering: bool = False) -> Result:
     directed = bool(directed_clustering) and data_of(graph).directed
     return run(
         graph,
-        Algorithm(
-            "triangles",
+        Plan(
+            ALGORITHM,
             {"directed_clustering": directed_clustering},
-            kernel=partial(_kernel, directed),
+            kernel=Deferred(f"{__name__}.kernel", directed),
             steps=partial(sql.steps, directed),
-            block_steps=partial(_block_steps, directed),
-            order=Order("triangles"),
+            block_steps=Deferred(f"{__name__}.blocks", directed),
             conclude=partial(_conclude, directed),
         ),
     )
-
-
-def _kernel(directed: bool, graph: "ArrayGraph", state: State | None) -> Rounds:
-    from perron.algorithms.triangles.kernel import steps
-
-    return steps(directed, graph)
-
-
-def _block_steps(directed: bool, graph: TableGraph, db: Scope, state: State | None) -> Rounds:
-    from perron.algorithms.triangles.blocks import steps
-
-    return steps(directed, graph, db, state)
 
 
 def _conclude(directed: bool, rows: Rows, last: Round, iterations: int) -> Findings:

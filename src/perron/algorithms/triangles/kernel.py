@@ -17,7 +17,7 @@ from perron.engines.native.threads import Threads
 from perron.graph.arrays.csr import Csr, one_way
 from perron.graph.arrays.graph import Arcs, ArrayGraph
 from perron.model.arrays import Array
-from perron.run.steps import Round, Rounds
+from perron.run.steps import Round, Rounds, State
 
 U = np.uint32
 L = np.uint64
@@ -39,7 +39,7 @@ class Upward(NamedTuple):
         return Csr(self.offsets, self.above, None).tasks()[::-1]
 
 
-def steps(directed: bool, graph: ArrayGraph) -> Rounds:
+def steps(directed: bool, graph: ArrayGraph, state: State | None) -> Rounds:
     upward = turn_upward(graph.edges, graph.degrees.total, graph.threads)
     columns: dict[str, Array] = {}
     yield Round(lambda: columns)

@@ -53,11 +53,11 @@ is_weakly_connected = is_connected
 
 
 def _weak_labels(G: Snapshot) -> Array:
-    return last_answer(weak_kernel.steps(G.as_graph(G.edges())), "component")
+    return last_answer(weak_kernel.steps(G.as_graph(G.edges()), None), "component")
 
 
 def _strong_labels(G: Snapshot) -> Array:
-    return last_answer(strong_kernel.steps(G.as_graph(G.edges())), "component")
+    return last_answer(strong_kernel.steps(G.as_graph(G.edges()), None), "component")
 
 
 def _count(labels: Array) -> int:

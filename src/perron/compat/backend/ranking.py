@@ -3,13 +3,12 @@
 # ruff: noqa: N803 (G is NetworkX's name for the argument)
 
 from collections.abc import Hashable, Mapping
-from functools import partial
 from typing import Any
 
 import networkx as nx
 import numpy as np
 
-from perron.algorithms.pagerank.kernel import transitions
+from perron.algorithms.pagerank.kernel import divisors_of, transitions
 from perron.compat.backend.snapshot import Snapshot, new_threads
 from perron.compat.backend.views import is_view
 from perron.graph.arrays.graph import Arcs
@@ -42,16 +41,11 @@ def pagerank(
     sinks, divisors, threads = np.flatnonzero(divisors == 0), np.maximum(divisors, 1), new_threads()
     for _ in range(max_iter):
         last, incoming = ranks, ranks[sinks].sum() * from_sinks
-        add = partial(_add_column, tiles, last / divisors, incoming)
-        threads.map(add, range(-(-size >> tiles.bits)))
+        tiles.add_product(last / divisors, incoming, threads)
         ranks = alpha * incoming + (1 - alpha) * jumps
         if np.abs(ranks - last).sum() < size * tol:
             return G.by_node(ranks)
     raise nx.PowerIterationFailedConvergence(max_iter)
-
-
-def _add_column(tiles: Tiles, shares: Array, incoming: Array, column: int) -> None:
-    tiles.add_column(column, shares, incoming[column << tiles.bits :])
 
 
 def _transitions(G: Snapshot, weight: Hashable) -> tuple[Tiles, Array]:
@@ -63,7 +57,7 @@ def _transitions(G: Snapshot, weight: Hashable) -> tuple[Tiles, Array]:
     else:
         graph = G.as_graph(Arcs(G.src, G.dst, weights))
     try:
-        return transitions(graph)
+        return graph.view(transitions), divisors_of(graph)
     except InputError as error:
         raise NotImplementedError(str(error)) from error
 

@@ -1,6 +1,6 @@
 """Working arrays with a cell for each vertex, which tasks borrow and do not allocate."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from queue import SimpleQueue
 from typing import Generic, TypeVar
 
@@ -20,6 +20,12 @@ class Scratch(Generic[Arrays]):
         self._threads = threads
 
     def map(self, work: Callable[[Task, Arrays], Done], tasks: Iterable[Task]) -> list[Done]:
+        return self._threads.map(self._borrowing(work), tasks)
+
+    def stream(self, work: Callable[[Task, Arrays], Done], tasks: Iterable[Task]) -> Iterator[Done]:
+        return self._threads.stream(self._borrowing(work), tasks)
+
+    def _borrowing(self, work: Callable[[Task, Arrays], Done]) -> Callable[[Task], Done]:
         free: SimpleQueue[Arrays] = SimpleQueue()
         for arrays in self.sets:
             free.put(arrays)
@@ -31,4 +37,4 @@ class Scratch(Generic[Arrays]):
             finally:
                 free.put(arrays)
 
-        return self._threads.map(borrow, tasks)
+        return borrow

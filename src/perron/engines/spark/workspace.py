@@ -14,7 +14,6 @@ from perron.engines.spark import tuning
 from perron.engines.spark.failures import explained, without_query_logs
 from perron.engines.spark.frames import arrow_schema
 from perron.engines.spark.session import is_connect, master_of
-from perron.model.arrays import Array
 
 ROWS_PER_PARTITION = 16_000_000
 
@@ -89,9 +88,9 @@ class Workspace:
         return pa.Table.from_batches(batches) if batches else arrow_schema(frame).empty_table()
 
     @contextmanager
-    def broadcast(self, values: Array) -> Iterator[Any]:
-        """An array for the executors' Python, as `.value`."""
-        self.sent_bytes += values.nbytes
+    def broadcast(self, values: Any, size: int | None = None) -> Iterator[Any]:
+        """An array, or anything of `size` bytes, for the executors' Python as `.value`."""
+        self.sent_bytes += values.nbytes if size is None else size
         if self.is_connect:  # which has no broadcast variables: it travels with the function
             yield SimpleNamespace(value=values)
             return

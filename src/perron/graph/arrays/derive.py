@@ -1,4 +1,4 @@
-"""New graphs from one in memory, which stay in memory. `derive_tables` has the same functions."""
+"""New graphs from one in memory, which stay in memory. See `forms.Derivations`."""
 
 from typing import Any
 
@@ -18,7 +18,6 @@ from perron.model.arrays import Array, one_chunk, to_numpy
 
 
 def schemas(graph: ArrayGraph) -> tuple[pa.Schema, pa.Schema]:
-    """Of the vertices' attributes, and of the edges'."""
     return graph.vertex_table.schema.remove(0), _attributes(graph.edge_table).schema
 
 
@@ -55,7 +54,6 @@ def drop_isolated(graph: ArrayGraph) -> ArrayGraph:
 
 
 def with_common_ids(graph: ArrayGraph, kind: pa.DataType) -> ArrayGraph:
-    """What loading in SQL does unasked, where an empty table has a say in the ids' type."""
     kind = common_id_type([graph.id_type, kind])
     if graph.vertex_count and pa.types.is_integer(graph.id_type):
         check_integers_fit(kind, *graph.ids_of([0, graph.vertex_count - 1]))
@@ -65,7 +63,6 @@ def with_common_ids(graph: ArrayGraph, kind: pa.DataType) -> ArrayGraph:
 
 
 def shared_id(graph: ArrayGraph, other: ArrayGraph) -> Any:
-    """The smallest id that both have, if any."""
     shared = other.ids.filter(pc.is_in(other.ids, graph.ids.cast(other.id_type)))
     return pc.min(shared).as_py()
 
@@ -79,7 +76,6 @@ def with_attributes(graph: ArrayGraph, other: ArrayGraph, kept: list[str]) -> Ar
 
 
 def union(graph: ArrayGraph, other: ArrayGraph, vertex: pa.Schema, edge: pa.Schema) -> ArrayGraph:
-    """The two graphs as one, with these attributes. A vertex in both keeps the first's."""
     ids = graph.ids.cast(other.id_type)
     unseen = other.vertex_table.filter(pc.invert(pc.is_in(other.ids, ids)))
     vertex = vertex.insert(0, pa.field("id", other.id_type))

@@ -1,8 +1,9 @@
 """A graph in this process's memory, for kernels."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,17 +14,14 @@ from perron.engines.native.compiler import kernel
 from perron.engines.native.intrinsics import prefetch
 from perron.engines.native.memory import joined
 from perron.engines.native.threads import Threads
+from perron.graph.arrays import csr
+from perron.graph.arrays.csr import Arcs as Arcs
+from perron.graph.arrays.tiles import Tiles
 from perron.graph.base import GraphData
 from perron.model.arrays import Array, by_bit_length, to_numpy
 
 _AHEAD = 32
 _PART_ROWS = 1 << 20
-
-
-class Arcs(NamedTuple):
-    src: Array  # int32 vertex numbers
-    dst: Array
-    weights: Array | None  # float64
 
 
 class Degrees(NamedTuple):
@@ -37,8 +35,6 @@ class Degrees(NamedTuple):
 
 
 class ArrayGraph(GraphData):
-    is_single_use = False  # one algorithm will run on it, and may free its edges
-
     def __init__(
         self,
         vertex_table: pa.Table,
@@ -70,15 +66,39 @@ class ArrayGraph(GraphData):
 
     @cached_property
     def degrees(self) -> Degrees:
-        if not self.directed:
-            return Degrees(*[self._count(self.arcs.src)] * 3)
-        incoming, outgoing = self.threads.map(self._count, (self.arcs.dst, self.arcs.src))
-        return Degrees(incoming, outgoing, incoming + outgoing)
+        if tiles := next((v for v in self._views.values() if isinstance(v, Tiles)), None):
+            incoming, outgoing = tiles.degrees(self.threads)
+        elif self.directed:
+            incoming, outgoing = self.threads.map(self._count, (self.edges.dst, self.edges.src))
+        else:
+            incoming = outgoing = self._count(self.arcs.src)
+        return Degrees(incoming, outgoing, incoming + outgoing if self.directed else outgoing)
 
-    def release_edges(self) -> None:
-        """Called once a view holds all that a run needs. A graph that is used again keeps them."""
-        if self.is_single_use:
-            del self.edges, self.arcs, self.edge_table
+    def keep_only(self, views: Iterable[Callable[[Any], Any]], edges: bool) -> None:
+        super().keep_only(views, edges)
+        if not edges:
+            if not any(isinstance(view, Tiles) for view in self._views.values()):
+                _ = self.degrees  # every record has them
+            self.__dict__.pop("arcs", None)
+            del self.edges, self.edge_table
+
+    def vertex_rows(self) -> pa.Table:
+        return self.vertex_table
+
+    def edge_rows(self) -> pa.Table:
+        return pa.concat_tables(self.edge_parts())
+
+    def numbered_rows(self) -> tuple[pa.Table, pa.Table]:
+        return self.vertex_table, self.edge_table
+
+    def write_parquet(self, vertices: str, edges: str) -> None:
+        from perron.engines.parquet import write_batches
+
+        write_batches(self.vertex_table.to_reader(), vertices)
+        parts = self.edge_parts()
+        first = next(parts)
+        batches = (b for part in chain([first], parts) for b in part.combine_chunks().to_batches())
+        write_batches(pa.RecordBatchReader.from_batches(first.schema, batches), edges)
 
     def _count(self, ends: Array) -> Array:
         counts = np.zeros(self.vertex_count, np.int32 if len(ends) < 2**30 else np.int64)
@@ -119,8 +139,6 @@ class ArrayGraph(GraphData):
 
     def _row(self, vertex: int, outgoing: bool) -> tuple[Array, Array | None]:
         """The first call sorts the arcs, so that a loop over the vertices is not quadratic."""
-        from perron.graph.arrays import csr
-
         offsets, ends, weights = self.view(csr.outgoing if outgoing else csr.incoming)
         row = slice(offsets[vertex], offsets[vertex + 1])
         return ends[row], None if weights is None else weights[row]

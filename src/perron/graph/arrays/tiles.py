@@ -16,32 +16,67 @@ from dataclasses import dataclass
 import numpy as np
 
 from perron.engines.native.compiler import kernel
+from perron.engines.native.intrinsics import prefetch
 from perron.engines.native.memory import allocate
 from perron.engines.native.threads import Threads
 from perron.model.arrays import Array
 
 U = np.uint32
+L = np.uint64
+_AHEAD = 16
 NO_WEIGHTS = np.empty(0)
 
 
 @dataclass(frozen=True)
 class Tiles:
-    bits: int  # a destination block holds 2^bits vertices, and a source block 2^(32 - bits)
-    rows: int  # source blocks
+    vertices: int
     starts: Array  # of each tile in `arcs`
     arcs: Array  # the source's place in its block << bits | the destination's
     weights: Array  # empty if there are none
 
-    def add_column(self, column: int, values: Array, sums: Array) -> None:
-        """For each arc into a block: sums[destination's place] += values[source] * weight."""
-        starts = self.starts[column * self.rows : (column + 1) * self.rows + 1]
-        _add_column(starts, self.arcs, self.weights, self.bits, values, sums)
+    @property
+    def bits(self) -> int:
+        """A destination block holds 2^bits vertices, and a source block 2^(32 - bits)."""
+        return grid(self.vertices)[0]
 
-    def degrees(self, vertices: int, threads: Threads) -> tuple[Array, Array]:
+    def blocks(self, reverse: bool = False) -> list[slice]:
+        """Of destinations, or in reverse of sources."""
+        width = 1 << (32 - self.bits if reverse else self.bits)
+        return [slice(at, at + width) for at in range(0, self.vertices, width)]
+
+    def add_block(self, block: slice, values: Array, sums: Array, reverse: bool = False) -> None:
+        """For each arc into a block: sums[destination's place] += values[source] * weight.
+
+        In reverse, for each arc out of it: sums[source's place] += values[destination] * weight.
+        A vertex may have a row of values; the arrays are then contiguous.
+        """
+        bits, rows, columns = grid(self.vertices)
+        sources, targets = (bits, (1 << 32 - bits) - 1), (0, (1 << bits) - 1)  # shift and mask
+        if reverse:
+            tiles, near, far = (
+                (block.start >> 32 - bits) + rows * np.arange(columns),
+                sources,
+                targets,
+            )
+        else:
+            tiles, near, far = (block.start >> bits) * rows + np.arange(rows), targets, sources
+        given = self.starts, tiles, self.arcs, self.weights
+        if values.ndim > 1:
+            _add_rows(*given, *near, *far, values.shape[1], values.ravel(), sums.ravel())
+        else:
+            (_add_back if reverse else _add_ahead)(*given, bits, values, sums)
+
+    def add_product(
+        self, values: Array, sums: Array, threads: Threads, reverse: bool = False
+    ) -> None:
+        """`add_block` for every block."""
+        threads.map(lambda b: self.add_block(b, values, sums[b], reverse), self.blocks(reverse))
+
+    def degrees(self, threads: Threads) -> tuple[Array, Array]:
         """The arcs into and out of each vertex. Here, counting them stays in the cache."""
         kind = np.int32 if len(self.arcs) < 2**30 else np.int64
-        incoming, outgoing = np.zeros(vertices, kind), np.zeros(vertices, kind)
-        rows, bits = self.rows, self.bits
+        incoming, outgoing = np.zeros(self.vertices, kind), np.zeros(self.vertices, kind)
+        bits, rows, columns = grid(self.vertices)
         firsts, ends = self.starts[:-1], self.starts[1:]
 
         def count_column(column: int) -> None:
@@ -54,27 +89,24 @@ class Tiles:
             counts, mask = outgoing[row << (32 - bits) :], (1 << (32 - bits)) - 1
             _count_ends(self.arcs, firsts[tiles], ends[tiles], bits, mask, counts)
 
-        threads.map(count_column, range(-(-vertices >> bits)))
+        threads.map(count_column, range(columns))
         threads.map(count_row, range(rows))
         return incoming, outgoing
 
 
-def block_bits(vertices: int) -> int:
-    """Smaller graphs get smaller blocks, so that there are enough to share among threads."""
-    return min(max(vertices.bit_length() - 4, 13), 18)
-
-
 def grid(vertices: int) -> tuple[int, int, int]:
-    """The bits of a destination block, and the rows and columns of tiles."""
-    bits = block_bits(vertices)
+    """The bits of a destination block, and the rows and columns of tiles.
+
+    Smaller graphs get smaller blocks, so that there are enough to share among threads.
+    """
+    bits = min(max(vertices.bit_length() - 4, 13), 18)
     return bits, -(-vertices >> (32 - bits)), -(-vertices >> bits)
 
 
 def build_tiles(
-    src: Array, dst: Array, weights: Array | None, shape: tuple[int, int], threads: Threads
+    src: Array, dst: Array, weights: Array | None, vertices: int, threads: Threads
 ) -> Tiles:
-    """`shape` is the number of sources and of destinations."""
-    bits, rows, columns = grid(max(shape))
+    bits, rows, columns = grid(vertices)
     parts = threads.slices(len(src), least=max(1 << 18, 4 * rows * columns))
     cursors = np.zeros((len(parts), rows * columns), np.int64)
     numbered = list(enumerate(parts))
@@ -82,8 +114,7 @@ def build_tiles(
     starts = np.concatenate([[0], np.cumsum(cursors.sum(axis=0))])
     cursors = np.cumsum(cursors, axis=0) - cursors + starts[:-1]
     tiles = Tiles(
-        bits,
-        rows,
+        vertices,
         starts,
         allocate(len(src), U),
         NO_WEIGHTS if weights is None else allocate(len(src)),
@@ -135,15 +166,55 @@ def _count_ends(
 
 
 @kernel
-def _add_column(
-    starts: Array, arcs: Array, weights: Array, bits: int, values: Array, sums: Array
+def _add_ahead(
+    starts: Array, tiles: Array, arcs: Array, weights: Array, bits: int, values: Array, sums: Array
 ) -> None:
     mask, shift = U((1 << bits) - 1), U(bits)
-    for row in range(len(starts) - 1):
-        block, tile = values[row << (32 - bits) :], arcs[starts[row] : starts[row + 1]]
+    for row, at in enumerate(tiles):
+        block, tile = values[row << (32 - bits) :], arcs[starts[at] : starts[at + 1]]
         if len(weights):
-            for i, weight in enumerate(weights[starts[row] : starts[row + 1]]):
+            for i, weight in enumerate(weights[starts[at] : starts[at + 1]]):
                 sums[U(tile[i] & mask)] += block[U(tile[i] >> shift)] * weight
         else:
             for i in range(len(tile)):
                 sums[U(tile[i] & mask)] += block[U(tile[i] >> shift)]
+
+
+@kernel
+def _add_back(
+    starts: Array, tiles: Array, arcs: Array, weights: Array, bits: int, values: Array, sums: Array
+) -> None:
+    mask, shift = U((1 << bits) - 1), U(bits)
+    for column, at in enumerate(tiles):
+        block = values[column << bits :]
+        for i in range(L(starts[at]), L(starts[at + 1])):
+            weight = weights[i] if len(weights) else 1.0
+            sums[U(arcs[i] >> shift)] += block[U(arcs[i] & mask)] * weight
+
+
+@kernel
+def _add_rows(
+    starts: Array,
+    tiles: Array,
+    arcs: Array,
+    weights: Array,
+    near_shift: int,
+    near_mask: int,
+    far_shift: int,
+    far_mask: int,
+    width: int,
+    values: Array,
+    sums: Array,
+) -> None:
+    """An arc is decoded once, and adds one row to another with vector instructions."""
+    for block, at in enumerate(tiles):
+        base, end = block * (far_mask + 1), starts[at + 1]
+        for i in range(starts[at], end):
+            arc, ahead = arcs[L(i)], arcs[L(min(i + _AHEAD, end - 1))]
+            prefetch(values, (base + (ahead >> far_shift & far_mask)) * width)
+            prefetch(sums, (ahead >> near_shift & near_mask) * width)
+            far = L((base + (arc >> far_shift & far_mask)) * width)
+            near = L((arc >> near_shift & near_mask) * width)
+            weight = weights[L(i)] if len(weights) else 1.0
+            for k in range(L(width)):
+                sums[near + k] += values[far + k] * weight

@@ -24,7 +24,7 @@ from perron.engines.spark.engine import SparkEngine
 from perron.engines.spark.partitioning import exact_keys, lookup
 from perron.engines.spark.shipping import chained
 from perron.engines.sql import Scope, Table
-from perron.graph.arrays.tiles import Tiles, build_tiles, grid
+from perron.graph.arrays.tiles import Tiles, build_tiles
 from perron.graph.spark.placement import evenly, placement_of
 from perron.graph.tables.graph import TableGraph
 from perron.model.arrays import Array, gathered, to_numpy
@@ -120,7 +120,7 @@ def _pack(
         )
         seen[0, src] = seen[int(source != target), dst] = True
         weights = to_numpy(arcs["w"]) if "w" in arcs.column_names else None
-        tiles = build_tiles(src, dst, weights, (segment, segment), Threads(1))
+        tiles = build_tiles(src, dst, weights, segment, Threads(1))
         touched, counted = int(seen.sum()) - counted, int(seen.sum())
         yield pa.record_batch(
             {
@@ -148,10 +148,10 @@ def array_in(cell: pa.Scalar, kind: type = np.float64) -> Array:
     return np.frombuffer(cell.as_buffer(), kind).copy()
 
 
-def add_block(batch: pa.RecordBatch, row: int, values: Array, sums: Array) -> None:
+def add_block(
+    batch: pa.RecordBatch, row: int, values: Array, sums: Array, reverse: bool = False
+) -> None:
     """Add one row's product with its source segment's `values` to its target segment's `sums`."""
-    bits, rows, columns = grid(len(values))
     starts, arcs = array_in(batch["starts"][row], np.int64), array_in(batch["arcs"][row], np.uint32)
-    tiles = Tiles(bits, rows, starts, arcs, array_in(batch["weights"][row]))
-    for column in range(columns):
-        tiles.add_column(column, values, sums[column << bits :])
+    tiles = Tiles(len(values), starts, arcs, array_in(batch["weights"][row]))
+    tiles.add_product(values, sums, Threads(1), reverse)

@@ -6,12 +6,13 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
 from perron.engines.spark import engine as spark_engine
 from perron.engines.spark.engine import SparkEngine
 from perron.engines.spark.partitioning import partitioned
-from perron.engines.spark.shipping import BatchFunction, chained, kernel_obstacle
-from perron.engines.sql import Table
+from perron.engines.spark.shipping import BatchFunction, chained, kernel_obstacle, spread
+from perron.engines.sql import Scope, Table
 from perron.graph.tables.graph import Placement, TableGraph
 from perron.model.arrays import Array, to_numpy
 from perron.model.errors import InputError, warn
@@ -22,7 +23,7 @@ _HEAVY_LISTED = 10
 
 
 class Pieces(NamedTuple):
-    """The edges as they were parsed; see `load_pieces`."""
+    """The edges as they were parsed; see `pieces`."""
 
     frame: Any
     numbered: BatchFunction  # unpacks the frame's rows
@@ -47,8 +48,8 @@ class SparkPlacement(Placement):
         self._record = None
         if self.requested == "blocks" and not has_block_steps:
             raise InputError(
-                "--partitioning blocks is for PageRank, triangles and weak components. "
-                "Choose another."
+                "--partitioning blocks is for PageRank, triangles, weak components and sums along "
+                "edges, such as Katz. Choose another."
             )
         if self.requested not in ("auto", "blocks") or not has_block_steps:
             return False
@@ -57,6 +58,12 @@ class SparkPlacement(Placement):
                 f"--partitioning blocks needs this Perron on the executors, but {self._obstacle}. "
                 "Install it there, or choose another partitioning."
             )
+        return not self._obstacle
+
+    def load(self, db: Scope, rows: pa.Table) -> Table:
+        return db.own(spread(self.engine, rows))
+
+    def runs_kernels(self) -> bool:
         return not self._obstacle
 
     @cached_property

@@ -1,4 +1,4 @@
-"""New graphs from one in a SQL engine. `derive_arrays` has the same functions."""
+"""New graphs from one in a SQL engine. See `forms.Derivations`."""
 
 from typing import Any
 
@@ -13,7 +13,6 @@ _OLD = "__old"  # a vertex's number in the graph that it came from
 
 
 def schemas(graph: TableGraph) -> tuple[pa.Schema, pa.Schema]:
-    """Of the vertices' attributes, and of the edges'."""
     vertices, edges = map(graph.db.engine.schema, (graph.vertex_table, graph.edge_table))
     return pa.schema(list(vertices)[2:]), pa.schema(list(edges)[2:])
 
@@ -43,8 +42,12 @@ def drop_isolated(graph: TableGraph) -> TableGraph:
     return _induced(graph, vertices, str(graph.edge_table))
 
 
+def with_common_ids(graph: TableGraph, kind: pa.DataType) -> TableGraph:
+    """Loading in SQL has done it: there, an empty table has a say in the ids' type."""
+    return graph
+
+
 def shared_id(graph: TableGraph, other: TableGraph) -> Any:
-    """The smallest id that both have, if any."""
     ids = f"SELECT id FROM {other.vertex_table}"
     return graph.db.value(f"SELECT MIN(id) FROM {graph.vertex_table} WHERE id IN ({ids})")
 
@@ -60,7 +63,6 @@ def with_attributes(graph: TableGraph, other: TableGraph, kept: list[str]) -> Ta
 
 
 def union(graph: TableGraph, other: TableGraph, vertex: pa.Schema, edge: pa.Schema) -> TableGraph:
-    """The two graphs as one, with these attributes. A vertex in both keeps the first's."""
     with graph_scope(graph.db.engine) as db:
         old, new = (
             f"{_fitted(db, 'x', part.vertex_table, vertex)} FROM {part.vertex_table} x"

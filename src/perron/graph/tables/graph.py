@@ -1,18 +1,22 @@
 """A graph in a SQL engine, for portable steps."""
 
 import weakref
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
 from perron.engines.dialect import double
 from perron.engines.sql import Scope, SqlEngine, Table
 from perron.graph.base import GraphData
+from perron.graph.tables import topology
 from perron.model.arrays import Array, by_bit_length, to_numpy
 from perron.model.record import Partitioning
+
+if TYPE_CHECKING:
+    from perron.graph.arrays.graph import ArrayGraph
 
 NUMBER = "__number"  # the column of vertex numbers, named so that no attribute is in its way
 
@@ -48,6 +52,14 @@ class Placement:
     def hint(self, **aliases: Table) -> str:
         """To follow SELECT: how tables with a row for each vertex are to meet the placed arcs."""
         return ""
+
+    def load(self, db: Scope, rows: pa.Table) -> Table:
+        """Like `db.load`, for about a row a vertex."""
+        return db.load(rows)
+
+    def runs_kernels(self) -> bool:
+        """Whether there are executors that can run compiled kernels."""
+        return False
 
     def known_degrees(self) -> Array | None:
         """Each vertex's degree, if this process has them without a query."""
@@ -108,6 +120,36 @@ class TableGraph(GraphData):
                    {" + ".join(counts)} AS degree
             FROM {self.vertices} {" ".join(joins)}
         """)
+
+    def keep_only(self, views: Iterable[Callable[[Any], Any]], edges: bool) -> None:
+        """The engine spills what is not used."""
+
+    def topology(self) -> "ArrayGraph":
+        """The edges alone, in this process, between vertices whose ids are their numbers.
+
+        Raises InputError, before anything is fetched, unless it `has_room_for_topology`.
+        """
+        return self.view(topology.fetch)
+
+    def has_room_for_topology(self) -> bool:
+        return topology.fetch in self._views or topology.size_of(self) <= self.db.engine.room()
+
+    def vertex_rows(self) -> Any:
+        return self.db.engine.hand_over(f"{self.vertices_sql()} ORDER BY {NUMBER}")
+
+    def edge_rows(self) -> Any:
+        return self.db.engine.hand_over(self.edges_sql())
+
+    def numbered_rows(self) -> tuple[pa.Table, pa.Table]:
+        vertices, edges = (
+            self.db.engine.stream(f"SELECT * FROM {table}").read_all()
+            for table in (self.vertex_table, self.edge_table)
+        )
+        return vertices.sort_by(NUMBER).drop_columns(NUMBER), edges
+
+    def write_parquet(self, vertices: str, edges: str) -> None:
+        self.db.engine.write_parquet(self.vertices_sql(), vertices)
+        self.db.engine.write_parquet(self.edges_sql(), edges)
 
     def attributes(self, table: Table) -> list[str]:
         """The attribute names of `vertex_table` or `edge_table`."""

@@ -2,7 +2,7 @@
 
 import weakref
 from functools import cached_property
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -19,13 +19,6 @@ def lend(backend: Backend, graph: Any) -> TableGraph:
     return _LentGraph(Scope(engine), graph)
 
 
-def lent(backend: Backend, graph: Any) -> TableGraph:
-    """The copy that the graph keeps."""
-    if lend not in graph._views:
-        graph._views[lend] = lend(backend, graph)
-    return cast(TableGraph, graph._views[lend])
-
-
 class _LentGraph(TableGraph):
     def __init__(self, db: Scope, graph: Any) -> None:
         self._original = weakref.proxy(graph)  # which keeps this as one of its views
@@ -36,6 +29,12 @@ class _LentGraph(TableGraph):
         )
         tables = db.load(vertices), db.load(edges.cast(wide))
         super().__init__(db, *tables, graph.directed, graph.weight)
+
+    def topology(self) -> Any:
+        return self._original
+
+    def has_room_for_topology(self) -> bool:
+        return True
 
     @cached_property
     def degrees(self) -> Table:

@@ -18,7 +18,8 @@ from perron.run.job import Job
 from perron.run.loop import run
 from perron.run.result import Result, has_long_integer_ids
 from perron.run.rows import Order, Rows
-from perron.run.steps import Algorithm, Findings, Round
+from perron.run.steps import Algorithm, Findings, Plan, Round
+from perron.run.steps import Deferred as Deferred
 
 DEFAULT_LIMIT = 1000
 _BY_ID = Order("id", descending=False)
@@ -28,6 +29,7 @@ _ENDINGS = {
     "iterations": "Ran {count}, as asked.",
     "max_iterations": "Stopped at the limit of {count}, with messages still being sent.",
 }
+ALGORITHM = Algorithm("pregel", ("id",), _BY_ID, is_score=False)
 
 
 class PregelResult(Result):
@@ -109,12 +111,10 @@ def pregel(
     keep_edges = partial(_keep_edges, graph, arguments, edges)
     vertices = run(
         graph,
-        Algorithm(
-            "pregel",
+        Plan(
+            ALGORITHM,
             arguments,
-            kernel=None,
             steps=Supersteps(program, supersteps is None, keep_edges, checkpoint_dir),
-            order=_BY_ID,
             limit=limit,
             stop_at_limit="max_iterations" if supersteps is None else "iterations",
             conclude=_conclude,

@@ -11,6 +11,7 @@ import numpy as np
 
 from perron.engines.native.compiler import helper, kernel
 from perron.engines.native.intrinsics import prefetch, trailing_zeros
+from perron.graph.arrays.csr import Csr
 from perron.model.arrays import Array
 
 U = np.uint32
@@ -19,17 +20,21 @@ _LOOK_BACK_GAIN = 14
 _AHEAD = 8
 
 
-def breadth_first(
-    offsets: Array, neighbours: Array, back_offsets: Array, back_neighbours: Array, start: int
-) -> tuple[Array, Array]:
-    """The vertices reached, nearest first, and their hops. The reversed arcs may be empty."""
-    size = len(offsets) - 1
-    seen, spare = np.zeros((2, (size >> 6) + 1), L)  # a bit a vertex stays in the cache
-    queue, hops = np.empty((2, size), np.int32)
-    count = _search(
-        offsets, neighbours, back_offsets, back_neighbours, start, seen, spare, queue, hops
-    )
-    return queue[:count].copy(), hops[:count].copy()
+class BreadthFirst:
+    """Searches, one at a time, that share their buffers. With `behind` they may look back."""
+
+    def __init__(self, ahead: Csr, behind: Csr | None = None) -> None:
+        size = len(ahead.offsets) - 1
+        back = behind[:2] if behind else (ahead.offsets[:0], ahead.neighbours[:0])
+        self._rows = (ahead.offsets, ahead.neighbours, back[0], back[1])
+        self._seen, self._spare = np.zeros((2, (size >> 6) + 1), L)  # bits stay in the cache
+        self._queue, self._hops = np.empty((2, size), np.int32)
+
+    def __call__(self, start: int) -> tuple[Array, Array]:
+        """The vertices reached, nearest first, and their hops."""
+        self._seen.fill(0)
+        count = _search(*self._rows, start, self._seen, self._spare, self._queue, self._hops)
+        return self._queue[:count].copy(), self._hops[:count].copy()
 
 
 @kernel

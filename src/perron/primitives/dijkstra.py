@@ -14,7 +14,9 @@ import numpy as np
 
 from perron.engines.native.compiler import helper, kernel
 from perron.engines.native.intrinsics import prefetch
+from perron.graph.arrays.csr import Csr
 from perron.model.arrays import Array
+from perron.primitives.heap import rise, sink
 
 U = np.uint32
 L = np.uint64
@@ -24,28 +26,33 @@ _SAMPLED = 61  # one vertex in so many tells where a band should end
 _AHEAD = 4
 
 
-def cheapest_first(
-    offsets: Array, neighbours: Array, weights: Array, start: int
-) -> tuple[Array, Array]:
-    """The vertices reached, and their costs."""
-    size = len(offsets) - 1
-    costs = np.full(size, np.nan)  # not infinity, which is the cost of a sum that overflows
-    costs[start], settled, found = 0.0, np.zeros(size, bool), np.empty(size + 1, U)
-    room = max(size // _BANDS, _SMALLEST_BAND)
-    heap = np.empty(room), np.empty(room, U)
-    while True:
-        sample, place = costs[::_SAMPLED][~settled[::_SAMPLED]], room // _SAMPLED
-        is_crowded = np.count_nonzero(~np.isnan(sample)) > place
-        limit = float(np.partition(sample, place)[place]) if is_crowded else np.inf
-        band = found[: _waiting(costs, settled, limit, found)]
-        if not len(band):
-            reached = np.flatnonzero(settled)
-            return reached.astype(np.int32), costs[reached]
-        keys = costs[band]
-        order = np.argsort(keys)
-        _search(
-            offsets, neighbours, weights, band[order], keys[order], limit, costs, settled, *heap
-        )
+class Dijkstra:
+    """Searches, one at a time, that share their buffers."""
+
+    def __init__(self, rows: Csr) -> None:
+        assert rows.weights is not None
+        size, self._rows = len(rows.offsets) - 1, (rows.offsets, rows.neighbours, rows.weights)
+        self._costs, self._settled = np.empty(size), np.empty(size, bool)
+        self._found, room = np.empty(size + 1, U), max(size // _BANDS, _SMALLEST_BAND)
+        self._heap = np.empty(room), np.empty(room, U)
+
+    def __call__(self, start: int) -> tuple[Array, Array]:
+        """The vertices reached, and their costs."""
+        costs, settled, place = self._costs, self._settled, len(self._heap[0]) // _SAMPLED
+        costs.fill(np.nan)  # not infinity, which is the cost of a sum that overflows
+        settled.fill(False)
+        costs[start] = 0.0
+        while True:
+            sample = costs[::_SAMPLED][~settled[::_SAMPLED]]
+            is_crowded = np.count_nonzero(~np.isnan(sample)) > place
+            limit = float(np.partition(sample, place)[place]) if is_crowded else np.inf
+            band = self._found[: _waiting(costs, settled, limit, self._found)]
+            if not len(band):
+                reached = np.flatnonzero(settled)
+                return reached.astype(np.int32), costs[reached]
+            keys = costs[band]
+            order = np.argsort(keys)
+            _search(*self._rows, band[order], keys[order], limit, costs, settled, *self._heap)
 
 
 @kernel
@@ -76,7 +83,7 @@ def _search(
         if at > last or (count and keys[0] < band_keys[at]):
             u, so_far = heap[0], keys[0]
             count -= 1
-            _sink(keys, heap, count)
+            sink(keys, heap, count)
             _fetch_row(offsets, neighbours, weights, heap[0])
         else:
             u, so_far = band[at], band_keys[at]
@@ -97,7 +104,7 @@ def _search(
                 if cost <= limit:
                     has_overflowed = count == len(heap)
                     if not has_overflowed:
-                        _rise(keys, heap, count, v, cost)
+                        rise(keys, heap, count, v, cost)
                         count += 1
 
 
@@ -107,30 +114,3 @@ def _fetch_row(offsets: Array, neighbours: Array, weights: Array, v: Any) -> Non
     prefetch(neighbours, offsets[v] + 15)
     prefetch(weights, offsets[v])
     prefetch(weights, offsets[v] + 8)
-
-
-@helper
-def _rise(keys: Array, heap: Array, at: Any, v: Any, key: float) -> None:
-    """A node of the heap has four children."""
-    while at:
-        parent = (at - 1) >> 2
-        if keys[L(parent)] <= key:
-            break
-        keys[L(at)], heap[L(at)], at = keys[L(parent)], heap[L(parent)], parent
-    keys[L(at)], heap[L(at)] = key, v
-
-
-@helper
-def _sink(keys: Array, heap: Array, count: int) -> None:
-    """Fill the root's place with the entry just past the heap's end."""
-    v, key, at = heap[count], keys[count], 0
-    while 4 * at + 1 < count:
-        first = 4 * at + 1
-        least, least_key = first, keys[L(first)]
-        for child in range(first + 1, min(first + 4, count)):
-            if keys[L(child)] < least_key:
-                least, least_key = child, keys[L(child)]
-        if least_key >= key:
-            break
-        keys[L(at)], heap[L(at)], at = least_key, heap[L(least)], least
-    keys[L(at)], heap[L(at)] = key, v

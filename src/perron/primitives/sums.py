@@ -1,0 +1,90 @@
+"""The sum along edges, for vectors that fit this process: on tiles, in SQL or on Spark's blocks."""
+
+from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow as pa
+
+from perron.engines.sql import Scope
+from perron.graph.tables.graph import TableGraph
+from perron.model.arrays import Array, to_numpy
+from perron.model.errors import InputError
+from perron.model.text import size
+
+if TYPE_CHECKING:
+    from perron.graph.arrays.graph import ArrayGraph
+    from perron.graph.arrays.tiles import Tiles
+
+_BYTES_PER_VERTEX = 96  # a dozen vectors
+_COLUMNS_A_QUERY = 32
+
+
+class Edges(ABC):
+    """`values` has a float for each vertex, or a row of them. Repeated edges add."""
+
+    vertex_count: int
+
+    def sum_in(self, values: Array) -> Array:
+        """For each vertex v, the sum of weight * values[u] over the edges u -> v."""
+        return self._sum(np.ascontiguousarray(values, np.float64), reverse=False)
+
+    def sum_out(self, values: Array) -> Array:
+        """For each vertex u, the sum of weight * values[v] over the edges u -> v."""
+        return self._sum(np.ascontiguousarray(values, np.float64), reverse=True)
+
+    @abstractmethod
+    def _sum(self, values: Array, reverse: bool) -> Array: ...
+
+
+def weighted_tiles(graph: "ArrayGraph") -> "Tiles":
+    from perron.graph.arrays.tiles import build_tiles
+
+    return build_tiles(*graph.arcs, graph.vertex_count, graph.threads)
+
+
+class TileEdges(Edges):
+    """One set of tiles serves both directions, with the same bits at any thread count."""
+
+    def __init__(self, graph: "ArrayGraph") -> None:
+        self.vertex_count, self._threads = graph.vertex_count, graph.threads
+        self._tiles = graph.view(weighted_tiles)
+
+    def _sum(self, values: Array, reverse: bool) -> Array:
+        sums = np.zeros(values.shape)
+        self._tiles.add_product(values, sums, self._threads, reverse)
+        return sums
+
+
+class SqlEdges(Edges):
+    def __init__(self, graph: TableGraph) -> None:
+        if (need := _BYTES_PER_VERTEX * graph.vertex_count) > (room := graph.db.engine.room()):
+            raise InputError(
+                f"This algorithm holds a few values for each vertex in one process, which needs "
+                f"about {size(need)}, and there is room for {size(room)}. Give it more memory."
+            )
+        self.vertex_count, self._graph = graph.vertex_count, graph
+
+    def _sum(self, values: Array, reverse: bool) -> Array:
+        sums = np.zeros(values.shape)
+        if values.size:
+            given, found = (array.reshape(len(array), -1) for array in (values, sums))
+            step = self._columns_at_once()
+            for at in range(0, given.shape[1], step):
+                self._add(given[:, at : at + step], found[:, at : at + step], reverse)
+        return sums
+
+    def _columns_at_once(self) -> int:
+        return _COLUMNS_A_QUERY
+
+    def _add(self, values: Array, sums: Array, reverse: bool) -> None:
+        graph, (far, near) = self._graph, ("dst", "src") if reverse else ("src", "dst")
+        columns = {f"x{at}": column for at, column in enumerate(values.T)}
+        totals = ", ".join(f"SUM(r.{x}{' * e.w' * bool(graph.weight)}) AS {x}" for x in columns)
+        with Scope(graph.db.engine) as db:
+            sent = graph.placement.load(db, pa.table({"v": np.arange(len(values))} | columns))
+            rows = db.engine.fetch(f"""
+                SELECT {graph.placement.hint(r=sent)} e.{near} AS v, {totals}
+                FROM {graph.placed_arcs} e JOIN {sent} r ON e.{far} = r.v GROUP BY e.{near}
+            """)
+        sums[to_numpy(rows["v"])] = np.column_stack([to_numpy(rows[x]) for x in columns])
