@@ -1,9 +1,11 @@
-"""A triangle motif beside the DuckDB join that one would write by hand."""
+"""A triangle motif beside the DuckDB join that one would write by hand, and round a hub."""
 
 import sys
 
-from benchmarks.harness import RECORD, Answer, Figure, Program, Run, iteration
+from benchmarks.harness import PERRON, RECORD, Answer, Figure, Program, Run, iteration, whole
 from benchmarks.inputs import Existing
+from benchmarks.peers.motif_job import PATTERN
+from benchmarks.shapes import Shape
 
 WIKI_VOTE = Existing("../shared/data/snap/wiki-Vote.txt", "It is SNAP's wiki-Vote graph.")
 _SAME = Answer(
@@ -23,6 +25,15 @@ def first_query(run: Run) -> float:
 
 both = program("Perron", "perron"), program("DuckDB by hand", "duckdb")
 
+
+def on_a_star(leaves: int, *command: str) -> Program:
+    return Program(
+        f"Perron {command[0]}, {leaves:,} leaves", (*PERRON, *command, Shape("star", 2 * leaves))
+    )
+
+
+star = on_a_star(100_000, "find", PATTERN)
+
 ROWS = {
     "triangle": [
         Figure(
@@ -36,5 +47,19 @@ ROWS = {
             both,
             lambda ours, theirs: first_query(ours) / first_query(theirs),
         ),
-    ]
+    ],
+    "star": [
+        Figure("A two-way star of 100,000 leaves, whole command", (star,), whole, "s", at_most=5),
+        Figure(
+            "That over the time of `perron triangles`",
+            (star, on_a_star(100_000, "triangles")),
+            lambda ours, theirs: ours.seconds / theirs.seconds,
+        ),
+        Figure(
+            "Ten times the leaves, over that",
+            (on_a_star(1_000_000, "find", PATTERN), star),
+            lambda large, small: large.seconds / small.seconds,
+            at_most=10,
+        ),
+    ],
 }

@@ -35,6 +35,7 @@ __all__ = [
     "blaming",
     "cells_of",
     "compile_aggregate",
+    "compile_conjuncts",
     "compile_expression",
     "constant",
     "convert",
@@ -70,6 +71,21 @@ def compile_expression(
     refused if it does not fit.
     """
     return _compile(engine, expression, names, what, expect, None)
+
+
+def compile_conjuncts(engine: SqlEngine, condition: Expression, names: Names) -> list[Compiled]:
+    """The parts that AND joins, of a condition that has compiled. A Column is one part."""
+    if not isinstance(condition, str):
+        return [compile_expression(engine, condition, names, what="", expect=types.BOOLEAN)]
+    from perron.expressions.compiler import Compiler
+    from perron.expressions.syntax import conjuncts, parse
+
+    writer, parts = Writer(engine.dialect), []
+    for node in conjuncts(parse(condition)):
+        compiler = Compiler(writer, names, None)
+        value = writer.expect(compiler.value(node), types.BOOLEAN)
+        parts.append(Compiled(value.sql, value.type, frozenset(compiler.reads)))
+    return parts
 
 
 def compile_aggregate(

@@ -76,6 +76,12 @@ def _split(token: Token) -> list[Token]:
     ]
 
 
+def conjuncts(node: Any) -> list[Any]:
+    if not isinstance(inner := node.unnest(), exp.And):
+        return [node]
+    return [part for side in inner.flatten() for part in conjuncts(side)]
+
+
 def path_of(node: Any) -> list[Any] | None:
     """The identifiers of a dotted name."""
     if isinstance(node, exp.Identifier):

@@ -15,7 +15,8 @@ from pyspark.sql import functions as sql
 
 from perron.engines.dialect import SPARK
 from perron.model.errors import InputError
-from perron.query.motifs.joins import Joins, Tables
+from perron.query.motifs.chain import Tables
+from perron.query.motifs.joins import Joins
 from perron.query.motifs.pattern import MAX_EDGES, MAX_SHAPES, Edge, Pattern, Term, Vertex, parse
 
 

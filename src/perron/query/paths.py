@@ -19,7 +19,7 @@ from perron.model.checks import check_whole
 from perron.model.errors import InputError
 from perron.model.record import Iteration
 from perron.model.text import counted
-from perron.query.motifs.joins import Chain, Hop, Tables, arcs
+from perron.query.motifs.chain import Chain, Hop, Tables, arcs
 from perron.query.structs import struct_result
 from perron.run.job import Job
 from perron.run.result import Result
@@ -159,17 +159,18 @@ def _steps(
     steps: list[_Stretch] = []
     heads = f"SELECT v FROM {levels[-1]} SEMI JOIN {targets} USING (v)"
     for at in reversed(range(len(levels) - 1)):
-        chain, hop = Chain(tables, "h"), Hop("tail", "head", "forward", None)
-        alias = chain.follow(hop)
+        chain, hop = Chain(tables, "h"), Hop("tail", "head", "forward", "e")
+        chain.follow(hop)
+        tail, head = chain.keys.values()
         chain.conditions += [
-            f"{alias}.l IN (SELECT v FROM {levels[at]})",
-            f"{alias}.r IN ({heads})",
+            f"{tail} IN (SELECT v FROM {levels[at]})",
+            f"{head} IN ({heads})",
         ]
-        parts = {f"e{at}": chain.edge(hop, alias), vertices[at + 1]: chain.vertex("head")}
+        parts = {f"e{at}": chain.edge(hop), vertices[at + 1]: chain.vertex("head")}
         parts = {"from": chain.vertex("tail")} | parts if at == 0 else parts
         columns = list(map(db.dialect.quote, parts))
         structs = map("{} AS {}".format, map(db.dialect.struct, parts.values()), columns)
-        table = db.store(chain.select([f"{alias}.l AS tail", f"{alias}.r AS head", *structs]))
+        table = db.store(chain.select([f"{tail} AS tail", f"{head} AS head", *structs]))
         steps.insert(0, _Stretch(table, columns))
         heads = f"SELECT tail FROM {table}"
     return steps

@@ -11,14 +11,20 @@ from perron.run.result import Result, has_long_integer_ids
 
 
 def struct_result(job: Job, table: Table, vertices: Sequence[str]) -> Result:
-    """Order by the ids of the `vertices` columns, then by the others, which are edges or walks."""
     assert job.graph is not None
-    quote = job.db.dialect.quote
-    edges = [column for column in job.db.engine.schema(table) if column.name not in vertices]
-    keys = [*(f"{quote(name)}.id" for name in vertices), *sort_keys(job.db.engine, edges)]
+    engine = job.db.engine
+    edges = [name for name in engine.schema(table).names if name not in vertices]
     ids = [f"{name}.id" for name in vertices]
-    ids += [f"{column.name}.{end}" for column in edges for end in ("src", "dst")]
-    return job.result(table, ", ".join(keys), long_ids=ids * has_long_integer_ids(job.graph))
+    ids += [f"{name}.{end}" for name in edges for end in ("src", "dst")]
+    order = struct_order(engine, table, vertices)
+    return job.result(table, order, long_ids=ids * has_long_integer_ids(job.graph))
+
+
+def struct_order(engine: SqlEngine, table: Table, vertices: Sequence[str]) -> str:
+    """By the ids of the `vertices` columns, then by the others, which are edges or walks."""
+    edges = [column for column in engine.schema(table) if column.name not in vertices]
+    ids = (f"{engine.dialect.quote(name)}.id" for name in vertices)
+    return ", ".join([*ids, *sort_keys(engine, edges)])
 
 
 def sort_keys(engine: SqlEngine, columns: Iterable[pa.Field], prefix: str = "") -> Iterator[str]:

@@ -26,8 +26,12 @@ def find(
       perron find '(a)-[e]->(b); !(b)-[]->(a)' follows.csv --vertices users.csv -o one_way.csv
     """
     from perron.cli.flow import run_query
+    from perron.model.record import TOP_ROWS
     from perron.query import motifs
     from perron.query.motifs.pattern import Edge, parse
 
     names_an_edge = any(isinstance(part, Edge) for part in parse(pattern).named.values())
-    run_query(command, lambda graph: motifs.find(graph, pattern, where=where), names_an_edge)
+    top = None if command.output.top is None else max(command.output.top, TOP_ROWS)
+    run_query(
+        command, lambda graph: motifs.find(graph, pattern, where=where, top=top), names_an_edge
+    )

@@ -6,18 +6,25 @@ import pyarrow as pa
 
 from perron.graph.graph import Graph, data_of
 from perron.graph.tables.graph import TableGraph
+from perron.model.errors import warn
 from perron.model.text import counted
-from perron.query.motifs.joins import Joins, Tables
-from perron.query.motifs.pattern import Vertex, parse
-from perron.query.structs import struct_result
+from perron.query.motifs.chain import Tables
+from perron.query.motifs.joins import Joins
+from perron.query.motifs.pattern import parse
+from perron.query.motifs.survey import Survey
+from perron.query.structs import struct_order, struct_result
 from perron.run.job import Job
-from perron.run.result import Result
+from perron.run.result import Result, check_top
 
 if TYPE_CHECKING:
-    from perron.expressions import Expression
+    from perron.expressions import Compiled, Expression
+
+_ANY = 2**31 - 1  # the largest LIMIT that Spark takes
 
 
-def find(graph: Graph, pattern: str, *, where: "Expression | None" = None) -> Result:
+def find(
+    graph: Graph, pattern: str, *, where: "Expression | None" = None, top: int | None = None
+) -> Result:
     """Find every way to match a pattern such as `(a)-[e]->(b); !(b)-[]->(a)`.
 
     Two names may match the same vertex or edge, and repeated edges each make a match. See
@@ -29,6 +36,7 @@ def find(graph: Graph, pattern: str, *, where: "Expression | None" = None) -> Re
             that `;` separates and `!` negates. Names may be left out.
         where: A condition on the names' fields, such as `a.age > b.age`. It is applied within the
             joins, so a narrow one makes the search cheap.
+        top: Keep only the first this many matches, and no memory for the others. All are counted.
 
     Returns:
         A struct column for each name, or for a walk an array of its edges, ordered by the ids. The
@@ -42,23 +50,41 @@ def find(graph: Graph, pattern: str, *, where: "Expression | None" = None) -> Re
     [{'u': {'id': 'b'}, 'v': {'id': 'c'}}]
     """
     data_of(graph)
-    tree = parse(pattern)
+    tree, top = parse(pattern), check_top(top)
     parameters = {"pattern": pattern, "where": None if where is None else str(where)}
     with Job.on(graph, "find", parameters) as job:
+        db = job.db
         with job.phase("prepare"):
             data = graph._as_tables()
             joins = Joins(tree, Tables.of(data))
-            sql = joins.sql() if where is None else _filtered(joins, data, where)
+            condition, reads, conjuncts = _condition(joins, data, where)
+            survey = Survey(data, db, joins, conjuncts)
+            if warning := survey.warning(is_cut=top is not None):
+                warn(warning)
+            sql = joins.sql(condition, reads, survey.hubs())
         with job.phase("match"):
-            matches = job.db.store(sql)
-        job.record["findings"] = {"matches": matches.rows}
-        job.record["summary"] = [f"Found {counted(matches.rows, 'match', 'matches')}."]
-        vertices = [name for name, part in tree.named.items() if isinstance(part, Vertex)]
-        return struct_result(job, matches, vertices)
+            if top is None:
+                matches = db.store(sql)
+                count = matches.rows
+            else:
+                every = db.view(sql)
+                order = struct_order(db.engine, every, joins.vertices)
+                matches = db.store(f"SELECT * FROM {every} ORDER BY {order} LIMIT {min(top, _ANY)}")
+                is_whole = matches.rows < top
+                count = matches.rows if is_whole else db.value(f"SELECT COUNT(*) FROM {every}")
+            db.keep_only([matches])
+        job.record["findings"] = {"matches": count}
+        job.record["summary"] = [f"Found {counted(count, 'match', 'matches')}."]
+        return struct_result(job, matches, joins.vertices)
 
 
-def _filtered(joins: Joins, graph: TableGraph, where: "Expression") -> str:
-    from perron.expressions import Name, cells_of, compile_expression
+def _condition(
+    joins: Joins, graph: TableGraph, where: "Expression | None"
+) -> tuple[str, frozenset[str], "list[Compiled]"]:
+    """Its SQL, the columns that it reads, and its parts."""
+    if where is None:
+        return "TRUE", frozenset(), []
+    from perron.expressions import Name, cells_of, compile_conjuncts, compile_expression
 
     engine = graph.db.engine
     vertex = list(engine.schema(graph.vertex_table))[1:]
@@ -70,10 +96,10 @@ def _filtered(joins: Joins, graph: TableGraph, where: "Expression") -> str:
         if isinstance(held, str):
             names[name] = Name(held, pa.list_(pa.struct(edge)))
         else:
-            is_vertex = isinstance(joins.pattern.named[name], Vertex)
+            is_vertex = name in joins.vertices
             fields, cells = (vertex, of_vertices) if is_vertex else (edge, of_edges)
             names[name] = {
                 f.name: Name(held[f.name], f.type, cells=cells.get(f.name)) for f in fields
             }
     test = compile_expression(engine, where, names, what="--where", expect=pa.bool_())
-    return joins.sql(test.sql, test.reads)
+    return test.sql, test.reads, compile_conjuncts(engine, where, names)
