@@ -282,3 +282,31 @@ def test_spark_plans_stay_flat_and_tables_are_freed(spark, monkeypatch):
         assert late <= 1.2 * early
     del result
     assert cached() <= before
+
+
+def test_a_column_takes_the_type_of_its_update(engine):
+    graph = perron.Graph({"src": [1, 2, 3], "dst": [2, 3, 2]}, engine=engine)
+    program = {
+        "initial": {"heard": "'nobody'", "before": "0", "late": "NULL", "mark": "true"},
+        "messages": {"ids": perron.Message(to_dst="src.id", aggregate="collect_set")},
+        "update": {
+            "heard": "sort_array(msg.ids)",
+            "before": "heard",
+            "late": "coalesce(late, id * 0.5)",
+            "mark": "cast(mark AS INT) + global.marked",
+        },
+        "aggregators": {"marked": "sum(cast(mark AS INT))"},
+    }
+    heard = [None, [1, 3], [2]]
+    rows = perron.pregel(graph, **program, supersteps=3).to_arrow().to_pydict()
+    assert rows == {
+        "id": [1, 2, 3],
+        "heard": heard,
+        "before": heard,
+        "late": [0.5, 1, 1.5],
+        "mark": [64] * 3,
+    }
+    if engine != "spark":
+        assert perron.pregel(graph, **program, supersteps=1).top(1)["before"][0].as_py() == "nobody"
+        with pytest.raises(perron.InputError, match="only without halt"):
+            perron.pregel(graph, **program, halt="false")

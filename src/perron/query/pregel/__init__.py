@@ -10,7 +10,7 @@ from perron.model.checks import check_whole
 from perron.model.errors import InputError, warn
 from perron.model.text import counted
 from perron.query.mail import Message, described
-from perron.query.pregel.program import Program, Source
+from perron.query.pregel.program import Source, stages
 from perron.query.pregel.supersteps import Supersteps
 from perron.query.structs import sort_keys
 from perron.query.vertex_names import ENDS
@@ -103,7 +103,7 @@ def pregel(
         edge_update=edge_update or {},
         parameters=parameters or {},
     )
-    program = Program(graph._as_tables(), source)
+    program = stages(graph._as_tables(), source)
     given = described(vars(source) | limits)
     arguments = {key: value for key, value in given.items() if value not in (None, {})}
     checkpoint_dir = graph._backend.settings.checkpoint_dir

@@ -3,10 +3,14 @@
 A state column takes the narrowest type that holds its initial value and its update, so `0` may
 become a DOUBLE and `NULL` an array of structs. Types flow from state to messages and back, so the
 program is compiled until they settle.
+
+Where no type holds both, the update replaces the column's type, as it does in Spark. The first
+supersteps then each have a program of their own, until the types stop changing.
 """
 
 import uuid
 from collections.abc import Mapping
+from copy import copy
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,7 +21,6 @@ from perron.expressions import (
     Expression,
     Name,
     Names,
-    blaming,
     compile_aggregate,
     compile_expression,
     convert,
@@ -35,6 +38,8 @@ STAND_IN = f"__global_{uuid.uuid4().hex[:8]}_"
 SUPERSTEP = f"{STAND_IN}superstep"
 _RESERVED = ("id", "msg", "old", "param", "global", "superstep")
 _MOST_PASSES = 12
+
+_Types = dict[tuple[str, str], pa.DataType]  # by column and name
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +76,27 @@ class Source:
             raise InputError("initial is empty. Give each state column's first value.")
 
 
+class _MisfitError(InputError):
+    """No type holds both a column's value and its update."""
+
+
+def stages(graph: TableGraph, source: Source) -> list["Program"]:
+    """A program for superstep 0, which sets the first values, 1 and so on. The last one stays."""
+    try:
+        return [Program(graph, source).settled()]
+    except _MisfitError as error:
+        if source.halt is not None or source.initially_active is not None or source.edge_initial:
+            raise InputError(
+                f"{error} A type can change only without halt, initially_active and edge state."
+            ) from None
+    found = [Program(graph, source).first()]
+    while len(found) <= _MOST_PASSES:
+        found.append(found[-1].following())
+        if not (changed := _changed(found[-2].kinds(), found[-1].kinds())):
+            return found
+    raise _unsettled(changed[0])
+
+
 class Program:
     """Compiled expressions are by the column that they fill."""
 
@@ -82,31 +108,46 @@ class Program:
         self.edge_state = _untyped(source.edge_initial, "__edge_state{}")
         self.globals = _untyped(source.aggregators, STAND_IN + "{}", constant=True)
         given = merged(self.names.constants, self.names.vertex, self._fixed(with_globals=False))
+        self._given, self.next_state = given, self.state  # after the update
         self.initial = self._assign("initial", source.initial, self.state, given)
+
+    def settled(self) -> "Program":
+        """For every superstep, with types wide enough for all."""
         for _ in range(_MOST_PASSES):
-            before = self._types()
-            self._compile()
-            if (after := self._types()) == before:
-                break
-        else:
-            growing = [name for _, name in after if after[_, name] != before[_, name]]
-            raise InputError(
-                f"The type of {quoted(growing[0])} grows with every superstep. "
-                "Update it with a value of its own type."
-            )
-        self.initially_active = self._test("initially_active", merged(given, self.state))
+            before = self.kinds()
+            self._compile(self.source.update)
+            if not (changed := _changed(before, self.kinds())):
+                return self._finished()
+        raise _unsettled(changed[0])
+
+    def first(self) -> "Program":
+        """For the first values alone."""
+        self._compile({})
+        return self._finished()
+
+    def following(self) -> "Program":
+        """For the superstep after this one's."""
+        program = copy(self)
+        program.state, program.next_state = dict(self.next_state), dict(self.next_state)
+        program.globals, program.initial = dict(self.globals), {}
+        program._compile(self.source.update)
+        return program._finished()
+
+    def _finished(self) -> "Program":
+        self.initially_active = self._test("initially_active", merged(self._given, self.state))
         for assigned in (self.initial, self.update, self.edge_initial, self.edge_update):
-            for name in (*self.state.values(), *self.edge_state.values()):
+            for name in (*self.next_state.values(), *self.edge_state.values()):
                 if name.sql in assigned:
                     kind = types.storable(name.type)
                     assigned[name.sql] = convert(self._engine, assigned[name.sql], kind)
+        return self
 
     def _fixed(self, with_globals: bool = True) -> Names:
         superstep = {"superstep": Name(SUPERSTEP, pa.int64(), constant=True)}
         fixed = {**superstep, "param": self.names.constants["param"]}
         return {**fixed, "global": dict(self.globals)} if with_globals else fixed
 
-    def _compile(self) -> None:
+    def _compile(self, update: Mapping[str, Expression]) -> None:
         source, names = self.source, self.names
         constants = merged(names.constants, self._fixed())
         first = merged(names.constants, self._fixed(False), names.triplet(self.state, {}))
@@ -117,9 +158,9 @@ class Program:
         self.mail = Mail(self._engine, source.messages, triplet, constants)
         inbox = {"msg": self.mail.inbox}
         before = merged(constants, names.vertex, self.state, self._fixed(), inbox)
-        self.update = self._assign("update", source.update, self.state, before)
+        self.update = self._assign("update", update, self.next_state, before)
         self.old = {key: Name(f"__old{name.sql}", name.type) for key, name in self.state.items()}
-        after = merged(before, self.state, {"old": self.old})
+        after = merged(before, self.next_state, {"old": self.old})
         self.halt = self._test("halt", after)
         self.aggregators = {}
         for key, expression in source.aggregators.items():
@@ -141,8 +182,13 @@ class Program:
         for key, expression in given.items():
             what, column = f"{argument}[{quoted(key)}]", state[key].sql
             assigned[column] = compile_expression(self._engine, expression, names, what=what)
-            with blaming(f"{what} does not fit the first value"):
-                state[key] = Name(column, types.common([state[key].type, assigned[column].type]))
+            try:
+                kind = types.common([state[key].type, assigned[column].type])
+            except types.ExpressionError as error:
+                if self.next_state is self.state:
+                    raise _MisfitError(f"{what} does not fit the first value: {error}") from error
+                kind = assigned[column].type
+            state[key] = Name(column, kind)
         return assigned
 
     def _test(self, argument: str, names: Names) -> Compiled | None:
@@ -150,8 +196,8 @@ class Program:
             return None
         return compile_expression(self._engine, expression, names, what=argument, expect=pa.bool_())
 
-    def _types(self) -> dict[tuple[str, str], pa.DataType]:
-        groups = self.state, self.edge_state, self.globals
+    def kinds(self) -> _Types:
+        groups = self.next_state, self.edge_state, self.globals
         return {(name.sql, key): name.type for group in groups for key, name in group.items()}
 
     @property
@@ -173,3 +219,14 @@ class Program:
 
 def _untyped(given: Mapping[str, Any], column: str, constant: bool = False) -> dict[str, Name]:
     return {key: Name(column.format(at), pa.null(), constant) for at, key in enumerate(given)}
+
+
+def _changed(before: _Types, after: _Types) -> list[str]:
+    return [name for column, name in after if after[column, name] != before[column, name]]
+
+
+def _unsettled(name: str) -> InputError:
+    return InputError(
+        f"The type of {quoted(name)} grows or changes with every superstep. "
+        "Update it with a value of its own type."
+    )

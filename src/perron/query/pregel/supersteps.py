@@ -5,7 +5,7 @@ active, and how many messages it got. A superstep is one stored query and one sm
 """
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -27,27 +27,32 @@ _STAND_IN = re.compile(rf"\b{STAND_IN}(?:superstep|\d+)\b")
 class Supersteps:
     def __init__(
         self,
-        program: Program,
+        stages: Sequence[Program],
         stops_in_silence: bool,
         keep_edges: Callable[[str], None],
         checkpoint_dir: StrPath | None,
     ) -> None:
         self._checkpoint_dir = checkpoint_dir
-        self._program, self._stops_in_silence = program, stops_in_silence
+        self._stages, self._stops_in_silence, program = stages, stops_in_silence, stages[0]
+        self._reads = program.first_reads.union(*(stage.reads for stage in stages))
         self._keep_edges, self._engine = keep_edges, program.names.engine
-        self._attributes = program.names.vertex_columns(program.reads | program.first_reads)
+        self._attributes = program.names.vertex_columns(self._reads)
+        self._edge_attributes = program.names.edge_columns(stages[-1].reads)
+        self._values: dict[str, str] = {}
+
+    def _begin(self, superstep: int) -> Program:
+        self._program = program = self._stages[min(superstep, len(self._stages) - 1)]
         self._columns = self._attributes | {n.sql: n.type for n in program.state.values()}
-        self._edge_attributes = program.names.edge_columns(program.reads)
         aggregated = {read for found in program.aggregators.values() for read in found.reads}
         passing = (*program.old.values(), *program.mail.inbox.values())
         self._for_aggregators = [name for name in passing if name.sql in aggregated]
-        self._values: dict[str, str] = {}
+        self._set(SUPERSTEP, superstep, "superstep")
+        return program
 
     def __call__(self, graph: TableGraph, db: Scope, saved: State | None) -> Rounds:
-        program = self._program
         digest = self._checked_fingerprint(saved)
         superstep = saved["superstep"] if saved else 0
-        self._set(SUPERSTEP, superstep, "superstep")
+        program = self._begin(superstep)
         vertices = saved["vertices"] if saved else db.store(self._filled(self._first_vertices()))
         edges = saved["edges"] if saved else None
         if program.edge_state:
@@ -60,7 +65,7 @@ class Supersteps:
             state = {"superstep": superstep, "vertices": vertices, "edges": edges, "read": digest}
             yield Round(partial(self._answer, vertices, edges), state, details=details, stop=stop)
             superstep += 1
-            self._set(SUPERSTEP, superstep, "superstep")
+            program = self._begin(superstep)
             triplets = Triplets(graph, str(edges or arcs), vertices, self._columns)
             following = db.store(self._filled(self._next_vertices(triplets)))
             details = {"active": active}
@@ -81,8 +86,7 @@ class Supersteps:
         """The loop tells graphs apart by their ids, edges and weights; a program reads more."""
         if self._checkpoint_dir is None:
             return None
-        program = self._program
-        fingerprint = program.names.fingerprint(program.reads | program.first_reads)
+        fingerprint = self._stages[0].names.fingerprint(self._reads)
         if saved and saved.get("read") != fingerprint:
             raise InputError(
                 f"The checkpoint in {self._checkpoint_dir} is of a graph with other attributes. "
@@ -116,7 +120,8 @@ class Supersteps:
         state = {name.sql: name.sql for name in program.state.values()}
         old = {program.old[key].sql: name.sql for key, name in program.state.items()}
         for column, found in program.update.items():
-            state[column] = f"CASE WHEN {runs} THEN {found.sql} ELSE {column} END"
+            or_kept = f"CASE WHEN {runs} THEN {found.sql} ELSE {column} END"
+            state[column] = or_kept if halts else found.sql
         inbox = [name.sql for name in program.mail.inbox.values()]
         updated = f"""
             SELECT s.v, {runs} AS __ran, COALESCE(i.{RECEIVED}, 0) AS {RECEIVED}
