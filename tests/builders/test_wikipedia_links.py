@@ -2,6 +2,7 @@
 
 import pytest
 
+import perron
 from perron.builders.wikipedia.export import ROOT, read_export
 from perron.builders.wikipedia.problems import Problem
 from perron.builders.wikipedia.wikitext import links_in, split_hidden
@@ -101,3 +102,26 @@ def test_the_newest_revision_of_an_old_export_counts():
     )
     assert layout().page(f"<page><title>A</title>{revisions}".encode(), "").links == ["2007"]
     assert layout().page(b"<page><title>Talk:A</title>", "").problem == Problem.NAMESPACE_PAGES
+
+
+@pytest.mark.parametrize(
+    "host, link",
+    [
+        ("ja", "カテゴリ:日本"),
+        ("ja", "トーク:東京"),
+        ("de", "benutzerin:Ada"),
+        ("ru", "Участница:Ада"),
+    ],
+)
+def test_an_alias_is_a_namespace_on_its_own_wikipedia(host, link):
+    assert layout(host=f"{host}.wikipedia.org").target(link) == NAMESPACE
+    assert layout(host="fr.wikipedia.org").target(link).lower() == link.lower()
+
+
+def test_an_unknown_prefix_is_counted_in_any_script(write, tmp_path):
+    text = "[[カテゴリ:日本]] [[謎:東京]] [[Тайна:Рим]] [[Рим: город]] [[大阪]]"
+    page = f"<page><title>東京</title><ns>0</ns><revision><text>{text}</text></revision></page>"
+    dump = write("ja.xml", export(page, host="ja.wikipedia.org"))
+    problems = perron.build_wikipedia(dump, tmp_path / "wiki")["findings"]["problems"]
+    assert problems["unknown_prefixes"] == {"count": 2, "examples": ["Тайна:Рим", "謎:東京"]}
+    assert (problems["namespace_links"]["count"], problems["missing_pages"]["count"]) == (1, 4)

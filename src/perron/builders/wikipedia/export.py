@@ -11,7 +11,7 @@ from xml.etree.ElementTree import Element, ParseError, fromstring
 from xml.parsers.expat import ErrorString
 
 from perron.builders.wikipedia.pages import END, REDIRECT, Page, cut_off
-from perron.builders.wikipedia.prefixes import NAMESPACES, WIKIPEDIA_ALIASES
+from perron.builders.wikipedia.prefixes import NAMESPACES, WIKIPEDIA_ALIASES, local_aliases
 from perron.builders.wikipedia.problems import Problem
 from perron.builders.wikipedia.titles import Site, is_valid, tidy
 from perron.builders.wikipedia.wikitext import links_in, split_hidden
@@ -88,10 +88,13 @@ def read_export(head: bytes, root: bytes, file: str) -> Export:
     names = NAMESPACES | {tidy(space.text).lower() for space in spaces if space.text}
     main_case = next((space.get("case") for space in spaces if space.get("key") == "0"), None)
     host = urlsplit(info.findtext("base", "")).hostname or ""
-    own = {host.partition(".")[0], *["w"] * (host == "en.wikipedia.org")}
+    edition = host.partition(".")[0]
+    if host.endswith(".wikipedia.org"):
+        names |= WIKIPEDIA_ALIASES | (set() if edition == "en" else local_aliases(edition, names))
+    own = {edition, *["w"] * (host == "en.wikipedia.org")}
     language = re.search(rb'xml:lang="([a-z]+)', root)
     site = Site(
-        namespaces=names | WIKIPEDIA_ALIASES if host.endswith(".wikipedia.org") else names,
+        namespaces=names,
         own_prefixes=frozenset(own if host.count(".") == 2 and ".wik" in host else ()),
         capitalizes=(main_case or info.findtext("case")) != "case-sensitive",
         language=language[1].decode() if language else "en",

@@ -7,7 +7,7 @@ from perron.builders.wikipedia.problems import EXAMPLES, Problem
 from perron.engines.sql import Scope, Table
 from perron.graph.tables.graph import NUMBER, TableGraph
 
-_PREFIXED = "^[A-Za-z][a-z-]*:[^ ]"
+_PREFIXED = "^([A-Za-z][a-z-]*|[^:]*[^ -~][^:]*):[^ ]"  # one word, or anything beyond ASCII
 
 
 class Linker:

@@ -3,6 +3,10 @@
 Each of the other wikis is in Wikimedia's interwiki map, so no article's title can start with one.
 """
 
+from collections.abc import Set
+
+from perron.model.errors import PerronError, import_extra, warn
+
 _LANGUAGES = """
     aa ab ace ady af ak als alt am ami an ang ann anp ar arc ary arz as ast atj av avk awa ay az azb
     ba ban bar bat-smg bbc bcl bdr be be-tarask be-x-old bew bg bh bi bjn blk bm bn bo bol bpy br bs
@@ -40,3 +44,18 @@ NAMESPACES = frozenset(
     ["media", "special", "talk", *_WITH_TALK, *(f"{name} talk" for name in _WITH_TALK)]
 )
 WIKIPEDIA_ALIASES = frozenset(["wp", "wt"])
+
+
+def local_aliases(edition: str, namespaces: Set[str]) -> set[str]:
+    """The other names that a Wikipedia, such as ja, has for these namespaces."""
+    try:
+        table = import_extra("mwconstants.constants.c_namespaces", "wikipedia", "That list")
+    except PerronError as error:
+        warn(f"Without a list of namespace aliases, links through them are missing pages. {error}")
+        return set()
+    known = table.NAMESPACE_ALIASES.get("be-x-old" if edition == "be-tarask" else edition, {})
+    spellings = (
+        {name.lower() for name in (local, other.get("canonical", local), *other.get("aliases", ()))}
+        for local, other in known.items()
+    )
+    return {name for names in spellings if not names.isdisjoint(namespaces) for name in names}

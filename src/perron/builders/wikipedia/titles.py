@@ -42,7 +42,7 @@ class Site:
         while ":" in text:
             prefix, _, rest = text.partition(":")
             prefix = prefix.rstrip(" ").lower()
-            # A language's other names for File, such as Bild, are in no export.
+            # Another wiki's other names for File are in no export, and in no list of ours.
             if prefix in self.namespaces or (prefix not in OTHER_WIKIS and _MEDIA.search(rest)):
                 return Problem.NAMESPACE_LINKS
             if prefix in self.own_prefixes:
