@@ -278,3 +278,30 @@ def test_a_bad_row_stops_the_build_or_is_counted(cli, write, tmp_path, line):
 def test_refusals(cli, write, content, options, word):
     path = write("s.csv", content)
     cli("build", "proximity", path, "-o", "graph", *options.split()).assert_refused(word)
+
+
+@BOTH
+def test_a_repeated_state_vector_is_warned_of_or_left_out(engine, write, tmp_path):
+    ages = {"aaaaaa": 0.5, "bbbbbb": 15, "cccccc": 15.5, "dddddd": 290}
+    rows = [f"{name},1654490123,47,8,{1654490123 - age}\n" for name, age in ages.items()]
+    path = write(
+        "s.csv", f"icao24,time,lat,lon,lastcontact\n{''.join(rows)}eeeeee,1654490123,47,8,"
+    )
+    with pytest.warns(perron.PerronWarning, match="2 rows, first of 'cccccc'.*--max-age 15"):
+        kept = build_proximity(path, tmp_path / "all", engine=engine)
+    assert (kept["findings"]["problems"]["stale"]["count"], kept["graph"]["edges"]) == (2, 10)
+    cut = build_proximity(path, tmp_path / "fresh", max_age=20, engine=engine)
+    assert {k: found["count"] for k, found in cut["findings"]["problems"].items()} == {"too_old": 1}
+    assert set(stored(tmp_path / "fresh")[1]) == {"aaaaaa", "bbbbbb", "cccccc", "eeeeee"}
+
+
+def test_the_last_contact_matters_only_to_max_age(cli, write, tmp_path):
+    table = {"id": ["a", "b"], "time": [1654490123] * 2, "lat": [47] * 2, "lon": [8] * 2}
+    for heard in (["never", ""], [1654490123e3, None], pd.to_datetime(table["time"], unit="s")):
+        record = build_proximity(pd.DataFrame(table | {"lastcontact": heard}), tmp_path / "g")
+        assert (record["graph"]["edges"], record["findings"]["problems"]) == (1, {})
+    with pytest.warns(perron.PerronWarning, match="Kept 1 row"):
+        build_proximity(pd.DataFrame(table | {"lastcontact": [1654489900.5, None]}), tmp_path / "g")
+    write("s.csv", "id,time,lat,lon\na,1654490123,47,8\n")
+    cli("build", "proximity", "s.csv", "--max-age", "15", "-o", "h").assert_refused("lastcontact")
+    cli("build", "proximity", "s.csv", "--max-age", "-1", "-o", "h").assert_refused("--max-age")

@@ -1,5 +1,6 @@
 """Position reports to a graph of who was near whom."""
 
+from dataclasses import replace
 from functools import partial
 from numbers import Real
 from typing import Any, Unpack
@@ -36,6 +37,7 @@ def build_proximity(
     lon: Choice = None,
     directed: bool = False,
     max_pairs: int = 500_000_000,
+    max_age: float | None = None,
     adjacency: StrPath | None = None,
     **options: Unpack[TableOptions],
 ) -> RunRecord:
@@ -53,6 +55,8 @@ def build_proximity(
         id, time, lat, lon: Other columns, by name or position from 1. Ids are always text.
         directed: Point each edge from the smaller id to the larger. Ranks then follow the ids.
         max_pairs: Refuse to join more pairs than this, counted once for each cell-window.
+        max_age: Leave out rows more than this many seconds after their `lastcontact`. Without it,
+            those past 15 seconds are kept, with a warning.
         adjacency: A file that also gets adjacency lists.
         **options: As for `read`, such as `skip_bad_rows=True` or `engine="spark"`.
 
@@ -67,6 +71,9 @@ def build_proximity(
     """
     grid = Grid(_step("--cell", cell, 1e-6, 360), _step("--window", window, 1e-3, 1e10))
     check_whole("--max-pairs", max_pairs, 0)
+    heard = Column("lastcontact", ("last_contact",), required=False)
+    if max_age is not None:
+        max_age, heard = _step("--max-age", max_age, 0, 1e10), replace(heard, kind="time")
     columns = [
         Column("id", ("icao24", "id"), id, "--id"),
         Column("time", ("timestamp",), time, "--time", "time"),
@@ -74,12 +81,16 @@ def build_proximity(
         Column("lon", ("longitude", "lng", "long"), lon, "--lon", "number", low=-180, high=180),
         Column("onground", ("on_ground",), kind="boolean", required=False),
         Column("callsign", required=False),
+        heard,
     ]
     parameters = {"cell": grid.cell, "window": grid.window, "directed": bool(directed)}
+    parameters |= {} if max_age is None else {"max_age": max_age}
     job = TableJob("build proximity", parameters, positions, options)
     with job.db as db:
         check_destination(job.backend, job.inputs, output, adjacency)
-        loaded = job.load(columns, partial(sql.stays, grid=grid))
+        loaded = job.load(columns, partial(sql.stays, grid=grid, max_age=max_age))
+        if max_age is not None and heard.name not in loaded.found:
+            raise InputError("--max-age needs a column called lastcontact. Leave the option out.")
         with job.phase("reduce"):
             _describe_rows(job, loaded)
             aircraft = sql.aircraft(db, loaded.table)

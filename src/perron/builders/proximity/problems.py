@@ -3,6 +3,7 @@
 from operator import itemgetter
 from typing import Any
 
+from perron.builders.proximity.sql import STALE_SECONDS
 from perron.engines.sql import Scope, Table
 from perron.model.text import counted
 
@@ -11,6 +12,7 @@ LEFT_OUT = {
     "no_time": "without a time",
     "no_position": "without a position",
     "on_ground": "on the ground",
+    "too_old": "with a last contact older than --max-age",
 }
 DOUBTS = {
     "odd_icao24": "with an icao24 that is not six hex digits. A spreadsheet turns 4e1234 and "
@@ -20,6 +22,8 @@ DOUBTS = {
     "recased_icao24": "with an icao24 that also occurs in lower case, so that one aircraft is two "
     "vertices. Write all in one case",
     "at_zero_zero": "at latitude 0, longitude 0, which many receivers send for no position",
+    "stale": f"more than {STALE_SECONDS} s after the last contact. OpenSky repeats a position for "
+    f"300 s, which makes false neighbours: to leave them out, give --max-age {STALE_SECONDS}",
 }
 
 
@@ -39,7 +43,8 @@ def find_problems(db: Scope, stays: Table, ids_are_icao24: bool) -> dict[str, di
 
 
 def _count(db: Scope, stays: Table, odd_ids: str) -> dict[str, dict[str, Any]]:
-    kind = f"COALESCE(problem, CASE WHEN at_zero THEN 'at_zero_zero' {odd_ids} END)"
+    doubts = f"WHEN at_zero THEN 'at_zero_zero' {odd_ids} WHEN is_old THEN 'stale'"
+    kind = f"COALESCE(problem, CASE {doubts} END)"
     rows = db.rows(f"""
         SELECT kind, CAST(SUM(n) AS BIGINT) AS n,
                MIN_BY(id, (COALESCE(first_time, 0), id)) AS first_id, MIN(first_time) AS first_time,

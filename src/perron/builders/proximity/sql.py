@@ -15,6 +15,7 @@ from perron.engines.sql import Scope, Table
 from perron.graph.tables.graph import NUMBER
 
 PLACE = "x, y, slot"
+STALE_SECONDS = 15
 # As databases, pandas and spreadsheets write it. Case matters: Nan may own a phone.
 _NO_TEXT = "'', 'null', 'NULL', 'NaN', 'nan', 'None', 'NA', 'N/A', '#N/A', CHR(92) || 'N'"
 _UNITS = 10**7  # to a degree; sums of integers come out the same in any order, on any engine
@@ -36,7 +37,7 @@ def floored(value: str, step: float) -> str:
     return f"({nearest} - CASE WHEN {value} < {boundary} THEN 1 ELSE 0 END)"
 
 
-def stays(reports: Table, grid: Grid) -> str:
+def stays(reports: Table, grid: Grid, max_age: float | None) -> str:
     """Rows that are left out are kept here too, under the first `problem` that they have."""
 
     def total(degrees: str) -> str:
@@ -46,19 +47,24 @@ def stays(reports: Table, grid: Grid) -> str:
     def is_missing(text: str) -> str:
         return f"(COALESCE(TRIM({text}), '') IN ({_NO_TEXT}))"
 
+    heard, age = "lastcontact", max_age
+    if age is None:  # it is text then, so that a cell which nobody asked for stops no build
+        heard, age = "TRY_CAST(lastcontact AS DOUBLE)", STALE_SECONDS
+        heard = f"{heard} / CASE WHEN {heard} > 1e11 THEN 1000 ELSE 1 END"
     return f"""
         SELECT CASE WHEN {is_missing("id")} THEN 'no_id' WHEN slot IS NULL THEN 'no_time'
                     WHEN x IS NULL OR y IS NULL THEN 'no_position' WHEN onground THEN 'on_ground'
+                    WHEN is_old AND {max_age is not None} THEN 'too_old'
                END AS problem,
                CASE WHEN NOT {is_missing("callsign")} THEN TRIM(callsign) END AS callsign,
-               id, {PLACE}, at_zero, n, first_time, last_time, lat_sum, lon_sum
+               id, {PLACE}, at_zero, is_old, n, first_time, last_time, lat_sum, lon_sum
         FROM (
             SELECT id, callsign, onground, {floored("lon", grid.cell)} AS x,
                    {floored("lat", grid.cell)} AS y, {floored("time", grid.window)} AS slot,
-                   lat = 0 AND lon = 0 AS at_zero,
+                   lat = 0 AND lon = 0 AS at_zero, time - {heard} > {double(age)} AS is_old,
                    COUNT(*) AS n, MIN(time) AS first_time, MAX(time) AS last_time,
                    {total("lat")} AS lat_sum, {total("lon")} AS lon_sum
-            FROM {reports} GROUP BY 1, 2, 3, 4, 5, 6, 7)
+            FROM {reports} GROUP BY 1, 2, 3, 4, 5, 6, 7, 8)
     """
 
 

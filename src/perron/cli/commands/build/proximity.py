@@ -42,6 +42,10 @@ def proximity(
     max_pairs: Annotated[
         int, option(metavar="N", help="Refuse a larger join, and name the most crowded cell.")
     ] = 500_000_000,
+    max_age: Annotated[
+        float | None,
+        option(metavar="SECONDS", help="Leave out rows this long after their lastcontact."),
+    ] = None,
     adjacency: Adjacency = None,
     engine: Engine = "native",
 ) -> None:
@@ -72,6 +76,7 @@ def proximity(
             lon=lon,
             directed=directed,
             max_pairs=max_pairs,
+            max_age=max_age,
             adjacency=adjacency,
             engine=engine,
             **asdict(layout),
