@@ -31,7 +31,7 @@ class Job:
 
     def finish(self, top: Iterable[tuple[Any, float]]) -> None:
         print(json.dumps([{"id": str(vertex), "pagerank": float(rank)} for vertex, rank in top]))
-        iterations = [{"seconds": seconds} for seconds in self.iteration_seconds]
-        Path(self._record).write_text(
-            json.dumps({"phases": self._phases, "iterations": iterations})
-        )
+        self.save_with(iterations=[{"seconds": seconds} for seconds in self.iteration_seconds])
+
+    def save_with(self, **facts: Any) -> None:
+        Path(self._record).write_text(json.dumps({"phases": self._phases, **facts}))

@@ -1,11 +1,13 @@
 from .algorithms.communities import communities as communities
 from .algorithms.components import components as components
 from .algorithms.cores import cores as cores
+from .algorithms.cycles import cycles as cycles
 from .algorithms.degrees import degrees as degrees
 from .algorithms.distances import distances as distances
 from .algorithms.info import info as info
 from .algorithms.pagerank import pagerank as pagerank
 from .algorithms.personalized import personalized_pagerank as personalized_pagerank
+from .algorithms.route import route as route
 from .algorithms.triangles import triangles as triangles
 from .builders.edges import build_edges as build_edges
 from .builders.proximity import build_proximity as build_proximity

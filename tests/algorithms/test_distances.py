@@ -67,6 +67,7 @@ def test_directions(engine):
 
 @pytest.mark.spark
 def test_the_plan_stays_flat_along_a_path(spark, monkeypatch):
+    monkeypatch.setattr("perron.algorithms.distances.sql.PATIENCE", 100)
     graph, sizes = chain(range(45), engine="spark", partitions=1), []
     engine = graph._data.db.engine
     store = engine.store

@@ -33,15 +33,19 @@ from perron.run.result import Result, match_name
 TABLE_ROWS = 20
 
 
-def run_algorithm(command: GraphCommand, algorithm: Callable[[Graph], Result]) -> None:
-    show_result(compute(command, algorithm), command.output)
+def run_algorithm(
+    command: GraphCommand, algorithm: Callable[[Graph], Result], attributes: bool = False
+) -> None:
+    show_result(compute(command, algorithm, attributes), command.output)
 
 
-def compute(command: GraphCommand, algorithm: Callable[[Graph], Result]) -> Result:
+def compute(
+    command: GraphCommand, algorithm: Callable[[Graph], Result], attributes: bool = False
+) -> Result:
     """Run, and write every file that was asked for."""
     output = command.output
     check_files(command.reading, output, command.records, command.engine.engine)
-    graph = load(command.reading, command.engine)
+    graph = load(command.reading, command.engine, attributes)
     for name in output.show or ():
         match_name(name, graph._data.vertex_attributes, "--show", "vertex attribute")
     with last_use(graph):

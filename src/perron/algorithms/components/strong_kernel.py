@@ -31,7 +31,7 @@ _MOST_SWEEPS = 12
 def steps(graph: ArrayGraph, state: State | None) -> Rounds:
     arcs = graph.view(outgoing)
     yield Round(lambda: {"component": np.arange(graph.vertex_count)})
-    labels = _labels(arcs.offsets, arcs.neighbours)
+    labels = labels_of(arcs.offsets, arcs.neighbours)
     yield Round(lambda: {"component": labels}, stop="done")
 
 
@@ -40,10 +40,10 @@ def label_arcs(src: Array, dst: Array) -> tuple[Array, Array]:
     vertices, ends = np.unique(np.concatenate([src, dst]), return_inverse=True)
     src, dst = np.split(ends.astype(np.int32), 2)
     offsets = np.concatenate([[0], np.cumsum(np.bincount(src, minlength=len(vertices)))])
-    return vertices, vertices[_labels(offsets, dst[np.argsort(src)])]
+    return vertices, vertices[labels_of(offsets, dst[np.argsort(src)])]
 
 
-def _labels(offsets: Array, neighbours: Array) -> Array:
+def labels_of(offsets: Array, neighbours: Array) -> Array:
     size = len(offsets) - 1
     marks, opened, path = np.zeros((3, size), U)
     if len(neighbours):

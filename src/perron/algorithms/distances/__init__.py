@@ -6,6 +6,8 @@ from functools import partial
 from typing import Any
 
 from perron.algorithms.distances import sql
+from perron.algorithms.distances.question import Question
+from perron.algorithms.row_limit import rows_that_fit
 from perron.graph.base import id_list
 from perron.graph.graph import Graph, data_of
 from perron.model.errors import InputError
@@ -13,15 +15,7 @@ from perron.model.text import cell, counted, quoted
 from perron.run.loop import run
 from perron.run.result import Result
 from perron.run.rows import Order, Rows
-from perron.run.steps import (
-    Algorithm,
-    Deferred,
-    Findings,
-    Plan,
-    Round,
-)
-from perron.run.steps import Rounds as Rounds
-from perron.run.steps import State as State
+from perron.run.steps import Algorithm, Deferred, Findings, Plan, Round
 
 _LANDMARKS_RECORDED = 100
 _LANDMARKS_TOLD = 5
@@ -30,13 +24,17 @@ ALGORITHM = Algorithm(
     "distances",
     ("id", "landmark", "distance"),
     Order("distance", descending=False),
-    vertex_columns=("landmark",),
+    vertex_columns=("landmark", "previous"),
     is_score=False,
 )
 
 
 def distances(
-    graph: Graph, *, sources: Sequence[Any] | None = None, targets: Sequence[Any] | None = None
+    graph: Graph,
+    *,
+    sources: Sequence[Any] | None = None,
+    targets: Sequence[Any] | None = None,
+    previous: bool = False,
 ) -> Result:
     """Measure the shortest paths from some vertices, or to them.
 
@@ -45,6 +43,8 @@ def distances(
             number of edges.
         sources: Ids of the landmarks to measure from (`--from`).
         targets: Ids of the landmarks to measure to (`--to`). Give these or `sources`.
+        previous: Add the column `previous`: the neighbour that is next on a shortest path to the
+            landmark, or None for the landmark itself. These links are a tree.
 
     Returns:
         The columns `id`, `landmark` and `distance`, nearest first. A pair with no path has no
@@ -52,8 +52,8 @@ def distances(
         `farthest` row.
 
     Raises:
-        InputError: Both kinds of landmark are given, or neither; an id is not in the graph; or a
-            distance is more than a float holds.
+        InputError: Both kinds of landmark are given, or neither; an id is not in the graph; a
+            distance is more than a float holds; or the rows do not fit in memory.
 
     >>> graph = Graph({"src": ["a", "b"], "dst": ["b", "c"]})
     >>> distances(graph, sources=["b"]).to_arrow().to_pydict()
@@ -64,14 +64,15 @@ def distances(
     given = chosen_landmarks(sources, targets)
     data, way = data_of(graph), "from" if targets is None else "to"
     landmarks = sorted(data.numbers(given, f"--{way}"))
-    backwards = way == "to" and data.directed
+    question = Question(landmarks, way == "to" and data.directed, bool(previous))
     return run(
         graph,
         Plan(
             ALGORITHM,
-            {way: data.ids_of(landmarks), "weight": data.weight},
-            kernel=Deferred(f"{__name__}.kernel", landmarks, backwards),
-            steps=partial(sql.steps, landmarks, backwards),
+            {way: data.ids_of(landmarks), "weight": data.weight}
+            | ({"previous": True} if previous else {}),
+            kernel=Deferred(f"{__name__}.kernel", question, rows_that_fit(graph)),
+            steps=partial(sql.steps, question),
             conclude=partial(_conclude, way, data.vertex_count),
         ),
     )
@@ -81,7 +82,7 @@ def chosen_landmarks(sources: Sequence[Any] | None, targets: Sequence[Any] | Non
     if sources is not None and targets is not None:
         raise InputError(
             "--from (sources) cannot go with --to (targets). Give one or the other; "
-            "for the way between two vertices, use paths."
+            "for the way between two vertices, use route."
         )
     ids = id_list(targets if sources is None else sources)
     if not ids:
@@ -91,13 +92,18 @@ def chosen_landmarks(sources: Sequence[Any] | None, targets: Sequence[Any] | Non
     return ids
 
 
-def _conclude(way: str, vertices: int, rows: Rows, last: Round, rounds: int) -> Findings:
-    (farthest,) = rows.read(Order("distance"), 1).read_all().to_pylist()
-    distance = farthest["distance"]
+def in_words(distance: float) -> str:
+    """Refuses a sum that has overflowed."""
     if math.isinf(distance):
         raise InputError(
             "The weights along a shortest path add up to more than a float holds. Scale them down."
         )
+    return counted(distance, "hop") if isinstance(distance, int) else f"a cost of {cell(distance)}"
+
+
+def _conclude(way: str, vertices: int, rows: Rows, last: Round, rounds: int) -> Findings:
+    (farthest,) = rows.read(Order("distance"), 1).read_all().to_pylist()
+    length = in_words(farthest["distance"])
     number, reached = rows.groups("landmark", _LANDMARKS_RECORDED)
     whole = counted(vertices, "vertex", "vertices")
     link = "can be reached from" if way == "from" else "can reach"
@@ -108,9 +114,6 @@ def _conclude(way: str, vertices: int, rows: Rows, last: Round, rounds: int) -> 
     if number > _LANDMARKS_TOLD:
         others = counted(number - _LANDMARKS_TOLD, "other landmark")
         sentences.append(f"The table also covers {others}.")
-    length = (
-        counted(distance, "hop") if isinstance(distance, int) else f"a cost of {cell(distance)}"
-    )
     sentences.append(
         f"The farthest is {quoted(farthest['id'])}, at {length} {way} "
         f"{quoted(farthest['landmark'])}."

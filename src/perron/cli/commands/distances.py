@@ -12,6 +12,9 @@ def distances(
     targets: Annotated[
         list[str] | None, option("--to", metavar="ID", help="Measure to this vertex. Repeatable.")
     ] = None,
+    previous: Annotated[
+        bool, option("--previous", help="Add each vertex's neighbour on the way to the landmark.")
+    ] = False,
 ) -> None:
     """Measure shortest distances from or to landmarks: hops, or costs with --weight.
 
@@ -25,5 +28,8 @@ def distances(
 
     algorithm.chosen_landmarks(sources, targets)
     run_algorithm(
-        command, lambda graph: algorithm.distances(graph, sources=sources, targets=targets)
+        command,
+        lambda graph: algorithm.distances(
+            graph, sources=sources, targets=targets, previous=previous
+        ),
     )

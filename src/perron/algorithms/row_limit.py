@@ -1,0 +1,18 @@
+"""How many rows of an answer this process can hold, for answers that may outgrow the graph."""
+
+from perron.engines import machine
+from perron.graph.graph import Graph, data_of
+
+BYTES_PER_ROW = 80  # while all of them are put in order
+_LEAST_BYTES_PER_ROW = 24
+_BYTES_PER_ARC, _BYTES_PER_WEIGHT = 12, 16
+
+
+def rows_that_fit(graph: Graph) -> int:
+    """A limit is kept at the worst. Without one, only what could never fit is too much."""
+    if (limit := graph._backend.memory_limit) is None:
+        return machine.free_memory() // _LEAST_BYTES_PER_ROW
+    data = data_of(graph)
+    arcs = data.edge_count * (1 if data.directed else 2)
+    held = arcs * (_BYTES_PER_ARC + _BYTES_PER_WEIGHT * bool(data.weight))
+    return max(limit - held, limit // 8) // BYTES_PER_ROW
