@@ -65,7 +65,9 @@ class InputOptions(LayoutOptions):
     weight: Annotated[
         str | None,
         option(
-            "--weight", metavar="COL", help="Weight column. Without it, every edge counts as 1."
+            "--weight",
+            metavar="COL",
+            help="Weight column, or an expression such as '1 / calls'. Default: each edge is 1.",
         ),
     ] = None
     vertices: Annotated[
@@ -79,6 +81,22 @@ class InputOptions(LayoutOptions):
     dedupe: Annotated[bool, option("--dedupe", help="Merge repeated edges, summing weights.")] = (
         False
     )
+    merge: Annotated[
+        Literal["sum", "min", "max", "mean"] | None,
+        option("--merge", help="Like --dedupe, and what becomes of the weights."),
+    ] = None
+    bipartite: Annotated[
+        bool, option("--bipartite", help="The ends are two kinds of thing: ids become COLUMN:ID.")
+    ] = False
+    vertex_id: Annotated[
+        str | None, option(metavar="COL", help="Of the vertex table. Default: id, else the first.")
+    ] = None
+    vertex_where: Annotated[
+        str | None, option(metavar="EXPR", help="Keep these vertices, such as 'age >= 18'.")
+    ] = None
+    edge_where: Annotated[
+        str | None, option(metavar="EXPR", help="Keep these edges, such as 'km < 500'.")
+    ] = None
 
 
 @dataclass(frozen=True, kw_only=True)

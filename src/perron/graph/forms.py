@@ -8,6 +8,7 @@ import pyarrow as pa
 from perron.engines import machine
 from perron.graph.base import GraphData
 from perron.graph.recipe import Recipe
+from perron.graph.survey import Survey
 from perron.graph.tables.graph import TableGraph
 from perron.graph.tables.lent import lend
 from perron.io.backend import Backend
@@ -37,11 +38,8 @@ class Derivations(Protocol):
         """The two graphs as one, with these attributes. A vertex in both keeps the first's."""
 
 
-def load(recipe: Recipe, backend: Backend) -> tuple[GraphData, int]:
-    """The graph, and its number of edges before any were merged.
-
-    Each form imports its libraries only when it is used.
-    """
+def load(recipe: Recipe, backend: Backend) -> tuple[GraphData, Survey]:
+    """The graph as it is given. Each form imports its libraries only when it is used."""
     if backend.settings.engine == "native":
         from perron.graph.arrays.load import load_arrays
 

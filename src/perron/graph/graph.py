@@ -13,6 +13,8 @@ from perron.graph import folder, forms
 from perron.graph.base import GraphData
 from perron.graph.properties import PropertyGraph
 from perron.graph.recipe import Recipe
+from perron.graph.reshape import Merge, Shape, edits, reshape, with_weight
+from perron.graph.signs import Signs
 from perron.io.backend import Backend
 from perron.io.inputs import Input
 from perron.io.keywords import (
@@ -25,9 +27,9 @@ from perron.io.keywords import (
 )
 from perron.io.options import VERTEX_COLUMNS, ReadOptions, Wanted, edge_columns
 from perron.io.start import start_backend
-from perron.model.errors import InputError
+from perron.model.errors import InputError, warn
 from perron.model.files import StrPath
-from perron.model.record import GraphFacts
+from perron.model.record import GraphFacts, Taken, as_data
 from perron.model.text import counted, listed
 
 
@@ -39,6 +41,11 @@ class GraphOptions(ClusterKeywords, total=False):
     weight: str | int | None
     directed: bool | None
     dedupe: bool
+    merge: Merge | None
+    bipartite: bool
+    vertex_id: str | int | None
+    vertex_where: Any
+    edge_where: Any
     skip_bad_rows: bool
     engine: EngineName
     partitioning: PartitioningName
@@ -62,6 +69,7 @@ class Graph(PropertyGraph):
     """
 
     _labels: Sequence[str] = ()
+    _sums_weights = False  # of repeated edges, though no --merge asked for that
 
     def __init__(self, edges: Any, vertices: Any = None, **options: Unpack[GraphOptions]) -> None:
         check_keywords(options, GraphOptions)
@@ -79,25 +87,22 @@ class Graph(PropertyGraph):
     def _load(
         self, edges: Any, vertices: Any, options: Mapping[str, Any], attributes: bool
     ) -> None:
-        layout = layout_of(options)
-        wanted = edge_columns(
-            options.get("src"), options.get("dst"), options.get("weight"), attributes
-        )
+        layout, shape = layout_of(options), Shape.of(options)
+        wanted, vertex_id = _wanted(options, shape, attributes), options.get("vertex_id")
+        if vertices is None and vertex_id is not None:
+            raise InputError("--vertex-id names a column of the vertex table. Give --vertices too.")
         self._backend = backend = start_backend(settings_of(options, [edges]))
         with backend.meter.measure("load") as reading, ExitStack() as scratch:
             source, declared = _open_edges(backend, edges, wanted, layout, scratch)
+            if declared is not None and (vertices is not None or shape.bipartite):
+                option = "--bipartite" if vertices is None else "--vertices"
+                raise InputError(f"{source.names[0]} has vertices of its own. Leave out {option}.")
+            is_table, told = declared is None, options.get("directed")
             if vertices is not None:
-                if declared is not None:
-                    raise InputError(
-                        f"{source.names[0]} has vertices of its own. Leave out --vertices."
-                    )
-                declared = _open_vertices(backend, vertices, layout, scratch)
-            directed = next(
-                d for d in (options.get("directed"), source.directed, True) if d is not None
-            )
-            recipe = Recipe(source, declared, directed, options.get("dedupe", False))
-            self._data, given = forms.load(recipe, backend)
-            recipe.check_first_rows(self._data)
+                declared = _open_vertices(backend, vertices, vertex_id, layout, scratch)
+            directed = next(d for d in (told, source.directed, True) if d is not None)
+            recipe = Recipe(source, declared, directed, dedupe=shape.how is not None)
+            taken, changes = self._build(recipe, shape, told, is_table)
         self._phases = [*backend.start, reading.phase("load")]
         self._files = [*source.names, *(declared.names if declared else ())]
         self._unused_weight, self._labels = source.unused_weight, source.labels
@@ -106,11 +111,64 @@ class Graph(PropertyGraph):
             inputs=list(edges) if isinstance(edges, _Paths) else [],
             vertices=self.vertex_count,
             edges=self.edge_count,
-            directed=directed,
-            weighted=source.weight is not None,
-            loading={"lines": total.lines, **total.counts, "merged": given - self.edge_count},
+            directed=self.directed,
+            weighted=self._data.weight is not None,
+            loading={"lines": total.lines, **total.counts, **changes},
             degree_distribution=None,
+            taken=taken,
         )
+
+    def _build(
+        self, recipe: Recipe, shape: Shape, directed: bool | None, is_table: bool
+    ) -> tuple[Taken, dict[str, int]]:
+        """Load, warn and reshape. A format that brings its own vertices leaves nothing to doubt."""
+        source = recipe.edges
+        loaded, survey = forms.load(recipe, self._backend)
+        signs = Signs(recipe, loaded, survey)
+        for doubt in [*signs.of_layout(), *signs.of_vertex_table()] if is_table else ():
+            warn(doubt)
+        picks = next(iter(source.picks.values()), None)
+        column = picks.direction if picks and source.directed is None else None
+        self._data, changes = reshape(loaded, shape, source, column, self._backend)
+        if is_table:
+            for id, doubt in signs.of_ids():
+                if shape.vertex_where is None or self.has_vertex(id):
+                    warn(doubt)
+            for doubt in () if self.directed else signs.of_mirrors():
+                warn(doubt)
+        edits(self._data).release(self._data)
+        self._sums_weights = bool(self._data.weight and changes["merged"] and not shape.merge)
+        ends: list[str | int] = ["src", "dst"]
+        if picks:
+            ends = [picks.names[at] or at + 1 for at in picks.ids.values()]
+        self._had_choice = bool(picks and is_table and picks.had_choice(source.wanted))
+        declared = "format" if source.directed is not None else "column" if column else "default"
+        taken = Taken(
+            format=source.format,
+            src=ends[0],
+            dst=ends[1],
+            ends_by=picks.basis if picks and is_table else "format",
+            direction_by=declared if directed is None else "option",
+            ids_in_both=signs.ids_in_both,
+            options=as_data(shape.given()),
+        )
+        return taken, changes
+
+    def with_weight(self, weight: Any) -> Self:
+        """With an edge attribute, or an expression of an edge, as the weight; with None, without.
+
+        An expression sees what `subgraph(edges=)` sees, and is kept as a new attribute, `weight`
+        unless that name is taken. A weight that is null, negative or not finite is an InputError.
+
+        >>> graph = Graph({"src": ["a"], "dst": ["b"], "calls": [4]})
+        >>> graph.with_weight("1 / calls").edge_weight("a", "b")
+        0.25
+        """
+        graph = self._derive(with_weight, weight, self._backend, "The weight")
+        graph._facts["weighted"] = weight is not None
+        graph._sums_weights = self._sums_weights and weight == self._data.weight
+        graph._unused_weight = None
+        return graph
 
     @property
     def vertex_count(self) -> int:
@@ -164,6 +222,15 @@ class _Paths(list[str]):
     """Tells files from a table."""
 
 
+def _wanted(options: Mapping[str, Any], shape: Shape, attributes: bool) -> Wanted:
+    return replace(
+        edge_columns(options.get("src"), options.get("dst"), shape.weight, attributes),
+        condition=shape.edge_where if isinstance(shape.edge_where, str) else "",
+        direction=options.get("directed") is None,
+        bipartite=shape.bipartite,
+    )
+
+
 def _open_edges(
     backend: Backend, edges: Any, wanted: Wanted, options: ReadOptions, scratch: ExitStack
 ) -> tuple[Input, Input | None]:
@@ -179,12 +246,22 @@ def _open_edges(
 
 
 def _open_vertices(
-    backend: Backend, vertices: Any, options: ReadOptions, scratch: ExitStack
+    backend: Backend, vertices: Any, id: str | int | None, options: ReadOptions, scratch: ExitStack
 ) -> Input:
     own = replace(options, input_format=None, skip_rows=0)  # these two describe the edges alone
+    wanted = Wanted((replace(VERTEX_COLUMNS.ids[0], given=id),))
     if isinstance(vertices, str | os.PathLike):
-        return backend.open_files([os.fspath(vertices)], VERTEX_COLUMNS, own, scratch)[0]
-    return backend.open_frame(vertices, "the vertex table", VERTEX_COLUMNS, own)
+        return backend.open_files([os.fspath(vertices)], wanted, own, scratch)[0]
+    return backend.open_frame(vertices, "the vertex table", wanted, own)
+
+
+def warn_of_summed_costs(graph: Graph) -> None:
+    """For an algorithm that takes the weight as a cost, of which only the cheapest counts."""
+    if graph._sums_weights:
+        warn(
+            "--dedupe added up the weights of repeated edges, which are now used as costs. "
+            "To keep the cheapest of each, give --merge min."
+        )
 
 
 def data_of(graph: Graph) -> GraphData:

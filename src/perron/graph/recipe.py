@@ -1,12 +1,14 @@
-"""Everything that decides what a graph is, and the faults that both loaders report."""
+"""Everything that decides what a graph is, and the faults that both forms report."""
 
 from dataclasses import dataclass
 from typing import Any
 
-from perron.graph.base import GraphData
+from perron.io.columns import fold, free_name
 from perron.io.inputs import Input
-from perron.model.errors import InputError, warn
+from perron.model.errors import InputError
 from perron.model.text import quoted
+
+SIDE_ATTRIBUTES = ("side", "key")
 
 
 @dataclass(frozen=True)
@@ -14,48 +16,45 @@ class Recipe:
     edges: Input
     vertices: Input | None
     directed: bool
-    dedupe: bool
+    dedupe: bool  # loading only leaves room for that; see `reshape`
 
     @property
-    def merges_mirrors(self) -> bool:
-        return self.edges.lists_both_ways and not self.directed
+    def sides(self) -> tuple[str, ...]:
+        """Of a bipartite graph: what the ids of each end begin with."""
+        if not self.edges.wanted.bipartite:
+            return ()
+        names = tuple(name.strip() for name in _id_names(self.edges))
+        is_clear = len(set(names) - {""}) == 2 and not max(names).startswith(f"{min(names)}:")
+        return names if is_clear else tuple(self.edges.ids)
 
     @property
-    def merges(self) -> bool:
-        return self.dedupe or self.merges_mirrors
+    def listed_side(self) -> int | None:
+        """A vertex table whose id column is named like one side holds that side's own ids."""
+        names = list(map(fold, _id_names(self.vertices))) if self.vertices else []
+        return next((at for at, side in enumerate(self.sides) if fold(side) in names), None)
+
+    def vertex_attributes(self) -> dict[str, str]:
+        """The vertex table's attributes, with names that leave a bipartite graph's own free."""
+        given = self.vertices.attributes if self.vertices else []
+        taken = [*SIDE_ATTRIBUTES, *given]
+        return {n: free_name(n, taken) if fold(n) in SIDE_ATTRIBUTES else n for n in given}
 
     def repeated_vertex(self, vertex: Any) -> InputError:
         assert self.vertices is not None
+        remedy = "Keep one row for each id"
+        if any(picks.basis == "position" for picks in self.vertices.picks.values()):
+            remedy += "; if the ids are not in the first column, give --vertex-id"
         return InputError(
-            f"{self.vertices.names[0]} lists the vertex {quoted(vertex)} more than once. "
-            "Keep one row for each id."
+            f"{self.vertices.names[0]} lists the vertex {quoted(vertex)} more than once. {remedy}."
         )
 
-    def weights_overflow(self, src: Any, dst: Any) -> InputError:
-        return InputError(
-            f"The weights of the repeated edge from {quoted(src)} to {quoted(dst)} add up to more "
-            "than a float holds. Scale them down, or leave out --dedupe."
-        )
 
-    def check_first_rows(self, graph: GraphData) -> None:
-        """A first row whose ids occur nowhere else may have been a header."""
-        for source, own_degree in ((self.edges, 1), (self.vertices, 0)):
-            if source and source.doubted_row:
-                found = [number for number in graph.find(source.doubted_row) if number is not None]
-                if found and graph.largest_degree(found) == own_degree:
-                    self._warn_of_header(source)
+def _id_names(source: Input) -> tuple[str, ...]:
+    return next((picks.id_names for picks in source.picks.values()), ())
 
-    def _warn_of_header(self, source: Input) -> None:
-        row = " and ".join(map(quoted, source.doubted_row))
-        found = (
-            f"an edge between {row}, which occur"
-            if source is self.edges
-            else f"the vertex {row}, which occurs"
-        )
-        remedy = "give --header"
-        if source is not self.edges:
-            remedy = "name its id column 'id'" + ", or give --header" * bool(source.attributes)
-        warn(
-            f"The first row of {source.names[0]} was read as {found} nowhere else. "
-            f"If that row is a header, {remedy}."
-        )
+
+def weights_overflow(src: Any, dst: Any) -> InputError:
+    return InputError(
+        f"The weights of the repeated edge from {quoted(src)} to {quoted(dst)} add up to more "
+        "than a float holds. Scale them down."
+    )

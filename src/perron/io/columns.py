@@ -2,14 +2,20 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import islice
+from typing import Literal
 
+from perron.io import ends
 from perron.io.options import Role, Wanted
-from perron.model.errors import InputError, warn
+from perron.model.errors import InputError
 from perron.model.text import counted, listed, quoted
 
 HEAD_ROWS = 200
 Peek = Callable[[], Iterable[Sequence[object]]]  # a table's first rows, which may cost a job
+DIRECTIONS = ("directed", "undirected")  # the values of Gephi's Type column
+_OPERATOR = re.compile(r"[-+*/%(<>=.]|(?i:^case )")
 
 
 @dataclass(frozen=True)
@@ -21,6 +27,13 @@ class Picks:
     attributes: dict[str, int]
     unused_weight: str | None = None
     id_names: tuple[str, ...] = ()  # as the input calls them
+    names: tuple[str, ...] = ()  # of all its columns
+    basis: Literal["option", "name", "position"] = "position"  # of the choice of ids
+    rival: tuple[int, int] | None = None  # columns named like ends, and yet not taken
+    direction: str | None = None  # the attribute that says which edges are directed
+    head: ends.Head = field(default=(), compare=False)  # the first rows, if they were looked at
+    first_line: int = 1  # of the first of those, in text
+    is_header_doubted: bool = False  # its names could also be ids
 
     @property
     def weight_name(self) -> str | None:
@@ -33,6 +46,12 @@ class Picks:
     @property
     def all(self) -> dict[str, int]:
         return self.required | self.attributes
+
+    def had_choice(self, wanted: Wanted) -> bool:
+        """Whether other ends could have been taken: they were not given, or named as usual."""
+        named = zip(wanted.ids, self.id_names, strict=True)
+        is_clear = all(role.given is not None or fold(name) in role.known for role, name in named)
+        return not is_clear and (len(self.names) > 2 or any(self.names))
 
 
 def fold(name: str) -> str:
@@ -65,27 +84,113 @@ def pick_columns(
             f"{place} has {counted(len(names), 'column')}, and an edge needs two. "
             "If its cells are separated in an unusual way, give --delimiter."
         )
-    found = {role.name: _find(role, names, place) for role in wanted.roles}
-    if first:
-        found |= _ids_named_alike(names, wanted, first)
+    head = cache(lambda: _as_text(peek()))
+    roles = [role for role in wanted.roles if role is not wanted.weight or _is_read(wanted, names)]
+    found = {role.name: _find(role, names, place) for role in roles}
+    basis, rival = _basis(wanted, found), None
+    if wanted.is_edges:
+        start = _after_index(names, start, found, head)
+    if first and (alike := _ids_named_alike(names, wanted, first)):
+        found, basis = found | alike, first.basis
+    elif wanted.is_edges and None in (found["src"], found["dst"]):
+        pair, rival = _named_pair(names, start, found, head)
+        if pair:
+            found, basis = found | {"src": pair.src, "dst": pair.dst}, "name"
     ids = _with_defaults(wanted, found, names, place, start)
-    if wanted.is_edges and found["src"] is None and len(names) > ids["dst"] + 1:
-        _warn_of_row_numbers(names[ids["src"]], place)
     weight = {}
     if (index := found.get("weight")) is not None:
         weight[(first and first.weight_name) or free_name(names[index] or "weight", ids)] = index
     required = ids | weight
     if len(set(required.values())) < len(required):
         raise InputError(f"--src, --dst and --weight must be different columns of {place}.")
+    others = _attributes(names, required, spellings)
+    unused = next((name for name in others if ends.plain(name) == "weight"), None)
+    direction = first.direction if first else _direction(others, head) if wanted.direction else None
+    if not wanted.attributes:
+        others = {n: at for n, at in others.items() if n == direction or wanted.mentions(n)}
+    is_open = wanted.is_edges and basis == "position" and len(names) > len(required)
+    return Picks(
+        ids,
+        weight,
+        others,
+        None if wanted.weight else unused,
+        tuple(names[index] for index in ids.values()),
+        tuple(names),
+        basis,
+        rival[:2] if rival else None,
+        direction,
+        head() if is_open else (),
+    )
+
+
+def is_column(weight: Role, names: Iterable[str]) -> bool:
+    """What is no column's name, and has an operator in it, is an expression."""
+    given = weight.given_name
+    return not given or fold(given) in map(fold, names) or not _OPERATOR.search(given)
+
+
+def _is_read(wanted: Wanted, names: Iterable[str]) -> bool:
+    """A weight that the condition mentions is checked after it, so that `w > 0` can help."""
+    assert wanted.weight
+    is_tested = wanted.mentions(wanted.weight.given_name or "", in_weight=False)
+    return is_column(wanted.weight, names) and not is_tested
+
+
+def _as_text(rows: Iterable[Sequence[object]]) -> ends.Head:
+    return [["" if cell is None else str(cell) for cell in row] for row in islice(rows, HEAD_ROWS)]
+
+
+def _basis(wanted: Wanted, found: dict[str, int | None]) -> Literal["option", "name", "position"]:
+    if any(role.given is not None for role in wanted.ids):
+        return "option"
+    return "position" if all(found[role.name] is None for role in wanted.ids) else "name"
+
+
+def _after_index(
+    names: Sequence[str], start: int, found: dict[str, int | None], head: Callable[[], ends.Head]
+) -> int:
+    """A row index is not an end. 'index' may be one too, as in 'index,neighbor,distance'."""
+    taken = {index for role, index in found.items() if role in ("src", "dst")}
+    least = 2 + ("weight" in found)
+    while None in taken and start not in taken and len(names) - start > least and any(names):
+        is_index = fold(names[start]) == "index" and ends.counts_rows(head(), start)
+        if not (is_index or ends.is_row_index(names[start])):
+            break
+        start += 1
+    return start
+
+
+def _named_pair(
+    names: Sequence[str], start: int, found: dict[str, int | None], head: Callable[[], ends.Head]
+) -> tuple[ends.Pair | None, ends.Pair | None]:
+    """Ends that are known by a less usual name than source and target; see `choose_pair`."""
+    pairs = [pair for pair in ends.pairs_in(names) if found.get("weight") not in pair[:2]]
+    if found["src"] is not None or found["dst"] is not None:
+        partners = (pair for pair in pairs if pair.src == found["src"] or pair.dst == found["dst"])
+        return next(partners, None), None
+    is_plain = not pairs or len(names) == 2 or pairs[0] == (start, start + 1, "way")
+    return ends.choose_pair(pairs, names, start, () if is_plain else head())
+
+
+def _attributes(
+    names: Sequence[str], required: dict[str, int], spellings: Iterable[str]
+) -> dict[str, int]:
     others: dict[str, int] = {}
-    spelt = {fold(name): name for name in spellings}
+    spelt, used = {fold(name): name for name in spellings}, set(map(fold, required))
     for index, name in enumerate(names):
         if index not in required.values():
-            free = free_name(name or f"column{index + 1}", required | others)
+            free = name or f"column{index + 1}"
+            free = free_name(free, used) if fold(free) in used else free
             others[spelt.get(fold(free), free)] = index
-    unused = next((name for name in others if fold(name) == "weight" and not weight), None)
-    id_names = tuple(names[index] for index in ids.values())
-    return Picks(ids, weight, others if wanted.attributes else {}, unused, id_names)
+            used.add(fold(free))
+    return others
+
+
+def _direction(attributes: dict[str, int], head: Callable[[], ends.Head]) -> str | None:
+    for name, at in attributes.items():
+        if fold(name) == "type" and (values := set(map(fold, ends.cells_in(head(), at)))):
+            return name if values <= set(DIRECTIONS) else None
+    return None
 
 
 def _ids_named_alike(names: Sequence[str], wanted: Wanted, first: Picks) -> dict[str, int]:
@@ -109,12 +214,8 @@ def _refuse_partitions(names: Sequence[str], wanted: Wanted, place: str) -> None
             )
 
 
-def _warn_of_row_numbers(name: str, place: str) -> None:
-    if fold(name) in ("id", "index", "row", "unnamed: 0"):
-        warn(
-            f"The column {quoted(name)} of {place} was read as the source. "
-            "If it only numbers the rows, give --src and --dst."
-        )
+def _option(role: Role) -> str:
+    return "--vertex-id" if role.name == "id" else f"--{role.name}"
 
 
 def _accepted_names(role: Role) -> set[str]:
@@ -127,7 +228,7 @@ def _find(role: Role, names: Sequence[str], place: str) -> int | None:
     if role.position is not None:
         if not 1 <= role.position <= len(names):
             raise InputError(
-                f"--{role.name} {role.position} is not a column of {place}, which has "
+                f"{_option(role)} {role.position} is not a column of {place}, which has "
                 f"{counted(len(names), 'column')}. Positions start at 1."
             )
         return role.position - 1
@@ -135,17 +236,20 @@ def _find(role: Role, names: Sequence[str], place: str) -> int | None:
     matches = [i for i, name in enumerate(names) if given and name == given] or [
         i for i, name in enumerate(names) if fold(name) in accepted
     ]
+    if not matches and (given or role.name == "id"):  # behind a mark, or before a type
+        sought = ends.plain(given or role.name)
+        matches = [i for i, name in enumerate(names) if sought and ends.plain(name) == sought]
+        matches = matches if given or len(matches) == 1 else []
     if len(matches) > 1:
-        remedy = "Rename one" if role.name == "id" else f"Give its position with --{role.name}"
         raise InputError(
             f"{place} has several columns that could be {role.name}: "
-            f"{listed(names[i] for i in matches)}. {remedy}."
+            f"{listed(names[i] for i in matches)}. Give its position with {_option(role)}."
         )
     if given is not None and not matches:
         real = f"Its columns are {listed(names)}."
         if not any(names):
             real = f"It has no header: give a position from 1 to {len(names)}."
-        raise InputError(f"{place} has no column {quoted(given)} for --{role.name}. {real}")
+        raise InputError(f"{place} has no column {quoted(given)} for {_option(role)}. {real}")
     return matches[0] if matches else None
 
 

@@ -1,6 +1,7 @@
 """What the user said about an input, and which of its columns are wanted."""
 
 import codecs
+import re
 from dataclasses import dataclass
 
 from perron.io.formats import READABLE
@@ -91,8 +92,9 @@ class Wanted:
     ids: tuple[Role, ...]
     weight: Role | None = None
     attributes: bool = True
-    expressions: str = ""  # the columns that these mention are wanted in any case
+    condition: str = ""  # on the edges: the columns that it mentions are wanted in any case
     direction: bool = False  # so is one that says which edges are directed
+    bipartite: bool = False
 
     @property
     def roles(self) -> tuple[Role, ...]:
@@ -101,6 +103,12 @@ class Wanted:
     @property
     def is_edges(self) -> bool:
         return len(self.ids) == 2
+
+    def mentions(self, name: str, in_weight: bool = True) -> bool:
+        """Whether a column's name is a word of the condition or of the weight, outside quotes."""
+        weight = self.weight.given_name if self.weight and in_weight else None
+        code = re.sub(r"""(`[^`]*`)|'[^']*'|"[^"]*\"""", r"\1", f"{self.condition} {weight or ''}")
+        return bool(name and re.search(rf"(?i)(?<!\w){re.escape(name)}(?!\w)", code))
 
 
 def edge_columns(

@@ -9,7 +9,7 @@ from perron.algorithms.distances import sql
 from perron.algorithms.distances.question import Question
 from perron.algorithms.row_limit import rows_that_fit
 from perron.graph.base import id_list
-from perron.graph.graph import Graph, data_of
+from perron.graph.graph import Graph, data_of, warn_of_summed_costs
 from perron.model.errors import InputError
 from perron.model.text import cell, counted, quoted
 from perron.run.loop import run
@@ -63,6 +63,7 @@ def distances(
     """
     given = chosen_landmarks(sources, targets)
     data, way = data_of(graph), "from" if targets is None else "to"
+    warn_of_summed_costs(graph)
     landmarks = sorted(data.numbers(given, f"--{way}"))
     question = Question(landmarks, way == "to" and data.directed, bool(previous))
     return run(

@@ -6,9 +6,11 @@ import pyarrow.compute as pc
 
 from perron.engines.native.growing import Growing
 from perron.engines.native.threads import Threads
-from perron.graph.arrays.encoding import IdEncoder, check_vertex_count
+from perron.graph.arrays.encoding import IdEncoder, as_text, check_vertex_count
 from perron.graph.arrays.graph import Arcs, ArrayGraph
-from perron.graph.recipe import Recipe
+from perron.graph.arrays.survey import ArraySurvey
+from perron.graph.recipe import SIDE_ATTRIBUTES, Recipe
+from perron.graph.survey import Survey
 from perron.io.inputs import Input
 from perron.io.text.values import cast_attribute
 from perron.model.arrays import Array, one_chunk, to_numpy
@@ -19,14 +21,13 @@ from perron.model.text import size
 _BYTES_PER_ARC, _BYTES_PER_WEIGHT, _BYTES_PER_VERTEX = 16, 24, 64
 
 
-def load_arrays(recipe: Recipe, threads: Threads, memory: int) -> tuple[ArrayGraph, int]:
-    """The graph, and its number of edges before any were merged."""
+def load_arrays(recipe: Recipe, threads: Threads, memory: int) -> tuple[ArrayGraph, Survey]:
     edges, numbered = recipe.edges, recipe.edges.numbered_vertices or 0
     check_vertex_count(numbered)
     _check_memory(recipe, edges.expected_rows(), numbered, memory)
     encoder = IdEncoder(edges.expected_rows(), threads)
 
-    def read(source: Input) -> dict[str, pa.ChunkedArray]:
+    def read(source: Input, encoder: IdEncoder) -> dict[str, pa.ChunkedArray]:
         """Hand the ids to the encoder, and return the attributes."""
         parts: dict[str, list[pa.Array]] = {name: [] for name in source.attributes}
         rows, weights = 0, Growing(source.expected_rows() * bool(source.weight), np.float64)
@@ -53,28 +54,30 @@ def load_arrays(recipe: Recipe, threads: Threads, memory: int) -> tuple[ArrayGra
             for name, kind in source.final_types().items()
         }
 
-    attributes = read(edges)
-    listed = read(recipe.vertices) if recipe.vertices else {}
+    attributes = read(edges, encoder)
+    # A bipartite graph's vertex table has the ids of one side, or whole ones such as film:1.
+    listed_later = recipe.vertices if recipe.sides and recipe.listed_side is None else None
+    listed = read(recipe.vertices, encoder) if recipe.vertices and not listed_later else {}
     encoder.add("lone", pa.array(np.arange(1, numbered + 1)))
     ids, numbers = encoder.finish(edges.columns["src"])
+    sides: dict[str, pa.Array] = {}
+    if recipe.sides:
+        used = _split(recipe, ids, numbers, encoder := IdEncoder(0, threads))
+        listed = read(listed_later, encoder) if listed_later else listed
+        listed = {new: listed[old] for old, new in recipe.vertex_attributes().items()}
+        ids, numbers, sides = _on_sides(recipe, ids, numbers, used, encoder)
     _check_memory(recipe, len(numbers["src"]), len(ids), memory)
 
-    vertex_table = _vertex_table(recipe, ids, numbers.get("id"), listed)
-    src, dst = numbers["src"], numbers["dst"]
-    if recipe.merges:
-        src, dst, attributes = _merge(recipe, src, dst, attributes)
-    weights = None
+    vertex_table = pa.table({"id": ids} | sides | _listed(recipe, ids, numbers.get("id"), listed))
+    src, dst, weights = numbers["src"], numbers["dst"], None
     if edges.weight:
         attributes[edges.weight] = one_chunk(attributes[edges.weight])
         weights = to_numpy(attributes[edges.weight])
-        if recipe.dedupe and np.isinf(weights.max(initial=0)):
-            at = weights.argmax()
-            raise recipe.weights_overflow(*ids.take([src[at], dst[at]]).to_pylist())
     edge_table = pa.table({"src": pa.array(src), "dst": pa.array(dst)} | attributes)
     graph = ArrayGraph(
         vertex_table, edge_table, Arcs(src, dst, weights), recipe.directed, edges.weight, threads
     )
-    return graph, len(numbers["src"])
+    return graph, ArraySurvey(graph)
 
 
 def _raw(source: Input, column: str) -> pa.DataType:
@@ -92,47 +95,52 @@ def _check_memory(recipe: Recipe, edges: int, vertices: int, memory: int) -> Non
         )
 
 
-def _vertex_table(
+def _listed(
     recipe: Recipe, ids: pa.Array, listed: Array | None, attributes: dict[str, pa.ChunkedArray]
-) -> pa.Table:
+) -> dict[str, pa.ChunkedArray]:
+    """The vertex table's attributes, in the order of the ids."""
     if listed is None:
-        return pa.table({"id": ids})
+        return {}
     repeated = np.bincount(listed, minlength=len(ids)) > 1
     if repeated.any():
         raise recipe.repeated_vertex(ids[int(repeated.argmax())].as_py())
     rows = np.full(len(ids), -1)
     rows[listed] = np.arange(len(listed))
     order = pa.array(rows, mask=rows < 0)
-    return pa.table({"id": ids} | {name: column.take(order) for name, column in attributes.items()})
+    return {name: column.take(order) for name, column in attributes.items()}
 
 
-def _merge(
-    recipe: Recipe, src: Array, dst: Array, attributes: dict[str, pa.ChunkedArray]
-) -> tuple[Array, Array, dict[str, pa.Array]]:
-    """Make repeated edges one; or, for an adjacency list, only an entry and its mirror."""
-    low, high = (src, dst) if recipe.directed else (np.minimum(src, dst), np.maximum(src, dst))
-    keys = low.astype(np.int64) << 32 | high
-    order = np.argsort(keys, kind="stable") if attributes or not recipe.dedupe else None
-    keys = np.sort(keys) if order is None else keys[order]
-    starts = np.flatnonzero(np.diff(keys, prepend=-1))
-    sizes, keys = np.diff(starts, append=len(keys)), keys[starts]
-    if not recipe.dedupe:
-        forward = np.add.reduceat((src <= dst)[order].astype(np.int64), starts)
-        keys = np.repeat(keys, np.maximum(forward, sizes - forward))
-    merged = {}
-    for name, column in attributes.items():
-        values = one_chunk(column.take(order))
-        if name == recipe.edges.weight:
-            with np.errstate(over="ignore"):  # the caller names the edge
-                merged[name] = pa.array(np.add.reduceat(to_numpy(values), starts))
-            continue
-        # Any other attribute is kept where all of the merged rows agree on it.
-        first, agreed = values.take(starts), sizes == 1
-        if not values.type.num_fields:
-            firsts = first.take(np.repeat(np.arange(len(starts)), sizes))
-            same = pc.equal(values, firsts)
-            if pa.types.is_floating(values.type):  # as in SQL, NaN agrees with NaN
-                same = pc.or_(same, pc.and_(pc.is_nan(values), pc.is_nan(firsts)))
-            agreed |= np.logical_and.reduceat(to_numpy(pc.fill_null(same, False)), starts)
-        merged[name] = first.take(pa.array(np.arange(len(starts)), mask=~agreed))
-    return (keys >> 32).astype(np.int32), keys.astype(np.int32), merged
+def _split(
+    recipe: Recipe, keys: pa.Array, numbers: dict[str, Array], encoder: IdEncoder
+) -> list[Array]:
+    """Give the encoder each side's ids. Returns which of the `keys` each side has."""
+    used = []
+    for at, side in enumerate(recipe.sides):
+        seen = np.full(len(keys), bool(recipe.edges.numbered_vertices))
+        for column in (("src", "lone"), ("dst",))[at] + ("id",) * (recipe.listed_side == at):
+            seen[numbers.get(column, [])] = True
+        used.append(np.flatnonzero(seen))
+        own = as_text(keys.take(used[at])).cast(pa.string())
+        encoder.add(f"side{at}", pc.binary_join_element_wise(side, own, ":"))
+    return used
+
+
+def _on_sides(
+    recipe: Recipe,
+    keys: pa.Array,
+    numbers: dict[str, Array],
+    used: list[Array],
+    encoder: IdEncoder,
+) -> tuple[pa.Array, dict[str, Array], dict[str, pa.Array]]:
+    """The ids with their sides, the columns as their numbers, and the attributes side and key."""
+    ids, split = encoder.finish(pa.string())
+    side_of, key_of = np.full((2, len(ids)), -1)
+    for at, end in enumerate(("src", "dst")):
+        own, new = split.pop(f"side{at}"), np.zeros(len(keys), np.int32)
+        side_of[own], key_of[own], new[used[at]] = at, used[at], own
+        split |= {name: new[numbers[name]] for name in (end, *["id"] * (recipe.listed_side == at))}
+    columns = (
+        values.take(pa.array(rows, mask=rows < 0))
+        for values, rows in ((pa.array(recipe.sides), side_of), (keys, key_of))
+    )
+    return ids, split, dict(zip(SIDE_ATTRIBUTES, columns, strict=True))

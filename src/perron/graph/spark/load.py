@@ -6,16 +6,17 @@ from perron.graph.base import GraphData
 from perron.graph.recipe import Recipe
 from perron.graph.spark.pieces import PieceLoader
 from perron.graph.spark.placement import SparkPlacement
+from perron.graph.survey import Survey
 from perron.graph.tables.load import load_tables, number_inputs
 from perron.io.spark.backend import SparkBackend, executors_read
 
 
-def load_on_spark(recipe: Recipe, backend: SparkBackend) -> tuple[GraphData, int]:
+def load_on_spark(recipe: Recipe, backend: SparkBackend) -> tuple[GraphData, Survey]:
     engine, loader = backend.engine, None
     if executors_read(recipe.edges) and PieceLoader.suits(recipe):
         loader = PieceLoader(recipe, recipe.edges, engine)
     number = loader.number if loader else partial(number_inputs, recipe, backend.stage)
-    graph, given = load_tables(recipe, engine, number)
+    graph, survey = load_tables(recipe, engine, number)
     pieces = loader.pieces if loader else None
     graph.placement = SparkPlacement(graph, engine, backend.settings.partitioning, pieces)
-    return graph, given
+    return graph, survey

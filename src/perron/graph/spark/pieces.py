@@ -19,7 +19,8 @@ from perron.engines.sql import Scope, Table
 from perron.graph.recipe import Recipe
 from perron.graph.spark.placement import Pieces
 from perron.graph.tables.graph import NUMBER
-from perron.graph.tables.load import LEAVING, REACHING, Numbered, number_rows
+from perron.graph.tables.load import Numbered, number_rows
+from perron.graph.tables.survey import LEAVING, REACHING
 from perron.io.batch import staged_schema
 from perron.io.spark import pieces as spark_pieces
 from perron.io.spark.files import parse_text, settle_tallies
@@ -40,7 +41,7 @@ class PieceLoader:
         edges = recipe.edges
         ends = list(edges.columns.items())[:2]
         return (
-            not (recipe.vertices or edges.numbered_vertices)
+            not (recipe.vertices or edges.numbered_vertices or recipe.sides)
             and [name for name, _ in ends] == edges.ids
             and all(kind in (None, pa.int64(), pa.string()) for _, kind in ends)
         )
@@ -73,13 +74,13 @@ class PieceLoader:
         vertices |= {REACHING: counts["reaching"], LEAVING: counts["leaving"]}
         numbered = partial(spark_pieces.numbered, ids)
         engine.sent_bytes += ids.nbytes
-        if not self.recipe.merges:
-            degrees = to_numpy(counts["reaching"]), to_numpy(counts["leaving"])
-            degrees = degrees if self.recipe.directed else (degrees[0] + degrees[1],) * 2
-            self.pieces = Pieces(engine.frame(packed).select("piece"), numbered, sizes, degrees)
+        degrees = to_numpy(counts["reaching"]), to_numpy(counts["leaving"])
+        degrees = degrees if self.recipe.directed else (degrees[0] + degrees[1],) * 2
+        self.pieces = Pieces(engine.frame(packed).select("piece"), numbered, sizes, degrees)
         return Numbered(
             db.own(spread(engine, pa.table(vertices))),
             self._rows(db, packed, pa.int64(), numbered, sum(sizes)),
+            pa.table(vertices),
         )
 
     def _schema(self, id_type: pa.DataType) -> pa.Schema:

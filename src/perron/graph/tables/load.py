@@ -1,23 +1,22 @@
 """Clean and number a graph inside a SQL engine."""
 
-import math
 from collections.abc import Callable
 from typing import NamedTuple
 
 import pyarrow as pa
 
-from perron.engines.dialect import double
 from perron.engines.sql import Scope, SqlEngine, Table
 from perron.graph.recipe import Recipe
+from perron.graph.survey import Survey
 from perron.graph.tables.graph import NUMBER, TableGraph, graph_scope
+from perron.graph.tables.survey import LEAVING, REACHING, TableSurvey
 from perron.io.inputs import Input, check_integers_fit, common_id_type
-
-REACHING, LEAVING = "__reaching", "__leaving"
 
 
 class Numbered(NamedTuple):
     vertices: Table  # NUMBER, id, REACHING, LEAVING and attributes
     edges: Table
+    held: pa.Table | None = None  # the vertices again, if this process has them
 
 
 def number_inputs(recipe: Recipe, stage: Callable[[Input, Scope], Table], db: Scope) -> Numbered:
@@ -26,6 +25,8 @@ def number_inputs(recipe: Recipe, stage: Callable[[Input, Scope], Table], db: Sc
 
 
 def number_rows(recipe: Recipe, db: Scope, edges: Table, listed: Table | None) -> Numbered:
+    if recipe.sides:
+        edges, listed = _on_sides(recipe, db, edges, listed)
     edges, listed = _with_one_id_type(db, edges, listed)
     counted = _number_vertices(recipe, db, edges, listed)
     return Numbered(counted, _number_edges(recipe, db, edges, counted))
@@ -33,21 +34,57 @@ def number_rows(recipe: Recipe, db: Scope, edges: Table, listed: Table | None) -
 
 def load_tables(
     recipe: Recipe, engine: SqlEngine, number: Callable[[Scope], Numbered]
-) -> tuple[TableGraph, int]:
-    """The graph, and its number of edges before any were merged."""
+) -> tuple[TableGraph, Survey]:
     with graph_scope(engine) as db:
-        counted, edge_table = number(db)
+        counted, edge_table, held = number(db)
         vertex_table = _without_counts(db, counted)
-        given = edge_table.rows
-        if recipe.merges:
-            edge_table = _merge(recipe, db, edge_table)
         db.keep_only([vertex_table, edge_table])
         graph = TableGraph(db, vertex_table, edge_table, recipe.directed, recipe.edges.weight)
-        if not recipe.merges:
-            graph.degrees = _degrees(db, counted, recipe.directed)
-        elif graph.weight:
-            _check_sums(recipe, graph, db.dialect.quote(graph.weight))
-    return graph, given
+        graph.degrees = _degrees(db, counted, recipe.directed)
+    return graph, TableSurvey(graph, counted, held)
+
+
+def _on_sides(recipe: Recipe, db: Scope, edges: Table, listed: Table | None) -> tuple[Table, Table]:
+    """Ids such as film:1, and a vertex table that gives each its side and key."""
+    keyed = None if recipe.listed_side is None else listed
+    edges, keyed = _with_one_id_type(db, edges, keyed)
+    kind, quote = db.engine.schema(edges).field("src").type, db.dialect.quote
+    sides = list(map(db.dialect.text, recipe.sides))
+
+    def whole(at: int, key: str) -> str:
+        return f"({sides[at]} || ':' || {_converted(db, key, kind, pa.string())})"
+
+    parts = []
+    for at, end in enumerate(("src", "dst")):
+        keys = [f"SELECT {end} AS k FROM {edges} WHERE {end} IS NOT NULL"]
+        keys += [f"SELECT id FROM {keyed}"] * (recipe.listed_side == at)
+        if count := recipe.edges.numbered_vertices:
+            keys.append(f"SELECT n FROM RANGE(1, {count + 1}) AS numbers(n)")
+        parts.append(f"""
+            SELECT {whole(at, "k")} AS id, {sides[at]} AS side, k AS {quote("key")}
+            FROM (SELECT DISTINCT k FROM ({" UNION ALL ".join(keys)}))
+        """)
+    vertices = " UNION ALL ".join(parts)
+    if listed:
+        id = _converted(db, "id", db.engine.schema(listed).field("id").type, pa.string())
+        id = id if recipe.listed_side is None else whole(recipe.listed_side, "id")
+        rest = (
+            f", {quote(old)} AS {quote(new)}" for old, new in recipe.vertex_attributes().items()
+        )
+        given = f"SELECT {id} AS id{''.join(rest)} FROM {keyed or listed}"
+        vertices = f"SELECT * FROM ({vertices}) s FULL JOIN ({given}) g USING (id)"
+    attributes = "".join(f", {quote(name)}" for name in recipe.edges.attributes)
+    ends = f"{whole(0, 'src')} AS src, {whole(1, 'dst')} AS dst"
+    return db.view(f"SELECT {ends}{attributes} FROM {edges}"), db.store(vertices)
+
+
+def _converted(db: Scope, column: str, kind: pa.DataType, wanted: pa.DataType) -> str:
+    value = f"CAST({column} AS {db.dialect.type_name(wanted)})"
+    if pa.types.is_floating(kind) and wanted == pa.string():  # 7.0 is the id 7
+        is_whole = f"{column} % 1 = 0 AND ABS({column}) < {2**53}"
+        integer = f"CAST(CAST({column} AS BIGINT) AS STRING)"
+        value = f"CASE WHEN {is_whole} THEN {integer} ELSE {value} END"
+    return value
 
 
 def _with_one_id_type(db: Scope, edges: Table, listed: Table | None) -> tuple[Table, Table | None]:
@@ -62,17 +99,11 @@ def _with_one_id_type(db: Scope, edges: Table, listed: Table | None) -> tuple[Ta
             ends = db.row(f"SELECT MIN({name}) AS low, MAX({name}) AS high FROM {table}")
             check_integers_fit(common, ends["low"] or 0, ends["high"] or 0)
 
-    def converted(field: pa.Field) -> str:
-        value = f"CAST({field.name} AS {db.dialect.type_name(common)})"
-        if pa.types.is_floating(field.type) and common == pa.string():  # 7.0 is the id 7
-            is_whole = f"{field.name} % 1 = 0 AND ABS({field.name}) < {2**53}"
-            integer = f"CAST(CAST({field.name} AS BIGINT) AS STRING)"
-            value = f"CASE WHEN {is_whole} THEN {integer} ELSE {value} END"
-        return f"{value} AS {field.name}"
-
     def cast(table: Table) -> Table:
         columns = (
-            converted(field) if field.name in ids[table] else db.dialect.quote(field.name)
+            f"{_converted(db, field.name, field.type, common)} AS {field.name}"
+            if field.name in ids[table]
+            else db.dialect.quote(field.name)
             for field in schemas[table]
         )
         return db.view(f"SELECT {', '.join(columns)} FROM {table}")
@@ -89,7 +120,7 @@ def _number_vertices(recipe: Recipe, db: Scope, edges: Table, listed: Table | No
         WHERE {"dst IS NOT NULL" if recipe.directed else "dst <> src"} GROUP BY dst
     """)
     parts = [f"SELECT id, n AS o, 0 AS i FROM {leaving}", f"SELECT id, 0, n FROM {reaching}"]
-    if count := recipe.edges.numbered_vertices:
+    if (count := recipe.edges.numbered_vertices) and not recipe.sides:
         kind = db.dialect.type_name(db.engine.schema(edges).field("src").type)
         parts.append(f"SELECT CAST(n AS {kind}), 0, 0 FROM RANGE(1, {count + 1}) AS numbers(n)")
     if listed:
@@ -133,39 +164,3 @@ def _number_edges(recipe: Recipe, db: Scope, edges: Table, vertices: Table) -> T
         FROM {edges} e JOIN {ids} s ON e.src = s.id JOIN {ids} d ON e.dst = d.id
     """
     return db.place(sql, by=())
-
-
-def _merge(recipe: Recipe, db: Scope, edges: Table) -> Table:
-    """Make repeated edges one; or, for an adjacency list, only an entry and its mirror."""
-    low, high = ("src", "dst") if recipe.directed else ("LEAST(src, dst)", "GREATEST(src, dst)")
-    if not recipe.dedupe:
-        return db.store(f"""
-            SELECT src, dst FROM (
-                SELECT DISTINCT {low} AS src, {high} AS dst,
-                       ROW_NUMBER() OVER (PARTITION BY src, dst ORDER BY src) AS nth
-                FROM (SELECT src, dst FROM {edges}))
-        """)
-    attributes = "".join(
-        f", {_merged(db.dialect.quote(field.name), field, recipe)}"
-        for field in list(db.engine.schema(edges))[2:]
-    )
-    sql = f"SELECT {low} AS src, {high} AS dst{attributes} FROM {edges} GROUP BY 1, 2"
-    return db.place(sql, by=())
-
-
-def _check_sums(recipe: Recipe, graph: TableGraph, weight: str) -> None:
-    overflown = graph.db.rows(f"""
-        SELECT src, dst FROM {graph.edge_table} WHERE {weight} = {double(math.inf)}
-        ORDER BY src, dst LIMIT 1
-    """)
-    if overflown:
-        raise recipe.weights_overflow(*graph.ids_of(list(overflown[0].values())))
-
-
-def _merged(column: str, field: pa.Field, recipe: Recipe) -> str:
-    """Weights add up. Any other attribute is kept where all of the merged rows agree on it."""
-    if field.name == recipe.edges.weight:
-        return f"SUM({column}) AS {column}"
-    agreed = f"COUNT({column}) = COUNT(*) AND MIN({column}) = MAX({column})"
-    kept = "COUNT(*) = 1" if field.type.num_fields else agreed
-    return f"CASE WHEN {kept} THEN ANY_VALUE({column}) END AS {column}"

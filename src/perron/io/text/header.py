@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from perron.io import ends
 from perron.io.columns import fold
 from perron.io.options import Wanted
 from perron.io.text.delimiter import Table, is_number, usual_width
@@ -11,7 +12,7 @@ from perron.model.errors import InputError
 
 _MOST_TITLES = 50
 _ONLY_NUMBERS = re.compile(r"[\s,;|]*-?\d[-\d\s.,;|]*")
-_USUAL_ID_NAME = re.compile(
+USUAL_ID_NAME = re.compile(
     r"(?i:name|label|key|(?:node|vertex|user)(?:.?(?:id|name))?|.*[ _.:]id)|[a-z]+I[Dd]"
 )
 
@@ -27,7 +28,7 @@ class Split:
 
 def names_columns(row: list[str], wanted: Wanted) -> bool:
     """Whether a row has a known name for each id column, or every name given in options."""
-    cells = set(map(fold, row))
+    cells = set(map(fold, row)) | {fold(cell).lstrip("#%~:") for cell in row[:1]}
     given = {fold(role.given_name) for role in wanted.roles if role.given_name}
     known = (cells & {fold(role.given_name or ""), *role.known} - {""} for role in wanted.ids)
     return all(known) or bool(given and given <= cells)
@@ -79,17 +80,36 @@ def find_header(
     if told is False:
         return None
     width = usual_width(rows)
+    first = next((at for at, row in enumerate(rows) if _could_head(row, width)), 0)
     if titles := count_titles(rows, wanted):
         above = rows[titles - 1]
         fits = filled(above) >= len(wanted.ids) and len(above) == len(rows[titles])
         return titles - 1 if fits else None
     if rows[0] == ["", *map(str, range(width - 1))]:  # pandas' default header
         return 0
-    first = next((at for at, row in enumerate(rows) if _could_head(row, width)), 0)
-    if not wanted.is_edges:
-        return first if _heads_vertices(rows[first:], wanted, told) else None
     named = earlier is None and any(role.given_name for role in wanted.ids)
-    return first if told or named else None
+    if not wanted.is_edges:
+        return first if named or _heads_vertices(rows[first:], wanted, told) else None
+    return first if told or named or _heads_edges(rows[first:], wanted) else None
+
+
+def _heads_edges(rows: Table, wanted: Wanted) -> bool:
+    """By less usual names, which may be ids too: in 'u v', 'v w', the first row is an edge."""
+    row, body = rows[0], rows[1:]
+    below = {cell for later in body for cell in later if cell}
+    if any(map(is_number, row)) or below & set(row):
+        return False
+    numbered = bool(body) and all(later[0].isdecimal() for later in body)
+    if numbered and len(row) > 2 and (ends.is_row_index(row[0]) or fold(row[0]) == "index"):
+        return True
+    if any(map(wanted.mentions, row[2:])):
+        return True
+    series = {re.sub(r"\d+$", "", cell) for cell in below if cell[-1].isdigit()}
+    return bool(body) and any(
+        not (pair.kind == "roles" and row[pair.dst].endswith("ed"))  # 'walking,walked' are words
+        and re.sub(r"\d+$", "", row[pair.src]) not in series  # user1,user2 above user3,user4
+        for pair in ends.pairs_in(row)
+    )
 
 
 def _could_head(row: list[str], width: int) -> bool:
@@ -136,7 +156,7 @@ def _heads_vertices(rows: Table, wanted: Wanted, told: bool | None) -> bool:
     row = rows[0]
     if any(map(is_number, row)):
         return False
-    if (told and len(row) > 1) or any(map(_USUAL_ID_NAME.fullmatch, id_cells(row, wanted))):
+    if (told and len(row) > 1) or any(map(USUAL_ID_NAME.fullmatch, id_cells(row, wanted))):
         return True
     below = (
         [later[at] for later in rows[1:] if later[at:] and later[at]] for at in range(len(row))

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import pyarrow as pa
 
-from perron.io.columns import Picks, fold, pick_columns
+from perron.io import ends
+from perron.io.columns import Picks, fold, is_column, pick_columns
 from perron.io.options import WHITESPACE, ReadOptions, Wanted
 from perron.io.text.cells import join_quoted_lines, split_cells
 from perron.io.text.delimited import DelimitedParser
@@ -25,6 +26,7 @@ from perron.model.text import quoted
 
 _ROWS_JUDGED = 200
 EXCEL_HINT = re.compile(r"sep=([^\w\"])\s*")
+_CUT_TUPLE = re.compile(r"[(\[][^)\]]*")
 _KONECT = re.compile(r"% *(sym|asym|bip) +[a-z]+ *")
 
 
@@ -40,7 +42,11 @@ def settle_delimited(
     )
     split = split_sample(sample, delimiter)
     rows = split.rows
+    _refuse_tuples(split, delimiter, wanted, options)
     header = find_header(split, wanted, options.header, earlier.names if earlier else None)
+    if header == 0 and not (options.header or names_columns(rows[0], wanted)):
+        above = _comment_names(sample, split.lines[0].start, delimiter, len(rows[0]), wanted)
+        header = None if above and names_columns(above, wanted) else header
     if header is not None:
         first = header + 1
     else:
@@ -58,8 +64,10 @@ def settle_delimited(
         if wanted.is_edges and width > 1 and not options.skip_bad_rows:
             _refuse_lone_first_cell(sample.name, body, head.lines + 1)
     weight_key = wanted.weight.given_name if has_dict and wanted.weight else None
+    if weight_key and wanted.weight and not is_column(wanted.weight, body[0][2].split("'")):
+        weight_key = None
     if weight_key:
-        names = [*names[:2], weight_key]
+        names, wanted = [*names[:2], weight_key], replace(wanted, condition="")
     picks = _pick(names, body, wanted, sample.name, earlier)
     if header is not None:
         picks = _without_padding(picks, names, body)
@@ -67,7 +75,7 @@ def settle_delimited(
     parser = DelimitedParser(
         delimiter,
         len(names),
-        picks,
+        replace(picks, head=()),  # the parser goes to Spark's executors
         options.comment_marks,
         doubt_comments=options.comment is None,
         header=tuple(names) if header is not None and not any(map(is_number, names)) else (),
@@ -77,7 +85,6 @@ def settle_delimited(
     )
     told = options.header is False or (options.header and wanted.is_edges)
     guessed = header is None and not told and bool(body) and not any(names)
-    _warn_of_float_ids(sample.name, body, picks)
     if header is None and options.comment is None:
         _warn_of_hidden_rows(sample, head.lines, parser, wanted, body)
     return Layout(
@@ -86,9 +93,16 @@ def settle_delimited(
         dict.fromkeys(picks.all) | dict.fromkeys(picks.weight, pa.float64()),
         weight=picks.weight_name,
         unused_weight=picks.unused_weight,
-        directed=_konect_direction(sample),
+        directed=_konect_direction(sample, wanted),
         doubted_row=_doubted(body[0], picks) if guessed else (),
         names=tuple(names),
+        picks=replace(
+            picks,
+            head=body[:1] if earlier else body,
+            first_line=head.lines + 1,
+            is_header_doubted=header is not None
+            and not (options.header or names_columns(rows[header], wanted)),
+        ),
     )
 
 
@@ -142,8 +156,9 @@ def _pick(
 ) -> Picks:
     start = _first_column(names, body)
     if earlier and isinstance(earlier.parser, DelimitedParser):
-        return pick_columns(names, wanted, place, start, earlier.parser.picks, earlier.columns)
-    return pick_columns(names, wanted, place, start)
+        first = earlier.parser.picks
+        return pick_columns(names, wanted, place, start, first, earlier.columns, lambda: body)
+    return pick_columns(names, wanted, place, start, peek=lambda: body)
 
 
 def _without_padding(picks: Picks, names: list[str], body: Table) -> Picks:
@@ -171,21 +186,28 @@ def _borrowed_names(
         return list(earlier.names)
     if _KONECT.fullmatch(sample.lines[0]):
         return ["src", "dst", "weight", "time", *[""] * width][:width]
-    if end - 1 in sample.comments:
-        comment = pa.array([sample.lines[end - 1].strip()[1:]])
-        names = split_cells(comment, delimiter).to_lists()[0]
-        if len(names) == width and names_columns(names, wanted):
-            return names
-    return [""] * width
+    return _comment_names(sample, end, delimiter, width, wanted) or [""] * width
 
 
-def _konect_direction(sample: Sample) -> bool | None:
+def _comment_names(
+    sample: Sample, end: int, delimiter: str, width: int, wanted: Wanted
+) -> list[str] | None:
+    """A header behind a comment mark. Less usual names count only if they move the ends."""
+    if end - 1 not in sample.comments:
+        return None
+    names = split_cells(pa.array([sample.lines[end - 1].strip()[1:]]), delimiter).to_lists()[0]
+    moved = [pair.kind == "way" and pair[:2] != (0, 1) for pair in ends.pairs_in(names)[:1]]
+    is_named = names_columns(names, wanted) or (wanted.is_edges and any(moved))
+    return names if len(names) == width and is_named else None
+
+
+def _konect_direction(sample: Sample, wanted: Wanted) -> bool | None:
     if not (match := _KONECT.fullmatch(sample.lines[0])):
         return None
-    if match[1] == "bip":
+    if match[1] == "bip" and not wanted.bipartite:
         warn(
             f"{sample.name} is bipartite, and KONECT numbers each side from 1. Equal numbers are "
-            "read as one vertex: prefix the ids of one column to keep the sides apart."
+            "read as one vertex: give --bipartite to keep the sides apart."
         )
     return match[1] == "asym"
 
@@ -198,13 +220,15 @@ def _refuse_lone_first_cell(name: str, body: Table, line: int) -> None:
         )
 
 
-def _warn_of_float_ids(name: str, body: Table, picks: Picks) -> None:
-    """One missing value makes pandas write a whole column of integers as 7.0."""
-    ids = {row[at] for row in body for at in picks.ids.values() if at < len(row)}
-    if twins := sorted(text for text in ids if text.isdigit() and f"{text}.0" in ids):
-        warn(
-            f"{name} has the ids '{twins[0]}' and '{twins[0]}.0', which are read as two vertices. "
-            "If they are one, save both columns as integers."
+def _refuse_tuples(split: Split, delimiter: str, wanted: Wanted, options: ReadOptions) -> None:
+    """Cut at its commas or spaces, '(0, 0) (0, 1)' gives ids such as '(0'."""
+    is_cut = [bool(_CUT_TUPLE.fullmatch(row[0])) and len(row) > 1 for row in split.rows]
+    guessed = wanted.is_edges and not options.delimiter and delimiter in (",", WHITESPACE)
+    if guessed and is_cut and all(is_cut):
+        raise InputError(
+            f"{split.name}, line {split.lines[0].start + 1}: the row holds a tuple or a list, "
+            "whose commas separate no columns. Save the two ids with a tab between them, as "
+            "NetworkX does with delimiter='\\t'."
         )
 
 
@@ -222,7 +246,8 @@ def _warn_of_hidden_rows(
     for index in sorted(sample.comments & set(range(end))):
         line = sample.lines[index].strip()
         row = split_cells(pa.array([line[1:]]), parser.delimiter).to_lists()[0]
-        if line[1:2].strip() and len(row) == parser.width and not names_columns(row, wanted):
+        is_header = names_columns(row, wanted) or ends.pairs_in(row)
+        if line[1:2].strip() and len(row) == parser.width and not is_header:
             warn(
                 f"{sample.name}, line {index + 1}: {quoted(line)} was read as a comment. "
                 "If it is a row, give --comment none."

@@ -1,0 +1,296 @@
+"""Signs that an input was misread, checked once it is loaded.
+
+Whatever shows one could still have been meant, so each is a warning that names the option which
+settles it. A rule first looks at the names and the first rows, which are at hand, and asks the
+survey only to confirm a doubt.
+"""
+
+import re
+import shlex
+import unicodedata
+from collections.abc import Iterator
+from functools import cache
+from itertools import combinations
+
+import pyarrow as pa
+
+from perron.graph.base import GraphData
+from perron.graph.recipe import Recipe
+from perron.graph.survey import Survey
+from perron.io import ends
+from perron.io.columns import Picks, fold
+from perron.io.inputs import Input
+from perron.io.text.delimiter import is_number
+from perron.io.text.header import USUAL_ID_NAME
+from perron.model.text import counted, listed, quoted
+
+_ROW_NUMBER_NAMES = ("id", "index", "row", "no", "nr", "#")
+_FEW = 5  # rows, or words, that show nothing yet
+_COLUMNS_COMPARED = 12
+_NULLS = ("\\N", "NULL")
+_NULLS_AMONG_NUMBERS = ("NA", "N/A", "#N/A", "NaN", "nan", "null", "None", "<NA>")
+_TOTALS = ("Total", "Totals", "TOTAL", "Total:", "total", "Grand Total", "Grand total", "Sum")
+# For RE2 and Java alike: a whole number spelt as a float, padding, a stray space or an accent.
+_ODD_SPELLING = (
+    r"^-?\d+\.0+$|^-?\d[.\d]*[eE]\+\d+$|^[ \t]|[ \t]$|" + "[\xa0\u200b\u202f\u0300-\u036f]"
+)
+
+
+class Signs:
+    def __init__(self, recipe: Recipe, graph: GraphData, survey: Survey) -> None:
+        self._recipe, self._graph, self._survey = recipe, graph, survey
+        self._edges, self._name = recipe.edges, recipe.edges.names[0]
+        self._picks = next(iter(recipe.edges.picks.values()), Picks({}, {}, {}))
+        self._counts = cache(survey.end_counts)
+        self.ids_in_both: int | None = None  # where the ends may be two kinds of thing
+
+    def of_layout(self) -> Iterator[str]:
+        """The wrong columns explain every other oddity of the edges, so those are not told."""
+        picks, doubt = self._picks, None
+        if picks.basis == "position" and picks.head:
+            doubt = self._matrix() or self._other_ends()
+        yield from filter(None, [doubt or self._size_line() or self._two_kinds()])
+        yield from self._first_rows()
+        yield from self._other_parts()
+
+    def _matrix(self) -> str | None:
+        picks, rows = self._picks, self._graph.edge_count
+        labelled = min(picks.ids.values()) > 0 or not all(is_number(r[0]) for r in picks.head)
+        table = [row[int(labelled) :] for row in picks.head]
+        if rows < 3 or len(picks.names) - labelled not in (rows, rows + 1):
+            return None
+        if not all(is_number(cell or "0") for row in table for cell in row):
+            return None
+        table = [row[-rows:] for row in table]
+        if any(len(row) != rows for row in table):
+            return None
+        values = [[float(cell or 0) for cell in row] for row in table]
+        is_small = rows <= _FEW  # and so may be a few weighted edges
+        hollow = not any(row[at] for at, row in enumerate(values))
+        binary = {value for row in values for value in row} <= {0, 1}
+        symmetric = values == list(map(list, zip(*values, strict=True)))
+        if is_small and not (hollow or binary or (symmetric and rows > 3)):
+            return None
+        remedy = "give --input-format matrix" if self._edges.format else "give its non-zero cells"
+        return (
+            f"{self._name} is a square table of numbers, and was read as one edge a row. "
+            f"If it is an adjacency matrix, {remedy}."
+        )
+
+    def _other_ends(self) -> str | None:
+        """Columns that were taken for their position, beside two that look more like ends."""
+        picks, head = self._picks, self._picks.head
+        src, dst = picks.ids.values()
+        spare = [at for at in range(src, len(picks.names)) if at not in picks.required.values()]
+        spare = [at for at in spare[:_COLUMNS_COMPARED] if ends.cells_in(head, at)]
+        spare = [at for at in spare if ends.holds_ids(head, at)]
+        taken = f"The columns {self._shown(src)} and {self._shown(dst)} of {self._name}"
+        if picks.rival:
+            return f"{taken} were read as the ends. {self._instead(*picks.rival)}"
+        if spare and self._numbers_rows(src, dst, spare[0]):
+            return (
+                f"The column {self._shown(src)} of {self._name} was read as the source, but may "
+                f"only number the rows. {self._instead(dst, spare[0])}"
+            )
+        pairs = [
+            (shared, pair)
+            for pair in combinations([src, dst, *spare], 2)
+            if (shared := len(ends.shared_words(head, *pair))) >= (1 if pair[0] <= dst else 3)
+        ]
+        pairs += [(0, (src, at)) for at in spare[:1] if self._holds_relations(dst, at)]
+        if pairs and not ends.shared_ids(head, src, dst) and not self._counts().both:
+            return (
+                f"{taken} were read as the ends, but no id is in both. "
+                f"{self._instead(*max(pairs, key=lambda found: found[0])[1])}"
+            )
+        return None
+
+    def _numbers_rows(self, src: int, dst: int, spare: int) -> bool:
+        head = self._picks.head
+        if fold(self._picks.names[src]) in _ROW_NUMBER_NAMES:
+            return len(set(ends.cells_in(head, src))) == len(head)
+        if len(head) < _FEW or not ends.counts_rows(head, src):
+            return False
+        # A path or a tree counts its rows too, but its targets are like its sources.
+        rows, second, third = (set(ends.cells_in(head, at)) for at in (src, dst, spare))
+        is_likelier = len(second & third) / len(second | third) >= len(second & rows) / len(
+            second | rows
+        )
+        return is_likelier and self._counts().sources == self._graph.edge_count
+
+    def _holds_relations(self, at: int, spare: int) -> bool:
+        """A handful of words, such as 'cites' and 'likes', before a column of many ids."""
+        words, others = (set(ends.cells_in(self._picks.head, n)) for n in (at, spare))
+        is_few = 2 * len(words) <= len(others) and len(words) <= 4 * _FEW
+        is_named = self._picks.names[spare] and all(map(is_number, others))  # an amount
+        return is_few and not is_named and not any(map(is_number, words)) and len(others) >= _FEW
+
+    def _shown(self, at: int) -> str:
+        return quoted(name) if (name := self._picks.names[at]) else str(at + 1)
+
+    def _instead(self, src: int, dst: int) -> str:
+        names = self._picks.names
+        one, other = (
+            name if names.count(name := names[at]) == 1 and name.isidentifier() else at + 1
+            for at in (src, dst)
+        )
+        return (
+            f"If the ends are {self._shown(src)} and {self._shown(dst)}, "
+            f"give --src {one} --dst {other}; else name the right ones."
+        )
+
+    def _size_line(self) -> str | None:
+        """'n m' or 'n n m', above m edges among n vertices."""
+        head, rows = self._picks.head, self._graph.edge_count - 1
+        if any(self._picks.names) or rows < 3 or self._edges.options.header is False or not head:
+            return None
+        if not all(cell.isdecimal() for row in head for cell in row[:2]):
+            return None
+        size, is_square = int(head[0][0]), head[0][0] == head[0][1]
+        fits = str(rows) in head[0][1 : 2 + is_square] or head[0][1] == str(rows / 2)[:-2]
+        if not fits or self._graph.vertex_count > size + 2:
+            return None
+        if any(int(cell) > size for row in head[1:] for cell in row[:2]):
+            return None
+        return (
+            f"The first row of {self._name}, {quoted(' '.join(head[0]))}, was read as an edge, "
+            "but equals the counts of vertices and edges. If it is those, give "
+            f"--skip-rows {self._picks.first_line}."
+        )
+
+    def _two_kinds(self) -> str | None:
+        """Customer 1 and device 1 are one vertex. Naming both columns says that this is meant."""
+        names = self._picks.id_names
+        if not (names and all(names)) or self._recipe.sides or ends.are_alike(*names):
+            return None
+        is_numeric = pa.types.is_integer(self._graph.id_type)
+        if not is_numeric or self._picks.basis == "name" or not self._counts().both:
+            return None
+        self.ids_in_both = self._counts().both
+        if self._picks.basis == "option":
+            return None
+        return (
+            f"{in_both(self.ids_in_both, *names)} If they are two kinds of thing, give "
+            "--bipartite; if one, name them with --src and --dst."
+        )
+
+    def _first_rows(self) -> Iterator[str]:
+        """A first row whose ids occur nowhere else may have been a header."""
+        graph, sides = self._graph, [f"{side}:" for side in self._recipe.sides] or ["", ""]
+        for source, own_degree in ((self._edges, 1), (self._recipe.vertices, 0)):
+            if source and (row := source.doubted_row):
+                ids = list(map(str.__add__, sides, row)) if source is self._edges else row
+                found = [number for number in graph.find(ids) if number is not None]
+                if found and graph.largest_degree(found) == own_degree:
+                    yield self._header_doubt(source)
+
+    def _header_doubt(self, source: Input) -> str:
+        row = " and ".join(map(quoted, source.doubted_row))
+        found, remedy = f"an edge between {row}, which occur", "give --header"
+        if source is not self._edges:
+            found = f"the vertex {row}, which occurs"
+            remedy = f"give --vertex-id {shlex.quote(source.doubted_row[0])}"
+            if source.attributes and self._edges.account.total.counts["headers"]:
+                remedy += " or --header"  # which would else take away the first edge
+        return (
+            f"The first row of {source.names[0]} was read as {found} nowhere else. "
+            f"If that row is a header, {remedy}."
+        )
+
+    def _other_parts(self) -> Iterator[str]:
+        """A file among the parts that names neither end as the first does, such as nodes.csv."""
+        first, odd = self._picks, {}
+        for name, picks in list(self._edges.picks.items())[1:]:
+            row = picks.head[0] if picks.head else [""]
+            if picks.names == first.names:
+                if fold(row[0]) == "id" or (USUAL_ID_NAME.fullmatch(row[0]) and all(picks.names)):
+                    odd[name] = row
+            elif all(picks.id_names) and "position" in (picks.basis, first.basis):
+                is_alike = set(map(fold, picks.id_names)) == set(map(fold, first.id_names))
+                odd |= {} if is_alike else {name: picks.names}
+        for name, columns in list(odd.items())[:_FEW]:
+            yield (
+                f"{name} was read as edges, but its columns ({listed(columns, _FEW)}) are not "
+                f"those of {self._name}. If one of the two lists vertices, give it as --vertices "
+                "and not as an INPUT."
+            )
+
+    def of_vertex_table(self) -> Iterator[str]:
+        """One that matches almost no end of an edge."""
+        table, graph = self._recipe.vertices, self._graph
+        rows = table.account.total.counts["rows"] if table else 0
+        if not table or rows < (2 if table.attributes else 2 * _FEW) or not graph.edge_count:
+            return
+        linked = graph.vertex_count - graph.degree_counts().get(0, 0)
+        if 10 * (matched := linked + rows - graph.vertex_count) >= min(linked, rows):
+            return
+        remedy = "If the ids are in another column, give --vertex-id; else spell them alike"
+        if sides := self._recipe.sides:
+            remedy = f"Write them as {sides[0]}:ID, or name the id column like one of the ends"
+        yield (
+            f"Only {matched:,} of the {rows:,} ids in {table.names[0]} "
+            f"{'is an end' if matched == 1 else 'are ends'} of an edge. {remedy}."
+        ).replace("Only 0 of", "None of", 1)
+
+    def of_mirrors(self) -> Iterator[str]:
+        """In an undirected graph, an edge that is listed both ways counts twice."""
+        if not (self._edges.lists_both_ways or self._recipe.dedupe) and self._survey.is_mirrored():
+            merge = "--merge max" if self._edges.wanted.weight else "--dedupe"
+            yield (
+                f"{self._name} lists every edge both ways, so in an undirected graph each counts "
+                f"twice. To count it once, give {merge}."
+            )
+
+    def of_ids(self) -> Iterator[tuple[str, str]]:
+        """Text ids that are hardly vertices, each with its warning."""
+        if self._graph.id_type not in (pa.string(), pa.large_string()) or self._recipe.sides:
+            return
+        picks = self._picks
+        cells = [cell for at in picks.ids.values() for cell in ends.cells_in(picks.head, at)]
+        others = [cell for cell in cells if cell not in _NULLS_AMONG_NUMBERS]
+        nulls = _NULLS + _NULLS_AMONG_NUMBERS * (bool(others) and all(map(is_number, others)))
+        header = picks.id_names if picks.is_header_doubted else ()
+        words = "|".join(re.escape(word) for word in (*nulls, *_TOTALS, *header))
+        found = self._survey.ids_like(f"^(?:{words})$|{_ODD_SPELLING}")
+        for id, degree in found.items():
+            has = f"{self._name} has the id {quoted(id)}"
+            if id in nulls or (id in _TOTALS and degree == 1):
+                means = "a missing value" if id in nulls else "a row of totals"
+                literal = f"r'{id}'" if "\\" in id else f"'{id}'"
+                yield (
+                    id,
+                    f"{has} in {counted(degree, 'edge')}. If it marks {means}, "
+                    f'give --vertex-where "id <> {literal}".',
+                )
+            elif id in header:
+                yield id, f"{has}, as its header does. If that row is an edge, give --no-header."
+        yield from self._twins([id for id in found if re.search(_ODD_SPELLING, id)])
+
+    def _twins(self, odd: list[str]) -> Iterator[tuple[str, str]]:
+        """One missing value makes pandas write 7 as 7.0, and R writes 100000 as 1e+05."""
+        usual = {id: plain for id in odd if (plain := _usual_spelling(id)) != id}
+        numbers = self._graph.find(list(usual.values())) if usual else []
+        for (id, plain), number in zip(usual.items(), numbers, strict=True):
+            if number is not None:
+                remedy = "save both columns as integers" if is_number(id) else "spell them alike"
+                yield (
+                    id,
+                    f"{self._name} has the ids {quoted(plain)} and {quoted(id)}, which are read "
+                    f"as two vertices. If they are one, {remedy}.",
+                )
+                return
+
+
+def in_both(count: int, src: str, dst: str) -> str:
+    each = "is in both {} and {}, and is" if count == 1 else "are in both {} and {}, and each is"
+    return f"{counted(count, 'id')} {each.format(quoted(src), quoted(dst))} one vertex."
+
+
+def _usual_spelling(id: str) -> str:
+    if re.fullmatch(r"-?\d+\.0+", id):
+        return id.partition(".")[0]
+    if re.fullmatch(r"-?\d(?:\.\d+)?[eE]\+\d\d?", id):
+        return f"{float(id):.0f}" if float(id).is_integer() else id
+    return (
+        unicodedata.normalize("NFC", re.sub("[\xa0\u202f]", " ", id)).replace("\u200b", "").strip()
+    )
