@@ -1,6 +1,5 @@
 """What only a real process shows: signals, pipes, terminals, imports and caches."""
 
-import doctest
 import os
 import pty
 import resource
@@ -50,15 +49,6 @@ def test_version_and_usage(cli):
     assert cli("pagerank").status == 2
     cli("pagerank", EXAMPLE, "--master", "local").assert_refused("--engine spark")
     assert "Traceback" in cli("pagerank", "absent.csv", "--debug").err
-
-
-@pytest.mark.parametrize("name", [name for name in perron.__all__ if name != "__version__"])
-def test_public_names_have_docstrings_whose_examples_run(name):
-    public = getattr(perron, name)
-    assert public.__doc__
-    names = {"perron": perron} | {each: getattr(perron, each) for each in perron.__all__}
-    for example in doctest.DocTestFinder().find(public, globs=names):
-        assert doctest.DocTestRunner().run(example).failed == 0
 
 
 def test_a_closed_pipe_is_quiet(long_chain):

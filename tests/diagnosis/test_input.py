@@ -163,13 +163,29 @@ def test_a_pipe_is_read(write):
         assert diagnose(f"/dev/fd/{reader}").to_dict() == diagnose(write("clean", LOG)).to_dict()
 
 
+def with_a_hole(packed, choose):
+    at = choose.randrange(20, len(packed) - 400)  # past the bytes that name the codec
+    return packed[:at] + bytes(300) + packed[at + 300 :]
+
+
 @pytest.mark.parametrize("pack", [bytes, gzip.compress, flushed])
 def test_a_lost_stretch_of_bytes_never_passes_for_a_whole_log(write, pack):
+    packed, choose = pack(b"".join(LINES[5:])), random.Random(7)
+    folder = write("log/events_1_a", b"".join(LINES[:5])).parent
+    write("log/events_2_a", packed)
+    assert not diagnose(folder).incomplete
+    for _ in range(40):
+        write("log/events_2_a", with_a_hole(packed, choose))
+        assert "This picture is incomplete" in repr(diagnose(folder))
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress, flushed])
+def test_a_damaged_log_is_incomplete_or_refused_as_damaged(write, pack):
     packed, choose = pack(LOG), random.Random(7)
     for _ in range(40):
-        at = choose.randrange(len(packed) - 400)
         try:
-            diagnosis = diagnose(write("log", packed[:at] + bytes(300) + packed[at + 300 :]))
-        except InputError:
-            continue
-        assert "This picture is incomplete" in repr(diagnosis)
+            diagnosis = diagnose(write("log", with_a_hole(packed, choose)))
+        except InputError as error:
+            assert pack is not bytes and "is damaged" in str(error)
+        else:
+            assert "This picture is incomplete" in repr(diagnosis)

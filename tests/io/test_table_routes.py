@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pytest
 
+from perron.io.batch import Tally
 from perron.io.columns import Picks
 from perron.io.request import Column
 from perron.io.table.json_rows import JsonTableParser
@@ -71,8 +72,8 @@ def test_tidy_text_is_read_as_the_general_parser_reads_it(delimiter, monkeypatch
     assert taken > 40
 
 
-def test_json_is_read_alike_at_once_and_by_line():
-    draw = random.Random(0)
+def test_json_is_read_alike_at_once_and_by_line(monkeypatch):
+    draw, taken = random.Random(0), 0
     usual = {"integer": 1, "number": 0.5, "boolean": True, "time": 1700000000, "text": "x"}
     for _ in range(150):
         readings = {"a": some_reading(draw, "a")}
@@ -82,5 +83,9 @@ def test_json_is_read_alike_at_once_and_by_line():
         ]
         text = "".join(json.dumps({"a": cell}) + "\n" for cell in cells).encode()
         parser = JsonTableParser({"a": "a"}, frozenset("a"), frozenset(), readings)
-        by_line = parser.parse(text + b"\n")  # a blank line makes the quick route decline
-        assert outcome(parser.parse(text), readings)[:2] == outcome(by_line, readings)[:2], text
+        with monkeypatch.context() as general:
+            general.setattr(JsonTableParser, "_all_at_once", lambda *_: None)
+            by_line = parser.parse(text)
+        taken += parser._all_at_once(text, Tally(lines=len(cells))) is not None
+        assert outcome(parser.parse(text), readings)[:3] == outcome(by_line, readings)[:3], text
+    assert taken > 30

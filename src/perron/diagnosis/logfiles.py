@@ -13,6 +13,7 @@ from perron.diagnosis.compression import DamagedError, decompress
 from perron.model.errors import InputError
 from perron.model.text import listed, size
 
+DAMAGED = "is damaged, and was read as far as the damage"
 LONGEST_EVENT = 200_000_000
 _PART = re.compile(r"events_(\d+)_")
 
@@ -111,6 +112,6 @@ def _lines(part: Entry, gaps: list[str]) -> Iterator[bytes]:
         except EOFError:
             gaps.append(f"{part.name} is cut off.")
         except DamagedError:
-            gaps.append(f"{part.name} is damaged, and was read as far as the damage.")
+            gaps.append(f"{part.name} {DAMAGED}.")
     if pending:
         yield bytes(pending)

@@ -12,7 +12,7 @@ import msgspec
 from perron.diagnosis import events
 from perron.diagnosis.application import Application, Executor, Job, Query, Stage, totals_of
 from perron.diagnosis.causes import add_failure
-from perron.diagnosis.logfiles import log_lines, not_a_log
+from perron.diagnosis.logfiles import DAMAGED, log_lines, not_a_log
 from perron.diagnosis.plans import Plans
 from perron.model.errors import InputError
 from perron.model.text import counted
@@ -46,6 +46,8 @@ def read_log(path: Path) -> Application:
             if not whole and not name:
                 raise not_a_log(path) from None
             broken += 1
+    if not whole and any(DAMAGED in gap for gap in gaps):
+        raise InputError(f"{path} is damaged, and no whole event could be read. Copy it again.")
     if not whole:
         raise InputError(
             f"{path} holds no whole event. If its application has just started, try again later."
