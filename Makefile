@@ -1,8 +1,9 @@
-PYTHON ?= python3
+WINDOWS := $(filter Windows_NT,$(OS))
+PYTHON ?= $(if $(WINDOWS),python,python3)
 VENV ?= .venv
 INPUT ?= examples/links.csv
-BIN := $(VENV)/bin
-PIP := pip install --quiet --disable-pip-version-check
+BIN := $(VENV)/$(if $(WINDOWS),Scripts,bin)
+PIP := python -m pip install --quiet --disable-pip-version-check
 
 # Stamps: the package alone is enough to run; the rest comes only when a target needs it.
 CORE := $(VENV)/.core
@@ -11,21 +12,21 @@ SPARK3 := .venv-spark3/.installed
 AWS_CLI := .venv-aws/bin/aws
 
 # A tiny Spark job keeps one core busy, so each core gets a worker with its own session.
-PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
+PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
-.PHONY: run test test-rest test-all lint bench bytecode
+.PHONY: run test test-rest test-all lint bench bytecode environments
 
 run: $(CORE)
 	$(BIN)/perron pagerank "$(INPUT)" $(ARGS)
 
-# Everything without Spark, and each algorithm once on it.
+# Everything without Spark, and each algorithm once on it. test-rest is what that leaves out.
 test: $(INSTALLED) $(AWS_CLI) bytecode
 	$(PYTEST) -m 'smoke or not spark' $(ARGS)
 
-test-rest: $(INSTALLED) $(SPARK3) $(AWS_CLI) bytecode
+test-rest: environments bytecode
 	$(PYTEST) -m 'spark and not smoke' $(ARGS)
 
-test-all: $(INSTALLED) $(SPARK3) $(AWS_CLI) bytecode
+test-all: environments bytecode
 	$(PYTEST) $(ARGS)
 
 lint: $(INSTALLED)
@@ -38,6 +39,8 @@ bench: $(INSTALLED) $(SPARK3) bytecode
 	$(BIN)/$(PIP) -c constraints.txt --group bench
 	$(BIN)/python -m benchmarks $(ARGS)
 
+environments: $(INSTALLED) $(SPARK3) $(AWS_CLI)
+
 # pip compiles every package but an editable one.
 bytecode: $(CORE)
 	$(BIN)/python -m compileall -q src
@@ -49,14 +52,14 @@ $(CORE): pyproject.toml constraints.txt
 
 $(INSTALLED): $(CORE)
 	$(BIN)/$(PIP) 'pip>=25.1'
-	$(BIN)/$(PIP) -c constraints.txt -e '.[spark,networkx,wikipedia]' --group test --group lint
+	$(BIN)/$(PIP) -c constraints.txt -e '.[spark,networkx,wikipedia]' --group test --group lint \
+		--group install
 	touch $@
 
 # Spark 3.5 cannot share an environment with Spark 4.
 $(SPARK3): pyproject.toml
 	test -x .venv-spark3/bin/pip || $(PYTHON) -m venv .venv-spark3
-	.venv-spark3/bin/$(PIP) -e . 'pyspark==3.5.*' pandas setuptools \
-		graphframes-py==0.11.0 typing_extensions
+	.venv-spark3/bin/$(PIP) -e '.[spark]' 'pyspark==3.5.*' graphframes-py==0.11.0 typing_extensions
 	touch $@
 
 # Nor can the AWS CLI, which pins its own botocore, share one with moto.

@@ -1,11 +1,13 @@
 import os
 import shutil
+from collections import Counter
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from perron.cli.main import run
 from perron.engines.spark.session import java_version
+from tests.spark.settings import INTERPRETED, JVM_OPTIONS, SHARED_SESSION
 from tests.support import SHARED, Outcome
 
 settings.register_profile(
@@ -19,10 +21,7 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
-# Test jobs are tiny: Java's optimising compiler costs them more than it saves.
-os.environ["SPARK_SUBMIT_OPTS"] = (
-    "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=512m -XX:+UseParallelGC"
-)
+os.environ["SPARK_SUBMIT_OPTS"] = " ".join(JVM_OPTIONS)
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 
 NEEDS = {
@@ -30,11 +29,25 @@ NEEDS = {
     "spark": ("Java 17 or later", (java_version() or 0) >= 17),
     "browser": ("Chromium", bool(shutil.which("chromium"))),
 }
+# Files of few Spark tests that each take long. Most start a JVM of their own.
+SLOW_FILES = {
+    *("test_connect", "test_examples", "test_graphframes", "test_notebook"),
+    *("test_planted", "test_processes", "test_s3a", "test_spark_3"),
+}
 
 
 def pytest_itemcollected(item):
     if "spark" in item.fixturenames:
         item.add_marker("spark")
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(config, items):
+    """Workers take whole files in turn. With the slow ones first, they finish together."""
+    if hasattr(config, "workerinput"):
+        on_spark = Counter(item.path for item in items if item.get_closest_marker("spark"))
+        slow = {path for path in on_spark if path.stem in SLOW_FILES}
+        items.sort(key=lambda item: (item.path not in slow, -on_spark[item.path]))
 
 
 def pytest_runtest_setup(item):
@@ -107,14 +120,23 @@ def spark():
     """One real local session for the whole run, made as a caller would make their own."""
     from pyspark.sql import SparkSession
 
-    session = (
-        SparkSession.builder.master("local[2]")
-        .config("spark.driver.host", "127.0.0.1")
-        .config("spark.driver.bindAddress", "127.0.0.1")
-        .config("spark.driver.memory", "3g")
-        .config("spark.ui.showConsoleProgress", "false")
-        .getOrCreate()
-    )
+    session = SparkSession.builder.master("local[2]").config(map=SHARED_SESSION).getOrCreate()
     session.sparkContext.setLogLevel("ERROR")
     yield session
     session.stop()
+
+
+@pytest.fixture(autouse=True)
+def code_generation(request):
+    """Smoke tests and those of expressions compile their plans, as a user's session does."""
+    node = request.node
+    compiles = node.get_closest_marker("smoke") or node.path.stem.startswith("test_expressions")
+    if not (compiles and node.get_closest_marker("spark")):
+        yield
+        return
+    conf = request.getfixturevalue("spark").conf
+    for key in INTERPRETED:
+        conf.unset(key)
+    yield
+    for key, value in INTERPRETED.items():
+        conf.set(key, value)

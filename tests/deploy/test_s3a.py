@@ -11,6 +11,15 @@ import pytest
 
 pytestmark = pytest.mark.spark
 
+# In one process, so that they share a JVM.
+EACH_COMMAND = """
+import sys
+from perron.cli.main import run
+
+for command in sys.argv[1:]:
+    assert run([*command.split(), "--engine", "spark"]) == 0
+"""
+
 
 @pytest.fixture
 def on_s3a(aws, tmp_path):
@@ -52,11 +61,11 @@ def on_s3a(aws, tmp_path):
 def test_edges_graph_and_ranks_on_s3a(aws, on_s3a):
     bucket = aws.resource("s3").Bucket("graphs")
     bucket.put_object(Key="links.csv", Body=b"source,target\na,b\nb,a\nc,a\n")
-    for command in (
+    on_s3a(
+        *("-c", EACH_COMMAND),
         "build edges s3a://graphs/links.csv -o s3a://graphs/graph",
         "pagerank s3a://graphs/graph --iterations 1 -o s3a://graphs/ranks.parquet",
-    ):
-        on_s3a("-m", "perron", *command.split(), "--engine", "spark")
+    )
     parts = [o for o in bucket.objects.filter(Prefix="ranks.parquet") if o.key.endswith(".parquet")]
     tables = [pq.read_table(io.BytesIO(part.get()["Body"].read())) for part in parts]
     ranks = {row["id"]: row["pagerank"] for table in tables for row in table.to_pylist()}

@@ -1,6 +1,5 @@
-"""Checks of Spark Columns, for any kind of session. As a script, a port asks for Connect."""
+"""Checks of Spark Columns, for any kind of session. As a script, it takes a Connect URL."""
 
-import os
 import sys
 from datetime import date
 
@@ -73,17 +72,6 @@ def check_pregel(spark):
 
 
 if __name__ == "__main__":
-    builder = SparkSession.builder.config("spark.ui.enabled", "false")
-    for key in ("driver.host", "driver.bindAddress", "connect.grpc.binding.address"):
-        builder = builder.config(f"spark.{key}", "127.0.0.1")
-    if port := sys.argv[1:]:
-        builder = builder.config("spark.connect.grpc.binding.port", port[0])
-        builder = builder.config("spark.plugins", "org.apache.spark.sql.connect.SparkConnectPlugin")
-    session = builder.master("local[2]").getOrCreate()
-    if port:
-        from pyspark.sql.connect.session import SparkSession as Client
-
-        os.environ["SPARK_CONNECT_MODE_ENABLED"] = "1"
-        session = Client.builder.remote(f"sc://127.0.0.1:{port[0]}").create()
+    session = SparkSession.builder.remote(sys.argv[1]).getOrCreate()
     check_expressions(session)
     check_pregel(session)

@@ -2,7 +2,6 @@
 
 import json
 import os
-import socket
 import subprocess
 import sys
 import time
@@ -11,50 +10,12 @@ from pathlib import Path
 
 import psutil
 import pyarrow as pa
-import pyspark
 import pytest
 
-from perron.engines.spark.session import java_version
-from tests.algorithms.exact import exact_ranks
-from tests.graphs import untidy_graph
-from tests.support import PERRON, ROOT
+from tests.spark.processes import LINKED, LOOPBACK, SPARK_HOME, assert_exact, finished
+from tests.support import PERRON
 
-pytestmark = pytest.mark.spark
-
-SAMPLE = untidy_graph(text=True)
-LINKED = type(SAMPLE)(sorted({end for edge in SAMPLE.edges for end in edge[:2]}), SAMPLE.edges)
-SPARK_HOME = Path(pyspark.__file__).parent
-LOOPBACK = ["--conf", "spark.driver.host=127.0.0.1", "--conf", "spark.driver.bindAddress=127.0.0.1"]
-
-
-@pytest.fixture
-def edges(write):
-    return write("edges.csv", "src,dst\n" + "".join(f"{u},{v}\n" for u, v, _ in SAMPLE.edges))
-
-
-@pytest.fixture(autouse=True)
-def own_environment(monkeypatch, tmp_path):
-    monkeypatch.chdir(tmp_path)
-    for name in ("SPARK_HOME", "PYSPARK_PYTHON", "SPARK_CONNECT_MODE_ENABLED"):
-        monkeypatch.delenv(name, raising=False)
-
-
-def assert_exact(rows, iterations):
-    ranks = {row["id"]: row["pagerank"] for row in rows}
-    assert ranks == pytest.approx(exact_ranks(LINKED, iterations=iterations), rel=1e-12)
-
-
-def finished(command, **settings):
-    done = subprocess.run(
-        list(map(str, command)), capture_output=True, text=True, timeout=600, **settings
-    )
-    assert done.returncode == 0, done.stderr[-3000:]
-    return done
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return server.getsockname()[1]
+pytestmark = [pytest.mark.spark, pytest.mark.usefixtures("own_environment")]
 
 
 def test_under_spark_submit_the_bytes_are_those_of_the_event_log(edges, write, tmp_path):
@@ -138,96 +99,3 @@ def test_a_lost_executor_does_not_lose_the_run(edges):
     assert run.returncode == 0, notes
     assert_exact(json.loads(output), 12)
     assert len(notes.splitlines()) <= 4  # Spark's own chatter stays out of sight
-
-
-TWO_SESSIONS = """
-import sys
-import perron
-
-first, second = (perron.Graph({"src": [n], "dst": [9]}, engine="spark", master=sys.argv[1])
-                 for n in (1, 2))
-print(sorted(row.id for row in perron.degrees(second).to_spark().collect()))
-"""
-
-
-def test_spark_connect(edges, tmp_path):
-    port, ui_port = free_port(), free_port()
-    settings = {
-        "spark.connect.grpc.binding.address": "127.0.0.1",
-        "spark.connect.grpc.binding.port": port,
-        "spark.ui.port": ui_port,
-    }
-    command = [
-        *(SPARK_HOME / "bin" / "spark-submit", "--master", "local[2]", *LOOPBACK),
-        *(word for key, value in settings.items() for word in ("--conf", f"{key}={value}")),
-        *("--class", "org.apache.spark.sql.connect.service.SparkConnectServer", "spark-internal"),
-    ]
-    environment = os.environ | {"PYSPARK_PYTHON": sys.executable, "SPARK_HOME": str(SPARK_HOME)}
-    ranking = [
-        *PERRON,
-        "pagerank",
-        edges,
-        "--engine",
-        "spark",
-        "--master",
-        f"sc://127.0.0.1:{port}",
-    ]
-    refused = subprocess.run(ranking, capture_output=True, text=True, timeout=120)
-    assert (refused.returncode, "No Spark Connect server" in refused.stderr) == (1, True)
-
-    with (
-        (tmp_path / "server.log").open("w") as log,
-        subprocess.Popen(command, env=environment, stdout=log, stderr=log) as server,
-    ):
-        try:
-            while "Spark Connect server started" not in Path(log.name).read_text():
-                assert server.poll() is None, Path(log.name).read_text()
-                time.sleep(0.2)
-            for partitioning, moved in (
-                ("auto", "broadcast_bytes"),
-                ("source", "shuffle_write_bytes"),
-            ):
-                options = ["--partitioning", partitioning, "--iterations", 6, "--format", "json"]
-                assert_exact(
-                    json.loads(finished([*ranking, *options, "--record", "run.json"]).stdout), 6
-                )
-                record = json.loads(Path("run.json").read_text())
-                assert record["cluster"]["master"] == f"sc://127.0.0.1:{port}"
-                assert all(step[moved] and step["collected_bytes"] for step in record["iterations"])
-                assert "Physical Plan" in record["plan"]
-            two_sessions = [sys.executable, "-c", TWO_SESSIONS, f"sc://127.0.0.1:{port}"]
-            assert finished(two_sessions).stdout == "[2, 9]\n"
-        finally:
-            server.terminate()
-
-
-SPARK3_SUITE = """
-import json, sys
-import perron
-from perron.graph.spark import blocks
-
-runs = []
-for partitioning, limit in (("grid", 0), ("blocks", 1 << 20), ("blocks", 0)):
-    blocks.COLLECTED_BYTES = limit
-    graph = perron.read(sys.argv[1], engine="spark", partitioning=partitioning)
-    result = perron.pagerank(graph, iterations=3)
-    runs.append({"rows": result.to_arrow().to_pylist(), "record": result.record})
-perron.build_edges(graph, "graph")
-graph = perron.read("graph", engine="spark")
-native = perron.read("graph")
-for algorithm in (perron.components, perron.triangles):
-    assert algorithm(graph).to_arrow().equals(algorithm(native).to_arrow())
-ours, theirs = (one.with_attributes(perron.degrees(one)).vertices() for one in (graph, native))
-assert [row.asDict() for row in ours.collect()] == theirs.to_pylist()
-print(json.dumps(runs))
-"""
-
-
-def test_spark_3(edges):
-    python = ROOT / ".venv-spark3" / "bin" / "python"
-    if not python.exists() or java_version() >= 21:
-        pytest.skip("needs Java 17, and the Spark 3.5 environment that `make test` builds")
-    for run in json.loads(finished([python, "-c", SPARK3_SUITE, edges]).stdout):
-        assert_exact(run["rows"], 3)
-        assert run["record"]["cluster"]["spark_version"].startswith("3.5")
-        assert all(step["broadcast_bytes"] for step in run["record"]["iterations"])

@@ -1,0 +1,83 @@
+"""Spark Connect. One server serves every test."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from tests.query import spark_columns
+from tests.spark.processes import LOOPBACK, SPARK_HOME, assert_exact, finished, free_port
+from tests.support import PERRON
+
+pytestmark = [pytest.mark.spark, pytest.mark.usefixtures("own_environment")]
+
+TWO_SESSIONS = """
+import sys
+import perron
+
+first, second = (perron.Graph({"src": [n], "dst": [9]}, engine="spark", master=sys.argv[1])
+                 for n in (1, 2))
+print(sorted(row.id for row in perron.degrees(second).to_spark().collect()))
+"""
+
+
+@pytest.fixture(scope="module")
+def url(tmp_path_factory):
+    folder, port = tmp_path_factory.mktemp("server"), free_port()
+    settings = {
+        "spark.connect.grpc.binding.address": "127.0.0.1",
+        "spark.connect.grpc.binding.port": port,
+        "spark.ui.port": free_port(),
+    }
+    command = [
+        *(SPARK_HOME / "bin" / "spark-submit", "--master", "local[2]", *LOOPBACK),
+        *(word for key, value in settings.items() for word in ("--conf", f"{key}={value}")),
+        *("--class", "org.apache.spark.sql.connect.service.SparkConnectServer", "spark-internal"),
+    ]
+    environment = os.environ | {"PYSPARK_PYTHON": sys.executable, "SPARK_HOME": str(SPARK_HOME)}
+    with (
+        (folder / "server.log").open("w") as log,
+        subprocess.Popen(command, env=environment, cwd=folder, stdout=log, stderr=log) as server,
+    ):
+        try:
+            while "Spark Connect server started" not in Path(log.name).read_text():
+                assert server.poll() is None, Path(log.name).read_text()
+                time.sleep(0.2)
+            yield f"sc://127.0.0.1:{port}"
+        finally:
+            server.terminate()
+
+
+def ranking(edges, url):
+    return [*PERRON, "pagerank", edges, "--engine", "spark", "--master", url]
+
+
+def test_an_absent_server_is_named(edges):
+    command = ranking(edges, f"sc://127.0.0.1:{free_port()}")
+    refused = subprocess.run(command, capture_output=True, text=True, timeout=120)
+    assert (refused.returncode, "No Spark Connect server" in refused.stderr) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("partitioning", "moved"), [("auto", "broadcast_bytes"), ("source", "shuffle_write_bytes")]
+)
+def test_a_run_is_exact_and_measured(edges, url, partitioning, moved):
+    options = ["--partitioning", partitioning, "--iterations", 6, "--format", "json"]
+    done = finished([*ranking(edges, url), *options, "--record", "run.json"])
+    assert_exact(json.loads(done.stdout), 6)
+    record = json.loads(Path("run.json").read_text())
+    assert record["cluster"]["master"] == url
+    assert all(step[moved] and step["collected_bytes"] for step in record["iterations"])
+    assert "Physical Plan" in record["plan"]
+
+
+def test_two_sessions_in_one_process(url):
+    assert finished([sys.executable, "-c", TWO_SESSIONS, url]).stdout == "[2, 9]\n"
+
+
+def test_columns(url):
+    finished([sys.executable, spark_columns.__file__, url])
