@@ -129,6 +129,14 @@ def test_rows_past_the_memory_limit_are_refused_early():
         perron.distances(graph, sources=range(100))
 
 
+def test_duckdb_streams_rows_past_the_memory_limit():
+    star = {"src": [0] * 20_000, "dst": range(1, 20_001)}
+    graph = perron.Graph(star, directed=False, engine="duckdb", memory_limit="100MB")
+    result = perron.distances(graph, sources=range(50))
+    assert len(result) == 50 * 20_001
+    assert [done["details"] for done in result.record["iterations"]] == [{"step": "kernel"}]
+
+
 def test_the_command(cli, write, embedded):
     edges = write("e.csv", "src,dst,km,by\na,b,1,bus\nb,c,2.5,bus\na,c,2,air\nd,a,1,bus\n")
     towns = write("v.csv", "id,town\na,Aarau\nb,Bern\nc,Chur\n")

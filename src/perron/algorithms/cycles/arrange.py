@@ -6,35 +6,38 @@ import pyarrow.compute as pc
 
 from perron.algorithms.components.strong_kernel import labels_of
 from perron.algorithms.cycles.kernel import Rings
-from perron.engines.native.threads import Threads
-from perron.graph.arrays.csr import Arcs, one_way
+from perron.engines.native.memory import joined, taken
+from perron.graph.arrays.csr import Arcs, Csr, one_way, transposed
+from perron.graph.arrays.graph import ArrayGraph
 from perron.model.arrays import Array, to_numpy
 
 
-def rings_of(
-    size: int, src: Array, dst: Array, times: Array | None, directed: bool
-) -> tuple[Rings, Array]:
+def rings_of(graph: ArrayGraph, src: Array, dst: Array, times: Array | None) -> tuple[Rings, Array]:
     """The arcs inside strong components, and the vertex of each rank. Times are small integers."""
-    if directed:
-        components = labels_of(*one_way(Arcs(src, dst, None), size, Threads(1))[:2])
-        inside = (components[src] == components[dst]) & (src != dst)
+    size, threads = graph.vertex_count, graph.threads
+    if graph.directed:
+        components = labels_of(*one_way(Arcs(src, dst, None), size, threads)[:2])
+        inside = (taken(components, src) == taken(components, dst)) & (src != dst)
     else:
-        src, dst = np.concatenate([src, dst]), np.concatenate([dst, src])
-        inside, times = src != dst, None if times is None else np.tile(times, 2)
+        src, dst = joined(src, dst), joined(dst, src)
+        inside, times = src != dst, None if times is None else joined(times, times)
+    if times is not None:  # the later sorts are stable, and keep each arc's times rising
+        edges = Arcs(times[inside], np.flatnonzero(inside).astype(np.int32), None)
+        inside = one_way(edges, int(times.max(initial=0)) + 1, threads).neighbours
+        times = times[inside].astype(float)
     src, dst = src[inside], dst[inside]
     degrees = np.bincount(src, minlength=size) + np.bincount(dst, minlength=size)
     ranked = np.argsort(-degrees, kind="stable")[: np.count_nonzero(degrees)].astype(np.int32)
     ranks = np.empty(size, np.int32)
     ranks[ranked] = np.arange(len(ranked))
-    src, dst = ranks[src], ranks[dst]
-    time_offsets, ordered = np.empty(0, np.int64), np.empty(0, np.int32)
-    if times is None:
-        pairs = _pairs(src, dst)
-    else:
-        pairs, arcs = np.unique(_packed(src, dst), return_inverse=True)
-        time_offsets, ordered = _rows(_pairs(arcs, times[inside]), len(pairs))
-    back = _rows(_pairs(dst, src), len(ranked))
-    return Rings(*_rows(pairs, len(ranked)), *back, time_offsets, ordered), ranked
+    turned = Arcs(taken(ranks, dst), taken(ranks, src), times)
+    offsets, neighbours, times = transposed(one_way(turned, len(ranked), threads), threads)
+    is_first = np.diff(neighbours, prepend=np.int32(-1)) != 0
+    is_first[offsets[:-1]] = True
+    firsts = np.flatnonzero(is_first)
+    ahead = Csr(np.searchsorted(firsts, offsets), neighbours[firsts], None)
+    timing = (firsts[:0], np.empty(0)) if times is None else (np.append(firsts, len(times)), times)
+    return Rings(*ahead[:2], *transposed(ahead, threads)[:2], *timing), ranked
 
 
 def in_order(found: Array, ranked: Array, directed: bool) -> dict[str, Array]:
@@ -72,20 +75,3 @@ def _turned(vertices: Array, starts: Array, directed: bool) -> Array:
     places += starts[cycle]
     turned: Array = vertices[places]
     return turned
-
-
-def _packed(high: Array, low: Array) -> Array:
-    packed: Array = high.astype(np.int64) << 32 | low
-    return packed
-
-
-def _pairs(high: Array, low: Array) -> Array:
-    """Sorted, and once each."""
-    pairs = _packed(high, low)
-    pairs.sort()
-    distinct: Array = pairs[np.diff(pairs, prepend=-1) != 0]
-    return distinct
-
-
-def _rows(pairs: Array, count: int) -> tuple[Array, Array]:
-    return np.searchsorted(pairs, np.arange(count + 1) << 32), pairs.astype(np.int32)

@@ -31,7 +31,7 @@ def steps(
     state: State | None,
 ) -> Rounds:
     src, dst, times = timed() if timed else (graph.edges.src, graph.edges.dst, None)
-    rings, ranked = rings_of(graph.vertex_count, src, dst, times, graph.directed)
+    rings, ranked = rings_of(graph, src, dst, times)
     del src, dst, times
     share, size = workers.send(rings), len(ranked)
     lanes_each, work = _PACE[workers.place]

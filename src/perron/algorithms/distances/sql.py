@@ -21,6 +21,7 @@ from perron.run.steps import Round, Rounds, State
 
 PATIENCE = 16  # rounds; most networks of people or pages are crossed in fewer
 _ROUNDS_WORTH_A_WARNING = 100
+_BYTES_PER_GROUP = 128
 _ROWS_A_LOAD, _BYTES_PER_LOADED_ROW = 1 << 22, 256
 
 
@@ -48,7 +49,10 @@ def steps(question: Question, graph: TableGraph, db: Scope, state: State | None)
         return Round(answer, state, change, stop=stop)
 
     yield standing()
-    while rounds < PATIENCE or not graph.has_room_for_topology():
+    # A round groups all its rows at once, which a tight limit may not allow. The kernel streams.
+    limit = db.engine.memory_limit
+    is_crowded = len(question.landmarks) > 1 and limit and pairs * _BYTES_PER_GROUP > limit
+    while (rounds < PATIENCE and not is_crowded) or not graph.has_room_for_topology():
         before, rounds, began = known, rounds + 1, time.perf_counter()
         known = db.store(f"""
             SELECT v, landmark, MIN(distance) AS distance,
