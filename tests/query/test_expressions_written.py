@@ -99,6 +99,7 @@ def test_what_is_unclear_is_refused_with_a_cell(quick, cells, text, words):
         (["1,234.5", "900"], "x - x", [0, 0]),
         (["1,234.5", "1,500", "many"], "cast(x AS double)", [1234.5, 1500, None]),
         (["31/12/2023", "1/2/2024", "?"], "month(cast(x AS date))", [12, 2, None]),
+        (["NA"], "x - x < INTERVAL 1 DAY OR x - x > 1 OR year(x) = 1 OR x > 1", [None]),
         # Other text is compared as text.
         (["10", "9"], "x < '9'", [True, False]),
         (["1,10", "1,2"], "x <= '1,1'", [False, False]),

@@ -41,10 +41,13 @@ class Cells:
     def text(self) -> Value:
         return Value(self.engine.dialect.quote(self.name), STRING)
 
+    def any_cell(self) -> str | None:
+        some = self._ask(f"SELECT {self.text} {self._filled} LIMIT 1")[0].to_pylist()
+        return next(iter(some), None)
+
     def may_all_be(self, shapes: Shapes) -> bool:
         """Judged by any one cell, to spare most text a scan."""
-        some = self._ask(f"SELECT {self.text} {self._filled} LIMIT 1")[0].to_pylist()
-        return all(shape_of(cell, shapes) != OTHER for cell in some)
+        return (cell := self.any_cell()) is None or shape_of(cell, shapes) != OTHER
 
     def survey(self, shapes: Shapes) -> dict[str, str]:
         """The shapes that occur, each with its first cell in the order of text."""

@@ -34,6 +34,8 @@ def index(w: Writer, value: Value) -> Value:
 
 def arithmetic(operator: str, w: Writer, *operands: Value) -> Value:
     """In BIGINT if all are integers, else in DOUBLE."""
+    if operator == "-" and all(map(written.is_blank, operands)):  # no telling times from numbers
+        return w.constant(None)
     if times.are_involved(operator, *operands):
         return times.arithmetic(operator, w, *operands)
     operands = tuple(written.as_number(w, operand) for operand in operands)

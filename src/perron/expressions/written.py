@@ -50,6 +50,10 @@ def alike(w: Writer, values: Sequence[Value]) -> list[Value]:
     return w.alike(values)
 
 
+def is_blank(text: Value) -> bool:
+    return text.cells is not None and text.cells.any_cell() is None
+
+
 def holds_numbers(text: Value) -> bool:
     """Rather than times. If it holds neither, either conversion says so."""
     cells, shapes = text.cells, written_numbers.SHAPES

@@ -78,7 +78,7 @@ def _with_previous(rows: Csr, landmark: int, vertices: Array, distances: Array) 
     return vertices, distances, previous_of(rows, landmark, vertices, costs)[vertices]
 
 
-def as_columns(by_landmark: dict[int, Reached]) -> Answer:
+def as_columns(by_landmark: dict[int, Reached]) -> dict[str, Array]:
     vertices, distances, *previous = map(np.concatenate, zip(*by_landmark.values(), strict=True))
     counts = [len(reached[0]) for reached in by_landmark.values()]
     landmarks = np.repeat(np.array(list(by_landmark), np.int32), counts)

@@ -45,8 +45,7 @@ def steps(question: Question, graph: TableGraph, db: Scope, state: State | None)
         if question.with_previous:
             answer = partial(_with_previous, db, known, arcs, length)
         state = {"known": known, "rounds": rounds}
-        stop = "done" if change == 0 else None
-        return Round(answer, state, change, stop=stop)
+        return Round(answer, state, change, stop="done" if change == 0 else None)
 
     yield standing()
     # A round groups all its rows at once, which a tight limit may not allow. The kernel streams.

@@ -41,7 +41,7 @@ def route(graph: Graph, source: Any, target: Any) -> Result:
     {'step': [0, 1, 2], 'id': ['a', 'b', 'c'], 'distance': [0.0, 1.0, 3.5]}
     """
     data = data_of(graph)
-    ends = [*data.numbers([source], "--from"), *data.numbers([target], "--to")]
+    ends = data.numbers([source], "--from")[0], data.numbers([target], "--to")[0]
     first, last = data.ids_of(ends)
     is_too_large = isinstance(data, TableGraph) and not data.has_room_for_topology()
     return run(
