@@ -292,7 +292,6 @@ FORMATS = [
           [("1", "a"), ("a", "1")]),
     refuses("jsonl without an id", '{"src": 1, "dst": 2}\n{"src": 1}\n', "line 2", "dst"),
     refuses("jsonl cut off", '{"src": 1, "dst": 2}\n{"src": 1,', "line 2", "JSON"),
-    refuses("JSON array", '[{"src": 1, "dst": 2}]', "JSON Lines", file="e.json"),
     refuses("workbook", _zipped("[Content_Types].xml"), "workbook. Save it as CSV", file="e.csv"),
     refuses("zip archive", _zipped("e.csv"), "zip archive. Unpack it.", file="e.zip"),
     refuses("malformed GML", "graph [ node 5 ]", "not valid gml"),

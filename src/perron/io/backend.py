@@ -15,7 +15,7 @@ from perron.engines.settings import Settings
 from perron.engines.sql import Scope, SqlEngine, Table
 from perron.engines.storage import Storage
 from perron.io.formats import FORMATS
-from perron.io.formats.catalog import format_of, open_local, open_text
+from perron.io.formats.catalog import format_of, graph_format_of, open_local, open_text
 from perron.io.inputs import Input
 from perron.io.options import ReadOptions, Wanted
 from perron.io.request import Request
@@ -86,6 +86,8 @@ class Backend:
     ) -> Found:
         files = self.find_files(inputs, scratch)
         found = Found([file.name for file in files], files, format_of(files, options))
+        if found.kind == "json" and not is_graph:  # the table reader tells arrays from lines
+            found.kind = "jsonl"
         if FORMATS[found.kind].read == "table":
             found.parts = self._parts(found, options, is_graph)
         return found
@@ -103,6 +105,7 @@ class Backend:
     ) -> tuple[Input, Input | None]:
         """The table, and the vertices if the format holds those too."""
         found = self.find(inputs, options, scratch, is_graph=True)
+        found.kind = graph_format_of(found.files, found.kind, wanted, options)
         table: Input
         vertices = None
         if found.parts:
@@ -110,11 +113,16 @@ class Backend:
         elif FORMATS[found.kind].read == "lines":
             table = open_text(found.files, found.kind, wanted, options)
         else:
-            table, vertices = open_local(found.local_files(), wanted, options)
+            table, vertices = open_local(found.local_files(), found.kind, wanted, options)
         table.names, table.format = found.names, table.format or found.kind
         return table, vertices
 
     def open_frame(self, frame: Any, name: str, wanted: Wanted, options: ReadOptions) -> Input:
+        if type(frame).__module__.startswith("pandas"):
+            from perron.io.formats.matrix import frame_input
+
+            if matrix := frame_input(frame, name, wanted, options):
+                return matrix
         return TypedInput([self.frame_part(frame, name)], wanted, options)
 
     def stage(self, source: Input, db: Scope) -> Table:

@@ -30,6 +30,7 @@ class ReadOptions:
     comment: str | None = None
     encoding: str = "utf-8"
     skip_bad_rows: bool = False
+    directed: bool | None = None  # some formats then list an edge in another way
 
     def __post_init__(self) -> None:
         if self.input_format not in (None, *READABLE):

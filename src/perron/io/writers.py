@@ -13,7 +13,7 @@ from perron.model.errors import InputError
 from perron.model.files import StrPath, replacing
 from perron.model.text import listed
 
-_WRITERS = {suffix: each for each in FORMATS.values() for suffix in each.write}
+_WRITERS = {s: each for each in FORMATS.values() if each.read != "graph" for s in each.write}
 SUFFIXES = tuple(_WRITERS)
 SHEET_ROWS = 1_048_575  # Excel's limit, less the header
 EXACT_IN_JSON = 2**53

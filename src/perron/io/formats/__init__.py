@@ -9,7 +9,10 @@ read="table"  part(file, options) -> TypedPart
               A table that brings its own types.
 read="graph"  read(file, wanted, options) -> (edges, vertices or None)
               One file that holds a whole graph. On Spark, the driver reads it.
+resembles=X   claims(head, suffix, is_whole) -> bool
+              For text that would otherwise be read as X. Its suffix or magic is only a hint.
 write=(...)   write(rows, path, suffix), for the rows of a result
+              write(graph: GraphRows, path), where read="graph"
 """
 
 from dataclasses import dataclass
@@ -25,6 +28,7 @@ class Format:
     magic: bytes | None = None  # a pattern that the start of the content matches
     read: Literal["lines", "table", "graph"] | None = None
     write: tuple[str, ...] = ()  # the suffixes under which it is written
+    resembles: Literal["delimited", "jsonl"] | None = None
 
     @property
     def module(self) -> ModuleType:
@@ -38,8 +42,15 @@ _TABLE = (
     Format("parquet", (".parquet",), rb"PAR1[\x00-\x1f]", "table", (".parquet",)),
     Format("xlsx", write=(".xlsx",)),
     Format("mtx", (".mtx",), rb"(?i)%%?MatrixMarket ", "lines"),
-    Format("graphml", (".graphml",), rb"\s*<(?:\?xml|graphml)", "graph"),
+    Format("gexf", (".gexf",), rb"(?:\s*<[?!][^<>]*>)*+\s*<gexf", "graph", (".gexf",)),
+    Format("graphml", (".graphml",), rb"\s*<(?:\?xml|graphml)", "graph", (".graphml",)),
     Format("gml", (".gml",), rb'(?:Creator "[^"]*")?\s*graph\s*\[', "graph"),
+    Format("json", (".json",), rb"\s*[\[{]", "graph", (".json",), resembles="jsonl"),
+    Format("pajek", (), rb"\s*[*%#]", "graph", resembles="delimited"),
+    Format("dimacs", (), rb"\s*[cp%#]", "lines", resembles="delimited"),
+    Format("metis", (".graph", ".metis"), read="graph", resembles="delimited"),
+    Format("sif", (".sif",), read="lines", resembles="delimited"),
+    Format("matrix", (), rb"\s*\S", "graph", resembles="delimited"),
 )
 FORMATS = {each.name: each for each in _TABLE}
 READABLE = tuple(each.name for each in _TABLE if each.read)

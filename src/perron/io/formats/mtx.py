@@ -49,7 +49,7 @@ def settle(sample: Sample, wanted: Wanted, options: ReadOptions, earlier: Layout
     match sample.lines[0].lower().split():
         case [banner, "matrix", "coordinate", field, symmetry] if (
             banner.endswith("%matrixmarket")
-            and field in ("real", "double", "integer", "pattern")
+            and field in ("real", "double", "integer", "unsigned-integer", "pattern")
             and symmetry in ("general", "symmetric")
         ):
             pass

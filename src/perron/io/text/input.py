@@ -84,7 +84,7 @@ class TextInput(Input):
     def close_file(self, name: str, layout: Layout, tally: Tally) -> None:
         self.account.add(name, tally, self.unit)
         found = tally.counts["rows"] + tally.counts["skipped"]
-        if layout.declared_rows not in (None, found):
+        if layout.declared_rows not in (None, found, found * (1 + layout.may_count_twice)):
             raise InputError(
                 f"{name} has {counted(found, 'entry', 'entries')}, but its size line says "
                 f"{layout.declared_rows:,}. It may be cut off: copy or download it again."

@@ -51,6 +51,7 @@ class Layout:
     directed: bool | None = None  # as the format declares
     numbered_vertices: int | None = None  # the format declares the vertices 1 to this
     declared_rows: int | None = None
+    may_count_twice: bool = False  # some writers declare an undirected edge once for each end
     doubted_row: tuple[str, ...] = ()  # the first row's ids, if it could have been a header
     names: tuple[str, ...] = ()  # the header, which later files may lack
     picks: Picks | None = None  # where the columns were a matter of choice
