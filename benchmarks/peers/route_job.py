@@ -28,11 +28,9 @@ def with_networkit() -> Callable[[int, int], float]:
 
     graph = nk.Graph(count, weighted=True)
     graph.addEdges((costs.copy(), (src.astype(np.uint64), dst.astype(np.uint64))))
-    search = nk.distance.BidirectionalDijkstra(graph, 0, 1, storePred=True)
 
-    def route(a: int, b: int) -> float:
-        search.setSource(a)
-        search.setTarget(b)
+    def route(a: int, b: int) -> float:  # a search that is used again finds no way
+        search = nk.distance.BidirectionalDijkstra(graph, a, b, storePred=True)
         search.run().getPath()
         return search.getDistance()
 
