@@ -106,11 +106,12 @@ def test_a_graph_without_vertices(embedded):
 def test_the_command_opens_with_the_sizes_and_lists_the_largest_first(cli, write):
     edges = write("e.csv", "src,dst\na,b\nb,c\nc,a\nw,x\nw,y\nw,z\nx,y\nx,z\ny,z\n")
     lines = cli("communities", edges).out.splitlines()
-    assert lines[:2] == [
+    assert lines[:3] == [
         "Found 2 communities, of size 4, 3.",
         "The labels are stable after 3 iterations.",
+        "Their modularity is 0.444; leiden looks for the highest.",
     ]
-    assert ["".join(line.split()) for line in lines[5:]] == "ww xw yw zw aa ba ca".split()  # noqa: SIM905
+    assert ["".join(line.split()) for line in lines[6:]] == "ww xw yw zw aa ba ca".split()  # noqa: SIM905
 
 
 def test_bad_iterations_are_refused_before_reading(cli):

@@ -22,6 +22,8 @@ MODULES = [
     "components/tests/test_strongly_connected.py",
     "tests/test_cluster.py",
     "tests/test_core.py",
+    "community/tests/test_leiden.py",
+    "community/tests/test_quality.py",
     "shortest_paths/tests/test_unweighted.py",
     "shortest_paths/tests/test_weighted.py",
     "shortest_paths/tests/test_generic.py",
@@ -42,6 +44,9 @@ FEWEST_CALLS = {
     "clustering": 23,
     "average_clustering": 11,
     "core_number": 18,
+    "leiden_communities": 10,
+    "leiden_partitions": 2,
+    "modularity": 15,
     "single_source_shortest_path_length": 50,
     "single_source_dijkstra_path_length": 65,
 }

@@ -19,6 +19,9 @@ _NOTES = {
     "clustering": _UNWEIGHTED,
     "average_clustering": _UNWEIGHTED,
     "core_number": "",
+    "leiden_communities": "Negative weights are declined.",
+    "leiden_partitions": "Negative weights are declined.",
+    "modularity": "Negative weights are declined.",
     "single_source_shortest_path_length": "",
     "single_source_dijkstra_path_length": "Negative weights and weight functions are declined.",
 }

@@ -39,6 +39,16 @@ def problems(run: RunRecord) -> Rows | None:
     ]
 
 
+def modularity_by_level(run: RunRecord) -> dict[str, float]:
+    levels: Any = run["findings"].get("levels")
+    rows = levels if _is_table(levels) else []
+    return {
+        _words(row.get("level")): row["modularity"]
+        for row in rows
+        if isinstance(row.get("modularity"), float)
+    }
+
+
 def totals(run: RunRecord) -> list[tuple[str, str]]:
     """What was read, and each finding that is one value."""
     loading = {f"input {kind}": count for kind, count in run["graph"]["loading"].items() if count}

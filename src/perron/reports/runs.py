@@ -157,9 +157,10 @@ def _run_charts(run: RunRecord) -> list[Markup]:
     times = {"time": [each["seconds"] for each in course]}
     bins = run["graph"]["degree_distribution"] or []
     edges = run["partitioning"]["edges_per_partition"] if run["partitioning"] else []
-    heat = run["findings"].get("heat_map")
+    heat, levels = run["findings"].get("heat_map"), findings.modularity_by_level(run)
     return [
         heat_map(heat) if heat else Markup(),
+        charts.bar("Modularity of each level", list(levels), {"modularity": list(levels.values())}),
         charts.line("Change in each iteration (log scale)", indexes, changes, log=True),
         charts.line("Time of each iteration", indexes, times, duration),
         charts.bar("Bytes moved in each iteration", indexes, traffic, size, stacked=True),

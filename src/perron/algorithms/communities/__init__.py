@@ -5,24 +5,22 @@ these conditions the labels end up fixed, or alternating between two states, and
 cycle (Poljak and Sura, 1983). So comparing with the last two rounds tells when to stop.
 """
 
+from typing import cast
+
 from perron.algorithms.communities import sql
+from perron.algorithms.modularity.sql import sums_of
 from perron.algorithms.unweighted import warn_if_weighted
 from perron.graph.graph import Graph
+from perron.model.arrays import to_numpy
 from perron.model.checks import check_count
 from perron.model.errors import warn
 from perron.model.text import counted
+from perron.run.array_rows import ArrayRows
 from perron.run.loop import run
 from perron.run.result import Result
 from perron.run.rows import Order, Rows
-from perron.run.steps import (
-    Algorithm,
-    Deferred,
-    Findings,
-    Plan,
-    Round,
-)
-from perron.run.steps import Rounds as Rounds
-from perron.run.steps import State as State
+from perron.run.steps import Algorithm, Deferred, Findings, Plan, Round
+from perron.run.table_rows import TableRows
 
 MOST_ITERATIONS = 100  # by default: along a path, labels can move for a round a vertex
 _SIZES_SHOWN = 5
@@ -37,6 +35,7 @@ def communities(graph: Graph, *, iterations: int | None = None) -> Result:
 
     A vertex starts with its id as its label, and ties go to the smallest label. Every edge votes
     at both its ends, repeats and loops too; weights do not count. The result is not random.
+    For communities of high modularity, use `leiden`.
 
     Args:
         graph: Any graph.
@@ -45,7 +44,7 @@ def communities(graph: Graph, *, iterations: int | None = None) -> Result:
 
     Returns:
         The columns `id` and `label`, the largest community first. The record's `stop` says how the
-        run ended, and its `findings` hold `communities` and the `largest`.
+        run ended, and its `findings` hold `communities`, their `modularity` and the `largest`.
 
     Raises:
         InputError: `iterations` is not a whole number from 0 up.
@@ -88,7 +87,12 @@ def _stop_when_settled(done: Round) -> None:
 
 def _conclude(rows: Rows, last: Round, iterations: int) -> Findings:
     count, largest = rows.groups("label", _SIZES_SHOWN)
-    facts = {"communities": count, "largest": [{"label": x, "size": n} for x, n in largest]}
+    score = _modularity(rows)
+    facts = {
+        "communities": count,
+        "modularity": score,
+        "largest": [{"label": x, "size": n} for x, n in largest],
+    }
     if not count:
         return Findings(facts, ["The graph has no vertices."])
     sizes = ", ".join(f"{size:,}" for _, size in largest) + ", …" * (count > len(largest))
@@ -96,7 +100,19 @@ def _conclude(rows: Rows, last: Round, iterations: int) -> Findings:
     ending = _ending(last, counted(iterations, "iteration"))
     if last.stop == "max_iterations":
         warn(f"{ending} To run longer, give --iterations.")
-    return Findings(facts, [found + "." * (count <= len(largest)), ending])
+    sentences = [found + "." * (count <= len(largest)), ending]
+    if score is not None:
+        sentences.append(f"Their modularity is {score:z.3f}; leiden looks for the highest.")
+    return Findings(facts, sentences)
+
+
+def _modularity(rows: Rows) -> float | None:
+    if isinstance(rows, TableRows):
+        return sums_of(rows.graph, rows.table, directed=False).modularity(1)
+    from perron.algorithms.communities.kernel import sums
+
+    arrays = cast(ArrayRows, rows)
+    return sums(arrays.graph, to_numpy(arrays.values["label"]).copy()).modularity(1)
 
 
 def _ending(last: Round, steps: str) -> str:

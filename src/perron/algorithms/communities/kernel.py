@@ -7,6 +7,8 @@ it is stable or oscillates.
 
 import numpy as np
 
+from perron.algorithms.modularity.kernel import Weighed, sums_of
+from perron.algorithms.modularity.sums import Sums
 from perron.engines.native.compiler import helper, kernel
 from perron.engines.native.intrinsics import prefetch
 from perron.engines.native.scratch import Scratch
@@ -46,6 +48,13 @@ def steps(graph: ArrayGraph, state: State | None) -> Rounds:
         trusted = True
         details = {"changed": changed, "unlike_two_ago": unlike}
         yield Round(answer, {"labels": labels, "before": before}, changed, details=details)
+
+
+def sums(graph: ArrayGraph, labels: Array) -> Sums:
+    """For the modularity. Without weights, the voters' rows serve."""
+    if graph.weight:
+        return sums_of(graph, labels, directed=False)
+    return Weighed(graph.view(_voters), graph.threads, loops=2 - graph.directed).sums(labels)
 
 
 def _voters(graph: ArrayGraph) -> Csr:

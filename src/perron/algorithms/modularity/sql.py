@@ -34,12 +34,10 @@ def expected(leaving: str, entering: str, total: str) -> str:
     return whole_sum(f"CAST(FLOOR(({' * '.join(shares)}) * {double(ONE)}) AS BIGINT)")
 
 
-def sums_of(graph: TableGraph, labels: Table, directed: bool, weighted: bool = True) -> Sums:
+def sums_of(graph: TableGraph, labels: Table, directed: bool) -> Sums:
     """`labels` has a row for each vertex: its number, and then its label."""
     v, label = map(graph.db.dialect.quote, graph.db.engine.schema(labels).names)
-    edges = (
-        f"SELECT src, dst, {whole_weight(graph) if weighted else 1} AS w FROM {graph.edge_table}"
-    )
+    edges = f"SELECT src, dst, {whole_weight(graph)} AS w FROM {graph.edge_table}"
     with Scope(graph.db.engine) as db:
         ends = [db.dialect.struct({"c": c, "is_first": f}) for c, f in (("a", "1"), ("b", "0"))]
         totals = db.store(f"""

@@ -9,6 +9,7 @@ import inspect
 from collections.abc import Hashable, Mapping
 from typing import Any
 
+from perron.compat.backend.communities import leiden_communities, leiden_partitions, modularity
 from perron.compat.backend.components import (
     connected_components,
     is_connected,
@@ -38,6 +39,9 @@ __all__ = [
     "is_connected",
     "is_strongly_connected",
     "is_weakly_connected",
+    "leiden_communities",
+    "leiden_partitions",
+    "modularity",
     "node_connected_component",
     "number_connected_components",
     "number_strongly_connected_components",
@@ -89,6 +93,8 @@ def can_run(name: str, args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> bool
 def should_run(name: str, args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> bool | str:
     """Asked when the backend is in `backend_priority`, and the call does not name it."""
     given = _given(name, args, kwargs)
+    if name.startswith("leiden"):  # NetworkX has none of its own
+        return True
     if given.get("nodes") is not None or given.get("cutoff") is not None:
         return "NetworkX looks at only a part of the graph"
     if len(given["G"]) < _FEWEST_NODES:
