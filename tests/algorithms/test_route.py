@@ -159,6 +159,8 @@ def test_the_command(cli, write, embedded):
     none = cli(*command, "d", "--format", "json", "--report", "r.html")
     assert none.json() == []
     assert "There is no route from 'a' to 'd'." in none.err
+    twice = write("twice.csv", "src,dst,km\na,b,1\na,b,2\n")
+    assert "--merge min" in cli("route", twice, *command[2:], "b", "--dedupe").err
     cli(*command, "z").assert_refused("--to 'z' is not a vertex")
 
 

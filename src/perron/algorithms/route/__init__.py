@@ -5,7 +5,7 @@ from typing import Any
 
 from perron.algorithms.distances import in_words
 from perron.algorithms.route import sql
-from perron.graph.graph import Graph, data_of
+from perron.graph.graph import Graph, data_of, warn_of_summed_costs
 from perron.graph.tables.graph import TableGraph
 from perron.model.text import counted, quoted
 from perron.run.loop import run
@@ -43,6 +43,7 @@ def route(graph: Graph, source: Any, target: Any) -> Result:
     data = data_of(graph)
     ends = data.numbers([source], "--from")[0], data.numbers([target], "--to")[0]
     first, last = data.ids_of(ends)
+    warn_of_summed_costs(graph)
     is_too_large = isinstance(data, TableGraph) and not data.has_room_for_topology()
     return run(
         graph,

@@ -1,6 +1,7 @@
 """A graph in this process's memory, for kernels."""
 
 import hashlib
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
@@ -106,6 +107,10 @@ class ArrayGraph(GraphData):
         return counts
 
     def degree_counts(self) -> dict[int, int]:
+        return self._degree_counts
+
+    @cached_property
+    def _degree_counts(self) -> dict[int, int]:
         return by_bit_length(self.degrees.total)
 
     def largest_degree(self, numbers: Sequence[int]) -> int:
@@ -120,6 +125,9 @@ class ArrayGraph(GraphData):
             yield part
 
     def _numbers(self, ids: pa.Array) -> list[int | None]:
+        if len(ids) == 1 and isinstance(given := ids[0].as_py(), int | str):  # no pass over all ids
+            at = bisect_left(self.ids, given, key=lambda id: id.as_py())
+            return [at if at < len(self.ids) and self.ids[at].as_py() == given else None]
         places = np.flatnonzero(to_numpy(pc.is_in(self.ids, ids)))
         found = dict(zip(self.ids.take(places).to_pylist(), places.tolist(), strict=True))
         return [found.get(given) for given in ids.to_pylist()]
