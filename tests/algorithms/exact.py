@@ -12,6 +12,8 @@ def _system(sample, convention, chosen):
     outflow = matrix.sum(axis=0)
     matrix /= np.where(outflow > 0, outflow, 1)
     jump = np.array([not chosen or vertex in chosen for vertex in sample.vertices], float)
+    if isinstance(chosen, dict):
+        jump = np.array([chosen.get(vertex, 0) for vertex in sample.vertices], float)
     jump /= jump.sum()
     if convention == "standard":
         matrix[:, outflow == 0] = jump[:, None]

@@ -22,6 +22,7 @@ CASES = json.loads(CASES_FILE.read_text()) if CASES_FILE.exists() else [{"name":
 def problems(draw):
     sample = draw(untidy_graphs())
     chosen = st.lists(st.sampled_from(sample.vertices), min_size=1, max_size=3)
+    chosen |= st.dictionaries(st.sampled_from(sample.vertices), st.floats(1e-9, 1e9), min_size=1)
     return sample, {
         "damping": draw(st.sampled_from([0.0, 0.3, 0.85, 0.97])),
         "convention": draw(st.sampled_from(CONVENTIONS)),
@@ -32,6 +33,7 @@ def problems(draw):
 stopping_rules = st.one_of(
     st.builds(dict, iterations=st.sampled_from([0, 1, 2, 7, 40, 1500])),
     st.builds(dict, tolerance=st.sampled_from([0.1, 1e-3, 1e-6, 1e-10])),
+    st.builds(dict, max_change=st.sampled_from([0.1, 1e-4, 1e-11])),
 )
 
 
@@ -46,6 +48,9 @@ def test_the_error_bound_and_the_proven_places_are_true(problem, rule):
     if "tolerance" in rule:
         assert result.record["stop"] == "converged"
         assert result.record["error_bound"] <= rule["tolerance"]
+    if "max_change" in rule:
+        *earlier, last = (step["max_change"] for step in result.record["iterations"])
+        assert last < rule["max_change"] <= min(earlier, default=1)
     proven = result.record["findings"]["proven_places"]
     assert list(ranks)[:proven] == sorted(exact, key=exact.get, reverse=True)[:proven]
 

@@ -1,19 +1,19 @@
 """PageRank by power iteration, with a bound on its true error."""
 
-from collections.abc import Sequence
+import sys
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
 from perron.algorithms.pagerank import sql
-from perron.algorithms.pagerank.bound import ErrorBound
+from perron.algorithms.pagerank.bound import ErrorBound, enough_iterations
 from perron.algorithms.pagerank.parameters import Parameters
 from perron.algorithms.pagerank.parameters import check_parameters as check_parameters
+from perron.algorithms.pagerank.shares import chosen_shares
 from perron.algorithms.pagerank.walk import Convention, Walk
 from perron.engines.sql import Scope as Scope
-from perron.graph.base import id_list
 from perron.graph.graph import Graph, data_of
 from perron.graph.tables.graph import TableGraph as TableGraph
-from perron.model.errors import InputError
 from perron.run.loop import run
 from perron.run.result import Result
 from perron.run.rows import Order
@@ -30,9 +30,10 @@ def pagerank(
     damping: float = 0.85,
     iterations: int | None = None,
     tolerance: float | None = None,
+    max_change: float | None = None,
     max_iterations: int | None = None,
     convention: Convention = "standard",
-    personalize: Sequence[Any] | None = None,
+    personalize: Sequence[Any] | Mapping[Any, float] | None = None,
 ) -> Result:
     """Rank vertices by how often a random walk visits them.
 
@@ -41,10 +42,12 @@ def pagerank(
         damping: The chance of following an edge and not jumping, from 0 to below 1.
         iterations: Run exactly this many. Otherwise run until the tolerance is proven.
         tolerance: The largest L1 error, as a share of the total rank; 1e-6 by default.
+        max_change: Instead, stop once an iteration moves no rank by this much.
         max_iterations: Give up on the tolerance here; by default, where it is sure to be met.
         convention: "standard" (LDBC, NetworkX) sums to 1 and spreads the rank of sinks; "classic"
             starts each vertex at 1 and loses that rank; "graphx" rescales classic to sum to N.
-        personalize: Ids of the vertices that the walk starts from and jumps to.
+        personalize: Ids of the vertices that the walk starts from and jumps to. A mapping or a
+            pandas Series gives each id a share, with any total.
 
     Returns:
         The columns `id` and `pagerank`. The record holds `error_bound`, and under `findings` the
@@ -59,21 +62,27 @@ def pagerank(
 
     L. Page, S. Brin, R. Motwani and T. Winograd, The PageRank Citation Ranking, 1999.
     """
+    check_parameters(damping, iterations, tolerance, max_iterations, convention, max_change)
     parameters = Parameters(damping, iterations, tolerance, max_iterations, convention).settled()
     data = data_of(graph)
-    chosen = (
-        None if personalize is None else sorted(data.numbers(id_list(personalize), "--personalize"))
-    )
-    if chosen == []:
-        raise InputError("personalize is empty. Give at least one id, or None.")
-    walk = Walk(parameters.damping, convention, data.vertex_count, chosen)
-    bound = ErrorBound(walk, parameters.tolerance)
+    chosen = {} if personalize is None else chosen_shares(data, personalize)
+    shares = list(chosen.values()) if len(set(chosen.values())) > 1 else None
+    walk = Walk(parameters.damping, convention, data.vertex_count, list(chosen) or None, shares)
+    further: dict[str, Any] = {"personalize": walk.chosen and data.ids_of(walk.chosen)}
+    if shares:
+        further["shares"] = [share * walk.start for share in shares]
+    if max_change is not None:
+        further["max_change"] = max_change = float(max_change)
+        as_share = max(max_change / max(walk.mass, 1), sys.float_info.min)
+        limit = max_iterations or enough_iterations(walk.damping, as_share)
+        parameters = parameters._replace(tolerance=None, max_iterations=limit)
+    bound = ErrorBound(walk, parameters.tolerance, max_change)
     return run(
         graph,
         Plan(
             ALGORITHM,
-            parameters._asdict() | {"personalize": chosen and data.ids_of(chosen)},
-            kernel=Deferred(f"{__name__}.kernel", walk, iterations is None),
+            parameters._asdict() | further,
+            kernel=Deferred(f"{__name__}.kernel", walk, parameters.tolerance is not None),
             steps=partial(sql.steps, walk),
             block_steps=Deferred(f"{__name__}.blocks", walk),
             limit=parameters.limit,

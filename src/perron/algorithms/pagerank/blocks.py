@@ -78,7 +78,7 @@ def _broadcast(
     engine: SparkEngine,
     state: State | None,
 ) -> Rounds:
-    divisors, chosen = np.array(divisors, np.int64), chosen_mask(walk, 0, walk.vertices)
+    divisors, chosen = np.array(divisors, np.int64), chosen_mask(walk)
     ranks, shares = state["ranks"] if state else chosen * walk.start, np.empty(walk.vertices)
 
     def answer(scale: float) -> dict[str, Array]:

@@ -22,7 +22,7 @@ from perron.run.steps import Findings, Round
 
 MOST_ITERATIONS = 10_000  # by default
 _EPSILON = 2.0**-52
-_OTHER_ROUNDINGS = 8  # the products and quotients around each sum
+_OTHER_ROUNDINGS = 8  # the products and quotients around each sum, and in a share of the jump
 
 
 def enough_iterations(damping: float, tolerance: float) -> int:
@@ -37,6 +37,7 @@ def enough_iterations(damping: float, tolerance: float) -> int:
 class ErrorBound:
     walk: Walk
     tolerance: float | None
+    max_change: float | None = None  # stops the run in the tolerance's place
 
     def judge(self, done: Round) -> None:
         walk, d, total = self.walk, self.walk.damping, done.details["total"]
@@ -54,6 +55,8 @@ class ErrorBound:
         done.details["error_bound"] = share
         if self.tolerance is not None and share <= self.tolerance:
             done.stop = "converged"
+        if self.max_change is not None and (done.max_change or 0.0) < self.max_change:
+            done.stop = "converged"
 
     def conclude(self, rows: Rows, last: Round, iterations: int) -> Findings:
         walk = self.walk
@@ -65,7 +68,15 @@ class ErrorBound:
 
         steps = counted(iterations, "iteration")
         opening = f"converged in {steps}" if last.stop == "converged" else f"ran {steps}"
-        if last.stop == "max_iterations":
+        if self.max_change is not None and last.stop == "converged":
+            opening = f"ran {steps}, until no rank moved by {self.max_change:g}"
+        elif self.max_change is not None:
+            opening = f"did not converge in {steps}"
+            warn(
+                f"PageRank {opening}: a rank still moved by {self.max_change:g} or more. "
+                "Raise --max-change or --max-iterations."
+            )
+        elif last.stop == "max_iterations":
             opening = f"did not converge in {steps}"
             stuck = (last.change or 0) * walk.damping / (1 - walk.damping) < share * total / 10
             remedy = (

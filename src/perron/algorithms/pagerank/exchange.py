@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from perron.algorithms.pagerank.kernel import added, update
+from perron.algorithms.pagerank.kernel import added, chosen_type, update
 from perron.algorithms.pagerank.walk import Shape, Sums, Walk
 from perron.engines.dialect import double
 from perron.engines.spark.engine import SparkEngine
@@ -57,7 +57,7 @@ def steps(
         if state
         else store(
             f"SELECT CAST(v DIV {length} AS INT) AS segment, v, outflow, chosen, rank FROM {first}",
-            partial(_pack, length, walk.vertices),
+            partial(_pack, length, chosen_type(walk), walk.vertices),
         )
     )
     while True:
@@ -76,7 +76,7 @@ def steps(
                 f"""SELECT segment, sums, NULL AS ranks, NULL AS divisors, NULL AS chosen
                     FROM {parts}
                     UNION ALL SELECT segment, NULL, ranks, divisors, chosen FROM {segments}""",
-                partial(_advance, length, walk.damping, walk.jump(sums.sunk)),
+                partial(_advance, length, chosen_type(walk), walk.damping, walk.jump(sums.sunk)),
             )
 
 
@@ -115,11 +115,11 @@ def _by_segment(
 
 
 def _pack(
-    length: int, vertices: int, batches: Iterator[pa.RecordBatch]
+    length: int, kind: type, vertices: int, batches: Iterator[pa.RecordBatch]
 ) -> Iterator[pa.RecordBatch]:
     for segment, runs in _by_segment(batches):
         size = min(length, vertices - segment * length)
-        ranks, divisors, chosen = np.zeros(size), np.zeros(size, np.int64), np.zeros(size, np.uint8)
+        ranks, divisors, chosen = np.zeros(size), np.zeros(size, np.int64), np.zeros(size, kind)
         for run in runs:
             places = to_numpy(run["v"]) - segment * length
             for values, name in ((ranks, "rank"), (divisors, "outflow"), (chosen, "chosen")):
@@ -138,7 +138,7 @@ def _multiply(length: int, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.Rec
 
 
 def _advance(
-    length: int, damping: float, jump: float, batches: Iterator[pa.RecordBatch]
+    length: int, kind: type, damping: float, jump: float, batches: Iterator[pa.RecordBatch]
 ) -> Iterator[pa.RecordBatch]:
     for segment, runs in _by_segment(batches):
         incoming = np.zeros(length)
@@ -148,7 +148,7 @@ def _advance(
                     incoming += array_in(sums)
                 else:
                     chosen, divisors = (
-                        array_in(run["chosen"][row], np.uint8),
+                        array_in(run["chosen"][row], kind),
                         array_in(run["divisors"][row], np.int64),
                     )
                     ranks = array_in(run["ranks"][row])

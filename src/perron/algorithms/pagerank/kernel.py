@@ -80,7 +80,7 @@ class Sweeps:
         self.walk, self.threads = walk, graph.threads
         self._sweep = Sweep(graph.view(transitions), self.threads)
         self.divisors = divisors_of(graph)
-        self.chosen = chosen_mask(walk, 0, walk.vertices)
+        self.chosen = chosen_mask(walk)
         self.shares, self.spare = np.empty(walk.vertices), np.empty(walk.vertices)
         self.blocks = self._sweep.blocks
 
@@ -116,11 +116,17 @@ def shape_of(incoming: Array, outgoing: Array, divisors: Array, weighted: bool) 
     return Shape(int(terms), len(divisors) - int(np.count_nonzero(divisors)))
 
 
-def chosen_mask(walk: Walk, start: int, end: int) -> Array:
+def chosen_type(walk: Walk) -> type:
+    """Only unequal shares take more than a byte a vertex."""
+    return np.float64 if walk.shares else np.uint8
+
+
+def chosen_mask(walk: Walk) -> Array:
+    """Each vertex's share of a jump."""
     if walk.chosen is None:
-        return np.ones(end - start, np.uint8)
-    mask = np.zeros(end - start, np.uint8)
-    mask[[vertex - start for vertex in walk.chosen if start <= vertex < end]] = 1
+        return np.ones(walk.vertices, np.uint8)
+    mask: Array = np.zeros(walk.vertices, chosen_type(walk))
+    mask[np.array(walk.chosen)] = walk.shares or 1
     return mask
 
 

@@ -43,7 +43,15 @@ def check_parameters(
     tolerance: float | None,
     max_iterations: int | None,
     convention: str,
+    max_change: float | None = None,
 ) -> None:
+    if max_change is not None:
+        if iterations is not None or tolerance is not None:
+            raise InputError(
+                "--max-change, --tolerance and --iterations each say when to stop. Give only one."
+            )
+        if not 0 < max_change < float("inf"):
+            raise InputError(f"--max-change must be a number above 0, not {max_change}.")
     check_choice("--convention", convention, Convention)
     if not 0 <= damping < 1:
         raise InputError(f"--damping must be at least 0 and below 1, not {damping}.")

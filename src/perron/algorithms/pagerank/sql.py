@@ -50,8 +50,9 @@ def first_ranks(walk: Walk, graph: TableGraph, db: Scope) -> Table:
         """
     chosen, picked = "1", ""
     if walk.chosen:
-        picks = db.load(pa.table({"pick": pa.array(walk.chosen, pa.int64())}))
-        chosen, picked = "CAST(pick IS NOT NULL AS INT)", f"LEFT JOIN {picks} ON v = pick"
+        shares = walk.shares or [1.0] * len(walk.chosen)
+        picks = db.load(pa.table({"pick": pa.array(walk.chosen, pa.int64()), "share": shares}))
+        chosen, picked = f"COALESCE(share, {_ZERO})", f"LEFT JOIN {picks} ON v = pick"
     rank = f"{double(walk.start)} * {chosen}"
     return db.store(f"""
         SELECT v, outflow, {chosen} AS chosen, {rank} AS before, {rank} AS rank

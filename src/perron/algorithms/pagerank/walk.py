@@ -5,8 +5,10 @@
 The conventions differ in the total rank at the start, and in what becomes of the rank of sinks.
 """
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from perron.model.errors import InputError
@@ -42,19 +44,22 @@ class Walk:
     convention: Convention
     vertices: int
     chosen: Sequence[int] | None  # None: every vertex
+    shares: Sequence[float] | None = None  # of the chosen, with any total; None: 1 each
 
     @property
     def mass(self) -> float:
         """The total rank at the start."""
         return 1.0 if self.convention == "standard" or self.chosen else float(self.vertices)
 
-    @property
+    @cached_property
     def start(self) -> float:
-        """The first rank of each chosen vertex."""
+        """The first rank of a chosen vertex, for a share of 1."""
+        if self.shares:
+            return self.mass / math.fsum(self.shares)
         return self.mass / max(len(self.chosen or ()) or self.vertices, 1)
 
     def jump(self, sunk: float) -> float:
-        """What each chosen vertex gets, besides what its arcs bring."""
+        """What a share of 1 gets, besides what its arcs bring."""
         returned = self.damping * sunk if self.convention == "standard" else 0.0
         return self.start * (1 - self.damping + returned)
 

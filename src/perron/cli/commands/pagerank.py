@@ -11,6 +11,9 @@ def pagerank(
         float | None,
         option(metavar="T", help="Largest L1 error, as a share of all rank. Default: 1e-6."),
     ] = None,
+    max_change: Annotated[
+        float | None, option(metavar="EPS", help="Instead, stop when no rank moved by EPS.")
+    ] = None,
     max_iterations: Annotated[
         int | None, option(metavar="N", help="Give up on the tolerance after N.")
     ] = None,
@@ -37,7 +40,9 @@ def pagerank(
     from perron.algorithms import pagerank as algorithm
     from perron.cli.flow import run_algorithm
 
-    algorithm.check_parameters(damping, iterations, tolerance, max_iterations, convention)
+    algorithm.check_parameters(
+        damping, iterations, tolerance, max_iterations, convention, max_change
+    )
     run_algorithm(
         command,
         lambda graph: algorithm.pagerank(
@@ -45,6 +50,7 @@ def pagerank(
             damping=damping,
             iterations=iterations,
             tolerance=tolerance,
+            max_change=max_change,
             max_iterations=max_iterations,
             convention=convention,
             personalize=personalize,
