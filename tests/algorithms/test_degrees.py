@@ -1,4 +1,5 @@
 from collections import Counter
+from statistics import fmean, pstdev
 
 import pytest
 from hypothesis import given, settings
@@ -21,7 +22,16 @@ def check_against_counting(sample, engine):
     record = perron.info(graph).record
     pairs = {edge[:2] if sample.directed else frozenset(edge[:2]) for edge in sample.edges}
     mean = sum(degree.values()) / len(degree)
-    assert record["findings"] == {
+    spreads = {}
+    for way, counts in (("out_degree", outgoing), ("in_degree", incoming)):
+        each = [counts[v] for v in degree]
+        spreads |= {
+            f"mean_{way}": pytest.approx(fmean(each)),
+            f"std_{way}": pytest.approx(pstdev(each)),
+            f"max_{way}": max(each),
+            f"skew_{way}": pytest.approx(max(each) / fmean(each)) if mean else None,
+        }
+    assert record["findings"] == spreads | {
         "vertices": len(degree),
         "edges": len(sample.edges),
         "directed": sample.directed,

@@ -1,5 +1,6 @@
 """A graph's shape at a glance."""
 
+import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -27,6 +28,8 @@ from perron.run.steps import Deferred as Deferred
 if TYPE_CHECKING:
     from perron.graph.arrays.graph import ArrayGraph
 
+_WAYS = ("out_degree", "in_degree")
+
 ALGORITHM = Algorithm(
     "info", ("id", "in_degree", "out_degree", "degree"), Order("degree"), is_score=False
 )
@@ -47,17 +50,40 @@ def info(graph: Graph) -> Result:
         mean = rows.total("degree") / vertices if vertices else None
         skew = found["max_degree"] / mean if mean else None
         counts = {"vertices": vertices, "edges": graph.edge_count, "directed": graph.directed}
+        found, spreads, lines = dict(found), {}, []
+        for way in _WAYS:
+            sums = rows.total(way), found.pop(f"squares_{way}"), found.pop(f"max_{way}")
+            spreads |= (spread := _spread(way, vertices, *sums))
+            lines += [_sentence(way, *spread.values())] * (graph.directed and bool(mean))
         sentences = [
             f"{graph._describe()}.",
             f"Degree: mean {mean or 0:.4g}, max {found['max_degree']:,}"
             + (f", skew {skew:.4g} (max / mean)." if skew else "."),
+            *lines,
             f"{counted(found['sinks'], 'sink')} (no way out), "
             f"{counted(found['isolated'], 'isolated vertex', 'isolated vertices')}, "
             f"{counted(found['loops'], 'loop')}, {counted(found['repeats'], 'repeat')}.",
         ]
-        return Findings(counts | {"mean_degree": mean, "skew": skew} | found, sentences)
+        return Findings(counts | {"mean_degree": mean, "skew": skew} | found | spreads, sentences)
 
     return run(graph, Plan(ALGORITHM, {}, kernel=_kernel, steps=_steps, conclude=conclude))
+
+
+def _spread(way: str, count: int, total: int, squares: int, most: int) -> dict[str, Any]:
+    """From whole numbers, so that every engine gives the same digits."""
+    return {
+        f"mean_{way}": total / count if count else None,
+        f"std_{way}": math.sqrt(count * squares - total**2) / count if count else None,
+        f"max_{way}": most,
+        f"skew_{way}": most * count / total if total else None,
+    }
+
+
+def _sentence(way: str, mean: float, deviation: float, most: int, skew: float) -> str:
+    return (
+        f"{way.capitalize().replace('_', '-')}: mean {mean:.4g}, "
+        f"standard deviation {deviation:.4g}, max {most:,}, skew {skew:.4g}."
+    )
 
 
 def _done(answer: Callable[[], Answer], **counts: Any) -> Round:
@@ -79,6 +105,8 @@ def _kernel(graph: "ArrayGraph", state: State | None) -> Rounds:
         isolated=graph.vertex_count - np.count_nonzero(degrees.total),
         loops=np.count_nonzero(src == dst),
         repeats=np.count_nonzero(keys[1:] == keys[:-1]),
+        **{f"max_{way}": degrees.columns[way].max(initial=0) for way in _WAYS},
+        **{f"squares_{w}": np.square(degrees.columns[w], dtype=np.int64).sum() for w in _WAYS},
     )
 
 
@@ -86,6 +114,7 @@ def _steps(graph: TableGraph, db: Scope, state: State | None) -> Rounds:
     ends = "src, dst" if graph.directed else "LEAST(src, dst), GREATEST(src, dst)"
     edges, degrees = graph.edge_table, graph.degrees
     senders = f"SELECT COUNT(DISTINCT src) FROM {graph.arcs}" + " WHERE w > 0" * bool(graph.weight)
+    sums = (f"MAX({way}) AS max_{way}, SUM({way} * {way}) AS squares_{way}" for way in _WAYS)
     yield _done(
         lambda: f"SELECT * FROM {degrees}",
         max_degree=db.value(f"SELECT MAX(degree) FROM {degrees}"),
@@ -94,4 +123,5 @@ def _steps(graph: TableGraph, db: Scope, state: State | None) -> Rounds:
         loops=db.value(f"SELECT COUNT(*) FROM {edges} WHERE src = dst"),
         repeats=edges.rows
         - db.value(f"SELECT COUNT(*) FROM (SELECT DISTINCT {ends} FROM {edges})"),
+        **db.row(f"SELECT {', '.join(sums)} FROM {degrees}"),
     )
