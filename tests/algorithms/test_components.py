@@ -34,9 +34,14 @@ def rings_in_a_row(rings=6):
     return Sample(list(range(3 * rings)), [(u, v, 1.0) for u, v in pairs])
 
 
+def limit_kernel(monkeypatch, arcs):
+    monkeypatch.setattr(strong_sql, "KERNEL_ARCS", arcs)
+    monkeypatch.setattr(strong_sql, "_room", lambda *_: 0)
+
+
 @pytest.fixture
 def no_kernel(monkeypatch):
-    monkeypatch.setattr(strong_sql, "KERNEL_ARCS", 0)
+    limit_kernel(monkeypatch, 0)
 
 
 @pytest.mark.parametrize("strong", [False, True])
@@ -49,7 +54,7 @@ def test_agrees_with_networkx(embedded, strong, sample):
 @pytest.mark.parametrize("seed", range(6))
 @pytest.mark.parametrize("kernel_arcs", [0, 25])
 def test_trimming_and_colouring_agree_with_networkx(monkeypatch, seed, kernel_arcs):
-    monkeypatch.setattr(strong_sql, "KERNEL_ARCS", kernel_arcs)
+    limit_kernel(monkeypatch, kernel_arcs)
     rng = random.Random(seed)
     near = [(u, min(max(u + rng.randint(-3, 4), 0), 59), 1.0) for u in list(range(60)) * 2]
     sample = Sample(list(range(62)), near)
@@ -65,7 +70,7 @@ def test_an_untidy_graph_on_every_engine(engine):
 
 
 def test_every_strong_step_on_every_engine(engine, monkeypatch):
-    monkeypatch.setattr(strong_sql, "KERNEL_ARCS", 12)
+    limit_kernel(monkeypatch, 12)
     sample = rings_in_a_row(4)
     result = components(sample.graph(engine=engine), strong=True)
     assert column(result, "component") == expected(sample, True)
@@ -210,7 +215,17 @@ def test_graphx_followers(engine):
 )
 def test_snap_largest_components(engine, monkeypatch, name, sizes):
     if engine == "duckdb":
-        monkeypatch.setattr(strong_sql, "KERNEL_ARCS", 0)
+        limit_kernel(monkeypatch, 0)
     graph = perron.read(DATA / "snap" / name, engine=engine)
     found = [components(graph, strong=strong).record["findings"] for strong in (False, True)]
     assert [facts["largest"][0]["vertices"] for facts in found] == sizes
+
+
+def test_a_long_path_goes_to_the_kernel_where_there_is_room(engine, monkeypatch):
+    monkeypatch.setattr(strong_sql, "KERNEL_ARCS", 10)
+    monkeypatch.setattr(strong_sql, "ROUNDS_ON_SPARK", 1)
+    sample = Sample(list(range(301)), [(v, v + 1, 1.0) for v in range(300)] + [(200, 100, 1.0)])
+    result = components(sample.graph(engine=engine), strong=True)
+    assert column(result, "component") == expected(sample, True)
+    if engine != "native":
+        assert steps_of(result) == ["trim"] * (engine == "spark") + ["kernel"]

@@ -1,6 +1,8 @@
 import pytest
 
 import perron
+from perron.engines.duckdb import DuckEngine
+from perron.query.paths import search
 from tests.query.brute import bag, path_rows, small_graph
 
 
@@ -25,7 +27,9 @@ def check_paths(small, graph, first, last):
     return lengths
 
 
-def test_random_graphs_match_brute_force():
+@pytest.mark.parametrize("rounds_in_sql", [1, 12])
+def test_random_graphs_match_brute_force(monkeypatch, rounds_in_sql):
+    monkeypatch.setattr(search, "ROUNDS_IN_SQL", rounds_in_sql)
     lengths = set()
     for seed in range(8):
         small = small_graph(seed, vertices=11, edges=19)
@@ -35,7 +39,8 @@ def test_random_graphs_match_brute_force():
 
 
 @pytest.mark.spark
-def test_spark_matches_brute_force(spark):
+def test_spark_matches_brute_force(spark, monkeypatch):
+    monkeypatch.setattr(search, "ROUNDS_IN_SQL", 1)
     small = small_graph(3, vertices=11, edges=19)
     assert check_paths(small, small.graph(spark=spark), -10, 50) - {None, 0, 1}
 
@@ -50,12 +55,15 @@ def diamonds(count):
     )
 
 
-def test_a_long_path_is_whole():
+def test_a_long_path_is_whole_and_takes_no_query_for_each_edge(monkeypatch):
+    stored, store = [], DuckEngine.store
+    monkeypatch.setattr(DuckEngine, "store", lambda *a: stored.append(a) or store(*a))
     graph = perron.Graph({"src": list(range(70)), "dst": list(range(1, 71))}, directed=False)
     found = perron.paths(graph, from_where="id = 70", to_where="id = 0")
     (row,) = found.to_arrow().to_pylist()
     assert [part["id"] for part in row.values() if "id" in part] == list(range(70, -1, -1))
     assert [step["change"] for step in found.record["iterations"]] == [1] * 70
+    assert len(stored) < 50
 
 
 def test_paths_are_counted_before_they_are_listed():

@@ -11,9 +11,14 @@ split   A vertex whose two colours are the same is in that colour's component. E
         whose ends differ in a colour joins two components.
 kernel  Bring the last KERNEL_ARCS arcs into this process, and search them.
 
+Colouring is slow on a path or a grid. So DuckDB goes to the kernel as soon as the arcs fit its
+memory, and Spark does once it has taken ROUNDS_ON_SPARK rounds.
+
 S. Orzan, On Distributed Verification and Verified Distribution, 2004, colours in one direction.
 """
 
+import itertools
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -21,12 +26,16 @@ import pyarrow as pa
 
 from perron.algorithms.components.priority import priority
 from perron.algorithms.components.weak_sql import smallest_of_each_root
+from perron.engines.dialect import SPARK
 from perron.engines.sql import Scope, Table
 from perron.graph.tables.graph import TableGraph
 from perron.model.arrays import to_numpy
 from perron.run.steps import Round, Rounds, State
 
 KERNEL_ARCS = 1_000_000  # 16 MB
+ROUNDS_ON_SPARK = 16
+_BYTES_PER_ARC = 160  # at worst, to number the ends of arcs and search them
+_MOST_FETCHED = 32_000_000  # arcs; Spark lets a job bring 1 GB to the driver
 _TRIM_AGAIN_BELOW = 0.9  # of the arcs before the last trim
 
 
@@ -43,13 +52,31 @@ def steps(graph: TableGraph, db: Scope, state: State | None) -> Rounds:
     search = Search(**state) if state else Search("trim", graph.edge_table)
     take = {"trim": _trim, "colour": _colour, "split": _split, "kernel": _kernel}
     details: dict[str, object] = {}
-    while True:
+    for rounds in itertools.count():
         labels = partial(_labels, graph, db, search.found)
         is_done = search.step == "done" or not search.arcs.rows
         yield Round(labels, search._asdict(), details=details, stop="done" if is_done else None)
-        step = "kernel" if search.arcs.rows <= KERNEL_ARCS else search.step
-        details = {"step": step, "arcs": search.arcs.rows}
+        arcs, room = search.arcs.rows, _room(graph, rounds)
+        if arcs > KERNEL_ARCS and room and graph.has_room_for_topology():
+            yield _on_topology(graph)
+            return
+        fits = arcs <= max(KERNEL_ARCS, min(room // _BYTES_PER_ARC, _MOST_FETCHED))
+        step = "kernel" if fits else search.step
+        details = {"step": step, "arcs": arcs}
         search = take[step](graph, db, search)
+
+
+def _room(graph: TableGraph, rounds: int) -> int:
+    """The bytes that the kernel may have by now."""
+    is_early = graph.db.dialect is SPARK and rounds < ROUNDS_ON_SPARK
+    return 0 if is_early else graph.db.engine.room()
+
+
+def _on_topology(graph: TableGraph) -> Round:
+    from perron.algorithms.components import strong_kernel
+
+    *_, done = strong_kernel.steps(graph.topology(), None)
+    return replace(done, details={"step": "kernel", "arcs": graph.edge_count})
 
 
 def _trim(graph: TableGraph, db: Scope, search: Search) -> Search:
