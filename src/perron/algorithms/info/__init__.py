@@ -54,7 +54,8 @@ def info(graph: Graph) -> Result:
         for way in _WAYS:
             sums = rows.total(way), found.pop(f"squares_{way}"), found.pop(f"max_{way}")
             spreads |= (spread := _spread(way, vertices, *sums))
-            lines += [_sentence(way, *spread.values())] * (graph.directed and bool(mean))
+            if graph.directed and mean:
+                lines.append(_sentence(way, *spread.values()))
         sentences = [
             f"{graph._describe()}.",
             f"Degree: mean {mean or 0:.4g}, max {found['max_degree']:,}"

@@ -53,15 +53,19 @@ def _holds_shares(graph: GraphData, series: Any) -> bool:
     index, values = series.index, series.tolist()
     if not values or not any(isinstance(value, _NUMBER) for value in values):
         return False
-    has_ids_in_index = None not in graph.find(index.tolist())
-    has_ids_in_values = series.dtype.kind != "b" and None not in graph.find(values)
-    is_numbered = index.tolist() == list(range(len(values)))
-    is_column = index.name is None and (series.name is not None or is_numbered)
-    if has_ids_in_index and has_ids_in_values:
+    if series.dtype.kind == "b" or (series.dtype.kind == "f" and graph.find(values[:1]) == [None]):
+        return True
+    labels = index.tolist()
+    is_numbered = labels == list(range(len(labels)))
+    # value_counts() calls its result count.
+    is_column = index.name is None and (is_numbered or series.name not in (None, "count"))
+    if None in graph.find(labels):
+        return not is_column and None in graph.find(values)  # if so, the error names the index
+    could_be_ids = None not in graph.find(values)
+    is_shares = not (is_column and (could_be_ids or is_numbered))
+    if could_be_ids or (is_column and is_shares):
         warn(
-            f"personalize has ids both as its index and as its values, and is read as "
-            f"{'ids' if is_column else 'shares'}. Give .to_dict() for shares, or .tolist() for ids."
+            "personalize could be ids or shares by id, and is read as "
+            f"{'shares' if is_shares else 'ids'}. Give .to_dict() for shares, or .tolist() for ids."
         )
-    elif has_ids_in_values or (has_ids_in_index and not (is_column and series.dtype.kind in "iu")):
-        return not has_ids_in_values
-    return not is_column or series.dtype.kind == "f"
+    return is_shares
