@@ -15,6 +15,7 @@ from perron.io.backend import Backend
 from perron.io.columns import fold
 from perron.io.options import VERTEX_COLUMNS, ReadOptions, edge_columns
 from perron.model.errors import InputError, import_extra
+from perron.model.files import StrPath
 from perron.model.record import GraphFacts, Phase
 from perron.model.text import quoted
 
@@ -31,6 +32,7 @@ class PropertyGraph:
     _backend: Backend
     _data: GraphData
     _facts: GraphFacts
+    _files: list[str]
     _phases: list[Phase]
 
     def vertices(self) -> Any:
@@ -71,6 +73,16 @@ class PropertyGraph:
         """
         ends = self._data.numbers([src, dst], "The id")
         return self._data.weight_between(ends[0], ends[-1])
+
+    def write(self, path: StrPath) -> None:
+        """Write the graph to one file, whole or not at all; see docs/export.md.
+
+        .graphml, .gexf and node-link .json hold the vertices, the edges, their typed attributes
+        and the direction. .csv, .tsv, .jsonl, .parquet and .xlsx hold a table of the edges.
+        """
+        from perron.graph.export import write_graph
+
+        write_graph(self._as_tables(), self._backend, path, self._files)
 
     def to_scipy(self) -> Any:
         """The adjacency matrix, as a `csr_array` of `edge_weight`, in the order of `vertices()`."""

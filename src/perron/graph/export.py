@@ -1,0 +1,96 @@
+"""A whole graph to one file: in a format for graphs, or as a table of its edges."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import pyarrow as pa
+
+from perron.graph.tables.graph import NUMBER, TableGraph
+from perron.io import writers
+from perron.io.backend import Backend
+from perron.io.formats import FORMATS
+from perron.io.formats.documents import GraphRows
+from perron.model import progress
+from perron.model.errors import InputError, warn
+from perron.model.files import StrPath, is_url, replacing
+from perron.model.text import counted, listed
+
+_FORMATS = {s: each for each in FORMATS.values() if each.read == "graph" for s in each.write}
+
+
+def export_suffix(path: StrPath, engine: str) -> str:
+    """Refuses, before any work, a path that no graph can be written to."""
+    suffix, known = Path(path).suffix.lower(), (*_FORMATS, *writers.SUFFIXES)
+    if suffix not in known:
+        raise InputError(
+            f"Cannot tell the format of {path}. End its name in one of {listed(known)}."
+        )
+    if (is_url(path) or Path(path).is_dir()) and (suffix, engine) != (".parquet", "spark"):
+        raise InputError(
+            f"{path} is a folder or a URL, which only Spark's Parquet output can be. "
+            "Give a local file."
+        )
+    return suffix
+
+
+def write_graph(graph: TableGraph, backend: Backend, path: StrPath, inputs: Sequence[str]) -> None:
+    """Whole or not at all, and never over one of the `inputs`."""
+    suffix = export_suffix(path, backend.settings.engine)
+    backend.storage.check_target(path, inputs)
+    if suffix not in _FORMATS:
+        _write_edges(graph, backend, path, suffix)
+        return
+    total = graph.vertex_count + graph.edge_count
+    vertices = _stream(graph, f"{graph.vertices_sql()} ORDER BY {NUMBER}", 0, total)
+    edges = _stream(graph, _edges_sql(graph), graph.vertex_count, total)
+    vertices, edges = (writers.with_text(table, ()) for table in (vertices, edges))
+    rows = GraphRows(vertices, edges, graph.directed, graph.weight, lambda: _has_repeats(graph))
+    with replacing(path) as draft:
+        _FORMATS[suffix].module.write(rows, draft)
+
+
+def _write_edges(graph: TableGraph, backend: Backend, path: StrPath, suffix: str) -> None:
+    if suffix == ".xlsx" and graph.edge_count > writers.SHEET_ROWS:
+        raise InputError(
+            f"{graph.edge_count:,} edges do not fit a worksheet's {writers.SHEET_ROWS:,} rows. "
+            "Write .csv or .parquet."
+        )
+    if suffix == ".parquet" and backend.settings.engine == "spark":
+        backend.write_parts(_edges_sql(graph), os.fspath(path))
+    else:
+        rows = _stream(graph, _edges_sql(graph), 0, graph.edge_count)
+        writers.write_file(rows if suffix == ".parquet" else writers.with_text(rows, ()), path)
+    isolated = graph.degree_counts().get(0, 0)
+    left_out = [counted(isolated, "isolated vertex", "isolated vertices")] * bool(isolated)
+    left_out += ["the vertices' attributes"] * bool(graph.vertex_attributes)
+    left_out += ["that the graph is undirected"] * (not graph.directed)
+    if left_out:
+        warn(
+            f"{path} is a table of edges, which leaves out {' and '.join(left_out)}. "
+            f"For the whole graph, write one of {listed(_FORMATS)}."
+        )
+
+
+def _edges_sql(graph: TableGraph) -> str:
+    """In one order on every run and engine."""
+    fields = list(graph.db.engine.schema(graph.edge_table))
+    names = (graph.db.dialect.quote(field.name) for field in fields if not field.type.num_fields)
+    return f"{graph.edges_sql()} ORDER BY {', '.join(f'e.{name} NULLS LAST' for name in names)}"
+
+
+def _has_repeats(graph: TableGraph) -> bool:
+    ends = "src, dst" if graph.directed else "LEAST(src, dst), GREATEST(src, dst)"
+    distinct = f"SELECT COUNT(*) FROM (SELECT DISTINCT {ends} FROM {graph.edge_table})"
+    return bool(graph.db.value(distinct) < graph.edge_count)
+
+
+def _stream(graph: TableGraph, sql: str, done: int, total: int) -> pa.RecordBatchReader:
+    rows = graph.db.engine.stream(sql)
+
+    def batches(done: int) -> Iterator[pa.RecordBatch]:
+        for batch in rows:
+            yield batch
+            progress.advance("Writing", done := done + len(batch), total)
+
+    return pa.RecordBatchReader.from_batches(rows.schema, batches(done))
