@@ -1,3 +1,5 @@
+from .algorithms.betweenness import betweenness as betweenness
+from .algorithms.closeness import closeness as closeness
 from .algorithms.communities import communities as communities
 from .algorithms.components import components as components
 from .algorithms.cores import cores as cores

@@ -46,6 +46,14 @@ def _trailing_zeros(typing: Any, word: Any) -> Any:
     return types.int64(types.uint64), emit
 
 
+def _count_ones(typing: Any, word: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.ctpop(arguments[0])
+
+    return types.int64(types.uint64), emit
+
+
+count_ones: Callable[[Any], int] = intrinsic(_count_ones)
 load_word: Callable[[Any, Any], Any] = intrinsic(_load_word)
 prefetch: Callable[[Any, Any], None] = intrinsic(_prefetch)
 trailing_zeros: Callable[[Any], int] = intrinsic(_trailing_zeros)

@@ -1,0 +1,45 @@
+"""Dijkstra's search for kernels that run it many times: it touches only what it reaches."""
+
+import numpy as np
+
+from perron.engines.native.compiler import kernel
+from perron.model.arrays import Array
+from perron.primitives.heap import rise, sink
+
+U = np.uint32
+L = np.uint64
+
+
+@kernel
+def settle(
+    offsets: Array,
+    ends: Array,
+    costs: Array,
+    source: int,
+    distances: Array,
+    order: Array,
+    keys: Array,
+    heap: Array,
+) -> tuple[int, int]:
+    """List what `source` reaches in `order`, nearest first. Returns how many, and the arcs read.
+
+    `distances` must be NaN, and the caller resets it. The heap needs a place for each arc, and one.
+    """
+    distances[source], keys[0], heap[0] = 0.0, 0.0, source
+    waiting, reached, read = 1, 0, 0
+    while waiting:
+        u, so_far = heap[0], keys[0]
+        waiting -= 1
+        sink(keys, heap, waiting)
+        if so_far > distances[u]:  # a cheaper entry came first
+            continue
+        order[reached] = u
+        reached += 1
+        read += offsets[u + 1] - offsets[u]
+        for arc in range(offsets[u], offsets[u + 1]):
+            v, cost = U(ends[L(arc)]), so_far + costs[L(arc)]
+            if not cost >= distances[v]:
+                distances[v] = cost
+                rise(keys, heap, waiting, v, cost)
+                waiting += 1
+    return reached, read
