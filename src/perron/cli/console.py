@@ -50,7 +50,8 @@ def progress_bar() -> Iterator[None]:
             for task in bar.task_ids:
                 bar.remove_task(task)
             bar.add_task(step, total=total, count="")
-        bar.update(bar.task_ids[0], completed=done, count="" if total else f"round {done:,.0f}")
+        count = "" if total else f"round {done:,.0f}"
+        bar.update(bar.task_ids[0], completed=done, total=total, count=count)
 
     with ExitStack() as stack:
         if sys.stderr.isatty():
