@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
@@ -98,7 +99,10 @@ ADVISED = {
 WARNED = {
     "a matrix": ({"m": "0,2,0\n1,0,0\n0,3,0\n"}, "matrix"),
     "R's numbers": ({"e": "100000,1\n1,1e+05\n"}, "'100000' and '1e+05'"),
-    "far apart": ({"e": "7,1\n" + "1,2\n" * 20_000 + "1,7.0\n"}, "'7' and '7.0'"),
+    "among many": ({"e": "".join(f"{n},1\n" for n in range(3000)) + "1,7.0\n"}, "'7' and '7.0'"),
+    "a null among many": ({"e": "".join(f"{n},1\n" for n in range(3000)) + "1,\\N\n"}, "'\\N'"),
+    "capitals": ({"e": "src,dst\nOslo,a\nA,OSLO\n"}, "'OSLO' and 'Oslo'"),
+    "a total in another column": ({"e": "day,src,dst\nMon,1,2\nTotal,1,2\n"}, "'Total'"),
     "a no-break space": ({"e": "src,dst\nSan Jose,a\na,San\xa0Jose\n"}, "'San\\xa0Jose'"),
     "two ways to write é": ({"e": "src,dst\n\xe9,a\na,e\u0301\n"}, "two vertices"),
     "padding in JSON": ({"e": '{"src": "a", "dst": " a "}\n'}, "' a '"),
@@ -178,8 +182,7 @@ def test_the_summary_and_the_record_say_what_was_taken(cli, write):
     said = cli("degrees", "e.csv", "--record", "run.json").err
     assert "3 edges, directed, after adding the reverse of 1 undirected edge." in said
     assert "The format is delimited. The ends are 'origin' and 'dest', by name." in said
-    with open("run.json") as record:
-        taken = json.load(record)["graph"]["taken"]
+    taken = json.loads(Path("run.json").read_text())["graph"]["taken"]
     assert (taken["src"], taken["ends_by"], taken["direction_by"]) == ("origin", "name", "column")
 
 

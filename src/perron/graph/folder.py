@@ -29,7 +29,8 @@ def read_manifest(storage: Storage, folder: str) -> dict[str, Any] | None:
     if missing := {MANIFEST, VERTICES, EDGES} - set(names):
         raise InputError(
             f"{folder} is not a whole graph folder: it lacks {min(missing)}. Build it again, or "
-            f"give {EDGES} as INPUT and {VERTICES} as --vertices."
+            f"give {EDGES} as INPUT and {VERTICES} as --vertices, with --undirected if the "
+            "graph is."
         )
     path = f"{folder}/{MANIFEST}"
     required = ("directed", "vertices", "edges")

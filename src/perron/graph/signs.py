@@ -5,9 +5,7 @@ settles it. A rule first looks at the names and the first rows, which are at han
 survey only to confirm a doubt.
 """
 
-import re
 import shlex
-import unicodedata
 from collections.abc import Iterator
 from functools import cache
 from itertools import combinations
@@ -15,6 +13,7 @@ from itertools import combinations
 import pyarrow as pa
 
 from perron.graph.base import GraphData
+from perron.graph.odd_ids import odd_ids
 from perron.graph.recipe import Recipe
 from perron.graph.survey import Survey
 from perron.io import ends
@@ -27,13 +26,6 @@ from perron.model.text import counted, listed, quoted
 _ROW_NUMBER_NAMES = ("id", "index", "row", "no", "nr", "#")
 _FEW = 5  # rows, or words, that show nothing yet
 _COLUMNS_COMPARED = 12
-_NULLS = ("\\N", "NULL")
-_NULLS_AMONG_NUMBERS = ("NA", "N/A", "#N/A", "NaN", "nan", "null", "None", "<NA>")
-_TOTALS = ("Total", "Totals", "TOTAL", "Total:", "total", "Grand Total", "Grand total", "Sum")
-# For RE2 and Java alike: a whole number spelt as a float, padding, a stray space or an accent.
-_ODD_SPELLING = (
-    r"^-?\d+\.0+$|^-?\d[.\d]*[eE]\+\d+$|^[ \t]|[ \t]$|" + "[\xa0\u200b\u202f\u0300-\u036f]"
-)
 
 
 class Signs:
@@ -52,6 +44,7 @@ class Signs:
         yield from filter(None, [doubt or self._size_line() or self._two_kinds()])
         yield from self._first_rows()
         yield from self._other_parts()
+        yield from self._totals()
 
     def _matrix(self) -> str | None:
         picks, rows = self._picks, self._graph.edge_count
@@ -71,7 +64,8 @@ class Signs:
         symmetric = values == list(map(list, zip(*values, strict=True)))
         if is_small and not (hollow or binary or (symmetric and rows > 3)):
             return None
-        remedy = "give --input-format matrix" if self._edges.format else "give its non-zero cells"
+        remedy = "give a row for each cell that is not 0"
+        remedy = "give --input-format matrix" if self._edges.format == "delimited" else remedy
         return (
             f"{self._name} is a square table of numbers, and was read as one edge a row. "
             f"If it is an adjacency matrix, {remedy}."
@@ -152,10 +146,11 @@ class Signs:
             return None
         if any(int(cell) > size for row in head[1:] for cell in row[:2]):
             return None
+        metis = "; but if line i lists the neighbours of vertex i, give --input-format metis"
         return (
             f"The first row of {self._name}, {quoted(' '.join(head[0]))}, was read as an edge, "
-            "but equals the counts of vertices and edges. If it is those, give "
-            f"--skip-rows {self._picks.first_line}."
+            "but equals the counts of vertices and edges. If the edges follow it, give "
+            f"--skip-rows {self._picks.first_line}{metis * (size == rows)}."
         )
 
     def _two_kinds(self) -> str | None:
@@ -215,6 +210,17 @@ class Signs:
                 "and not as an INPUT."
             )
 
+    def _totals(self) -> Iterator[str]:
+        """A spreadsheet's last row, unless its word is an id: `odd_ids` finds that."""
+        if total := self._edges.account.traits.get("src", {}).get(ends.TOTAL_ROW):
+            yield f"{total[0]}: {quoted(total[1])} has no target, and was skipped as a total."
+        head, is_id = self._picks.head, 0 in self._picks.ids.values()
+        if 1 < len(head) == self._graph.edge_count and head[-1][0] in ends.TOTALS and not is_id:
+            yield (
+                f"The last row of {self._name}, {quoted(head[-1][0])}, was read as an edge. "
+                "If it adds up the others, remove it."
+            )
+
     def of_vertex_table(self) -> Iterator[str]:
         """One that matches almost no end of an edge."""
         table, graph = self._recipe.vertices, self._graph
@@ -242,55 +248,11 @@ class Signs:
             )
 
     def of_ids(self) -> Iterator[tuple[str, str]]:
-        """Text ids that are hardly vertices, each with its warning."""
-        if self._graph.id_type not in (pa.string(), pa.large_string()) or self._recipe.sides:
-            return
-        picks = self._picks
-        cells = [cell for at in picks.ids.values() for cell in ends.cells_in(picks.head, at)]
-        others = [cell for cell in cells if cell not in _NULLS_AMONG_NUMBERS]
-        nulls = _NULLS + _NULLS_AMONG_NUMBERS * (bool(others) and all(map(is_number, others)))
-        header = picks.id_names if picks.is_header_doubted else ()
-        words = "|".join(re.escape(word) for word in (*nulls, *_TOTALS, *header))
-        found = self._survey.ids_like(f"^(?:{words})$|{_ODD_SPELLING}")
-        for id, degree in found.items():
-            has = f"{self._name} has the id {quoted(id)}"
-            if id in nulls or (id in _TOTALS and degree == 1):
-                means = "a missing value" if id in nulls else "a row of totals"
-                literal = f"r'{id}'" if "\\" in id else f"'{id}'"
-                yield (
-                    id,
-                    f"{has} in {counted(degree, 'edge')}. If it marks {means}, "
-                    f'give --vertex-where "id <> {literal}".',
-                )
-            elif id in header:
-                yield id, f"{has}, as its header does. If that row is an edge, give --no-header."
-        yield from self._twins([id for id in found if re.search(_ODD_SPELLING, id)])
-
-    def _twins(self, odd: list[str]) -> Iterator[tuple[str, str]]:
-        """One missing value makes pandas write 7 as 7.0, and R writes 100000 as 1e+05."""
-        usual = {id: plain for id in odd if (plain := _usual_spelling(id)) != id}
-        numbers = self._graph.find(list(usual.values())) if usual else []
-        for (id, plain), number in zip(usual.items(), numbers, strict=True):
-            if number is not None:
-                remedy = "save both columns as integers" if is_number(id) else "spell them alike"
-                yield (
-                    id,
-                    f"{self._name} has the ids {quoted(plain)} and {quoted(id)}, which are read "
-                    f"as two vertices. If they are one, {remedy}.",
-                )
-                return
+        """Ids that are hardly vertices, each with its warning."""
+        if not self._recipe.sides:
+            yield from odd_ids(self._name, self._picks, self._graph, self._survey)
 
 
 def in_both(count: int, src: str, dst: str) -> str:
     each = "is in both {} and {}, and is" if count == 1 else "are in both {} and {}, and each is"
     return f"{counted(count, 'id')} {each.format(quoted(src), quoted(dst))} one vertex."
-
-
-def _usual_spelling(id: str) -> str:
-    if re.fullmatch(r"-?\d+\.0+", id):
-        return id.partition(".")[0]
-    if re.fullmatch(r"-?\d(?:\.\d+)?[eE]\+\d\d?", id):
-        return f"{float(id):.0f}" if float(id).is_integer() else id
-    return (
-        unicodedata.normalize("NFC", re.sub("[\xa0\u202f]", " ", id)).replace("\u200b", "").strip()
-    )

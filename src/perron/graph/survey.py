@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from perron.model.arrays import Array
 
-IDS_FETCHED = 1000
+IDS_FETCHED = 2000
 
 
 class EndCounts(NamedTuple):

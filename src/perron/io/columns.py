@@ -236,10 +236,10 @@ def _find(role: Role, names: Sequence[str], place: str) -> int | None:
     matches = [i for i, name in enumerate(names) if given and name == given] or [
         i for i, name in enumerate(names) if fold(name) in accepted
     ]
-    if not matches and (given or role.name == "id"):  # behind a mark, or before a type
-        sought = ends.plain(given or role.name)
-        matches = [i for i, name in enumerate(names) if sought and ends.plain(name) == sought]
-        matches = matches if given or len(matches) == 1 else []
+    if not matches and given and (sought := ends.plain(given)) and not _OPERATOR.search(given):
+        matches = [i for i, name in enumerate(names) if ends.plain(name) == sought]
+    elif not matches and not given and role.name == "id":
+        matches = [i for i, name in enumerate(names) if ends.marks_id(name)][:1]
     if len(matches) > 1:
         raise InputError(
             f"{place} has several columns that could be {role.name}: "

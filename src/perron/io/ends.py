@@ -7,6 +7,9 @@ from typing import NamedTuple
 
 Head = Sequence[Sequence[str]]  # a table's first rows, as text
 
+TOTALS = ("Total", "Totals", "TOTAL", "Total:", "total", "Grand Total", "Grand total", "Sum")
+TOTAL_ROW = "total row"  # the trait of a row that has one of those and no target
+
 _PEOPLE = "user|person|author|actor|character|player|member|account"
 _VERTEX = f"node|vertex|id|entity|protein|gene|word|team|page|{_PEOPLE}"
 _THING = f"{_VERTEX}|name|label|key|code|station|stop|airport|city|country|address|addr|ip|host|url"
@@ -41,6 +44,11 @@ def plain(name: str) -> str:
     name = re.sub(r"\(.*\)$", "", name.strip().casefold())
     marker = re.search(r":(start_id|end_id|id)$", name)
     return re.sub(r"[\W_]", "", marker[1] if marker else re.sub(r"(?<=\w):\w+$", "", name))
+
+
+def marks_id(name: str) -> bool:
+    """Gremlin's '~id', and Neo4j's 'personId:ID(Person)'."""
+    return bool(re.fullmatch(r"~id|\w*:ID(?:\(.*\))?", name))
 
 
 def pairs_in(names: Sequence[str]) -> list[Pair]:

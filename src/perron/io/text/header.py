@@ -28,7 +28,7 @@ class Split:
 
 def names_columns(row: list[str], wanted: Wanted) -> bool:
     """Whether a row has a known name for each id column, or every name given in options."""
-    cells = set(map(fold, row)) | {fold(cell).lstrip("#%~:") for cell in row[:1]}
+    cells = {"id" if ends.marks_id(cell) else fold(cell) for cell in row} | set(map(fold, row))
     given = {fold(role.given_name) for role in wanted.roles if role.given_name}
     known = (cells & {fold(role.given_name or ""), *role.known} - {""} for role in wanted.ids)
     return all(known) or bool(given and given <= cells)
@@ -136,7 +136,8 @@ def _refuse_rows_above(split: Split, header: int, wanted: Wanted) -> None:
         line = split.lines[header].start
         raise InputError(
             f"{split.name}, line {line + 1}: this looks like a header, but the lines above it "
-            f"look like rows. Give --no-header to read them all, or --skip-rows {line}."
+            f"look like rows. Give --no-header to read them all, or --skip-rows {line} to "
+            "pass over them in every file."
         )
 
 
