@@ -11,7 +11,9 @@ job, source, target = sys.argv[1:]
 if job == "read":
     graph = nx.read_graphml(source)
 else:
-    graph = nx.read_edgelist(source, create_using=nx.DiGraph, nodetype=int, data=False)
+    # To read, NetworkX is at its best without repeats. An export must keep them.
+    kind = nx.DiGraph if job == "weigh" else nx.MultiDiGraph
+    graph = nx.read_edgelist(source, create_using=kind, nodetype=int, data=False)
 
 if job == "weigh":
     chance = random.Random(0)
