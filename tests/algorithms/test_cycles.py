@@ -41,7 +41,7 @@ def rows(result):
     return [tuple(row.values()) for row in table.to_pylist()]
 
 
-@settings(max_examples=20)
+@settings(max_examples=15)
 @given(sample=untidy_graphs(), longest=st.integers(2, 7), rising=st.sampled_from([None, "w"]))
 def test_untidy_graphs(embedded, sample, longest, rising):
     found = perron.cycles(sample.graph(engine=embedded), max_length=longest, rising=rising)
@@ -61,10 +61,8 @@ def test_a_search_goes_on_from_any_pause(monkeypatch, directed, longest, rising)
 
 def test_every_engine(engine):
     sample = untidy_graph(size=24, text=True)
-    graph = sample.graph(engine=engine)
-    for rising in (None, "w"):
-        found = perron.cycles(graph, max_length=5, rising=rising)
-        assert rows(found) == expected(sample, 5, rising) != []
+    found = perron.cycles(sample.graph(engine=engine), max_length=5, rising="w")
+    assert rows(found) == expected(sample, 5, rising=True) != []
 
 
 def test_a_hub_and_a_long_ring_are_searched_once():

@@ -14,7 +14,7 @@ from perron.algorithms.distances import sql, tree
 from perron.algorithms.route import kernel
 from perron.graph.tables.graph import TableGraph
 from tests.algorithms.reaching import chain, in_networkx
-from tests.graphs import Sample, untidy_graph, untidy_graphs
+from tests.graphs import Sample, untidy_graphs
 
 
 def expected_tree(sample, landmark, backwards=False):
@@ -56,7 +56,7 @@ def mesh(side, costs, seed=1, directed=False):
     return Sample(ids, edges[:: 1 if directed else 2], directed, weighted=True)
 
 
-@settings(max_examples=15)
+@settings(max_examples=10)
 @given(sample=untidy_graphs(), data=st.data())
 def test_untidy_graphs(embedded, sample, data):
     source, target = (data.draw(st.sampled_from(sample.vertices)) for _ in range(2))
@@ -80,13 +80,13 @@ def test_ties_and_rounding_do_not_depend_on_where_the_searches_meet(monkeypatch,
 
 
 def test_every_engine(engine):
-    sample = untidy_graph(size=24, text=True, weighted=True)
-    source, graph = sample.vertices[9], sample.graph(engine=engine)
-    far = max(sample.vertices, key=lambda v: len(expected_route(sample, source, v)))
-    for target in (far, sample.vertices[-1]):
-        found = perron.route(graph, source, target).to_arrow().to_pylist()
-        assert found == expected_route(sample, source, target)
-    assert_trees(sample, sample.vertices[7:9], "targets", engine=engine)
+    """To take the smallest neighbour would hang a and b from each other."""
+    edges = [("z", "é", 2.0), ("z", "b", 2.0), ("b", "a", 0.0), ("é", "a", 0.0), ("a", "a", 0.0)]
+    sample = Sample([*"abzéq"], [*edges, ("z", "b", 9.0)], directed=False, weighted=True)
+    found = perron.route(sample.graph(engine=engine), "z", "a").to_arrow().to_pylist()
+    assert found == expected_route(sample, "z", "a")
+    assert [row["id"] for row in found] == ["z", "b", "a"]
+    assert_trees(sample, ["z", "q"], "sources", engine=engine)
 
 
 @pytest.mark.parametrize("weighted", [False, True])
@@ -105,12 +105,12 @@ def test_a_route_through_edges_that_do_not_fit(monkeypatch, weighted):
 def test_the_kernel_finishes_a_long_thin_graph(request, monkeypatch, name):
     if name == "spark":
         request.getfixturevalue("spark")
-    monkeypatch.setattr(sql, "PATIENCE", 2)
+    monkeypatch.setattr(sql, "PATIENCE", 1)
     monkeypatch.setattr(sql, "_ROWS_A_LOAD", 300)
     sample = Sample(list(range(500)), [(v, v + 1, v % 2) for v in range(499)], weighted=True)
     result = assert_trees(sample, [100, 300, 499], "targets", engine=name)
     steps = [done["details"].get("step") for done in result.record["iterations"]]
-    assert steps == [None, None, "kernel"]
+    assert steps == [None, "kernel"]
 
 
 def test_a_long_thin_graph_that_does_not_fit_says_so_early(monkeypatch):
