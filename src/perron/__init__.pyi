@@ -7,6 +7,8 @@ from .algorithms.cycles import cycles as cycles
 from .algorithms.degrees import degrees as degrees
 from .algorithms.distances import distances as distances
 from .algorithms.info import info as info
+from .algorithms.leiden import leiden as leiden
+from .algorithms.modularity import modularity as modularity
 from .algorithms.pagerank import pagerank as pagerank
 from .algorithms.personalized import personalized_pagerank as personalized_pagerank
 from .algorithms.route import route as route
