@@ -1,3 +1,4 @@
+from dataclasses import replace
 from functools import partial
 from typing import Annotated
 
@@ -8,9 +9,6 @@ def paths(
     command: QueryCommand,
     from_where: Annotated[str, option(metavar="EXPR", help="A condition on the first vertex.")],
     to_where: Annotated[str, option(metavar="EXPR", help="A condition on the last vertex.")],
-    edge_where: Annotated[
-        str | None, option(metavar="EXPR", help="Follow only the edges that meet this.")
-    ] = None,
     max_length: Annotated[int, option(metavar="N", help="Give up after N edges.")] = 1000,
 ) -> None:
     """List the paths with the fewest edges from one set of vertices to another.
@@ -29,7 +27,8 @@ def paths(
         query.paths,
         from_where=from_where,
         to_where=to_where,
-        edge_where=edge_where,
+        edge_where=command.reading.edge_where,
         max_length=max_length,
     )
+    command = replace(command, reading=replace(command.reading, edge_where=None))  # it is in search
     run_query(command, search, attributes=True)

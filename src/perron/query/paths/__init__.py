@@ -5,9 +5,8 @@ breadth first with a visited set, and only counts the ways to each vertex. It th
 the arrivals, keeping the edges that lie on a shortest path, and joins those alone.
 """
 
-from typing import NamedTuple
-
 from perron.algorithms.unweighted import warn_if_weighted
+from perron.engines.dialect import DUCKDB
 from perron.engines.sql import Scope, Table
 from perron.expressions import Expression
 from perron.graph.graph import Graph
@@ -24,15 +23,7 @@ from perron.run.result import Result
 from perron.run.steps import Algorithm, Order, Plan
 
 MAX_LENGTH = 1_000
-_JOINED_AT_ONCE = 8
 _SEARCH = Algorithm("paths", ("from", "to"), Order("from"), is_score=False)
-
-
-class _Stretch(NamedTuple):
-    """Parts of paths, from the vertex number `tail` to `head`, with a struct in each column."""
-
-    table: Table | str  # or a query in parentheses
-    columns: list[str]
 
 
 def paths(
@@ -95,7 +86,7 @@ def paths(
             with job.phase("list"):
                 tables = Tables.of(data, edges)
                 if length:
-                    table = _joined(db, _steps(db, tables, search.stops(), vertices))
+                    table = _listed(db, tables, search.stops(), vertices)
                 else:
                     table = _without_edges(db, tables, search.sources, search.targets)
         db.keep_only([table])
@@ -115,44 +106,36 @@ def _summary(search: Search) -> str:
     return f"There is no path of at most {length}." if size else "There is no path."
 
 
-def _steps(db: Scope, tables: Tables, stops: Table, vertices: list[str]) -> list[_Stretch]:
-    """For each place in a path, the edges that some shortest path has there."""
-    chain, hop, struct = Chain(tables), Hop("tail", "head", "forward", "e"), db.dialect.struct
+def _listed(db: Scope, tables: Tables, stops: Table, vertices: list[str]) -> Table:
+    """Join neighbouring stretches of path in pairs, so a path of n edges takes log n queries."""
+    chain, hop, dialect = Chain(tables), Hop("tail", "head", "forward", "e"), db.dialect
     chain.follow(hop)
     before, after = (chain.join(str(stops), [(end, "v")]) for end in hop[:2])
     chain.conditions.append(f"{after}.depth = {before}.depth + 1")
-    parts = {"edge": chain.edge(hop), "start": chain.vertex("tail"), "stop": chain.vertex("head")}
-    ends = [f"{key} AS {end}" for end, key in chain.keys.items()]
-    structs = [f"{struct(fields)} AS {name}" for name, fields in parts.items()]
-    edges, steps = db.store(chain.select([f"{before}.depth", *ends, *structs])), []
+    values = {
+        "place": f"{before}.depth",
+        **chain.keys,
+        "start": dialect.struct(chain.vertex("tail")),
+    }
+    values["edges"] = dialect.array([dialect.struct(chain.edge(hop))])
+    values["stops"] = dialect.array([dialect.struct(chain.vertex("head"))])
+    stretches = db.store(chain.select([f"{sql} AS {name}" for name, sql in values.items()]))
+    both = ", ".join(
+        f"CASE WHEN b.place IS NULL THEN a.{name} ELSE a.{name} || b.{name} END AS {name}"
+        for name in ("edges", "stops")
+    )
+    for _ in range((len(vertices) - 2).bit_length()):
+        stretches = db.store(f"""
+            SELECT {dialect.divide("a.place", 2)} AS place, a.tail,
+                   COALESCE(b.head, a.head) AS head, a.start, {both}
+            FROM (SELECT * FROM {stretches} WHERE place % 2 = 0) a
+            LEFT JOIN {stretches} b ON b.place = a.place + 1 AND b.tail = a.head
+        """)
+    columns, base = {"from": "start"}, int(dialect is DUCKDB)
     for at, vertex in enumerate(vertices[1:]):
-        names = ({} if at else {"start": "from"}) | {"edge": f"e{at}", "stop": vertex}
-        columns = list(map(db.dialect.quote, names.values()))
-        renamed = ", ".join(map("{} AS {}".format, names, columns))
-        rows = f"(SELECT tail, head, {renamed} FROM {edges} WHERE depth = {at})"
-        steps.append(_Stretch(rows, columns))
-    return steps
-
-
-def _joined(db: Scope, stretches: list[_Stretch]) -> Table:
-    """Join neighbours in groups, so that no query is deep and no column is copied often."""
-
-    def join(group: list[_Stretch], is_whole: bool) -> Table:
-        joins = "".join(
-            f" JOIN {part.table} s{at} ON s{at - 1}.head = s{at}.tail"
-            for at, part in enumerate(group[1:], 1)
-        )
-        ends = "" if is_whole else f"s0.tail, s{len(group) - 1}.head, "
-        return db.store(f"SELECT {ends}{', '.join(columns(group))} FROM {group[0].table} s0{joins}")
-
-    def columns(group: list[_Stretch]) -> list[str]:
-        return [column for part in group for column in part.columns]
-
-    while len(stretches) > _JOINED_AT_ONCE:
-        starts = range(0, len(stretches), _JOINED_AT_ONCE)
-        groups = (stretches[at : at + _JOINED_AT_ONCE] for at in starts)
-        stretches = [_Stretch(join(group, False), columns(group)) for group in groups]
-    return join(stretches, True)
+        columns |= {f"e{at}": f"edges[{at + base}]", vertex: f"stops[{at + base}]"}
+    named = (f"{sql} AS {dialect.quote(name)}" for name, sql in columns.items())
+    return db.store(f"SELECT {', '.join(named)} FROM {stretches}")
 
 
 def _without_edges(db: Scope, tables: Tables, sources: Table, targets: Table) -> Table:
