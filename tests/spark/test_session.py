@@ -136,8 +136,14 @@ def test_experiment(spark, cli, tmp_path):
     assert outcome.status == 0, outcome.err
     assert "Too few runs" in outcome.out
     metrics = pandas.read_csv(tmp_path / "trial" / "metrics.csv")
-    assert list(metrics["partitioning"]) == ["none", "none", "source", "source"]
+    assert list(metrics["partitioning"]) == ["none"] * 3 + ["source"] * 3
+    assert list(zip(metrics["index"], metrics["phase"], strict=True))[:2] == [
+        (0, "build"),
+        (1, "iterate"),
+    ]
+    assert list(metrics.columns[[3, 13]]) == ["index", "task_skew"]  # where the release had them
     assert metrics["shuffle_write_bytes"].min() > 0
+    assert pandas.to_datetime(metrics[["started", "ended"]].stack()).is_monotonic_increasing
     assert len(list((tmp_path / "trial" / "records").iterdir())) == 2
     assert "Exchange" in (tmp_path / "trial" / "plans" / "source-on-local-2.txt").read_text()
     assert "source on local[2]" in (tmp_path / "trial" / "report.html").read_text()

@@ -15,7 +15,7 @@ from perron.io.backend import Backend
 from perron.io.writers import tuples
 from perron.model.errors import InputError
 from perron.model.files import StrPath, replacing
-from perron.model.record import RunRecord
+from perron.model.record import RunRecord, add_phase
 from perron.model.text import quoted
 
 
@@ -50,7 +50,7 @@ def write_folder(
             if adjacency:
                 tables = forms.as_tables(graph, backend)
                 _write_adjacency(tables, drafts.enter_context(replacing(adjacency)))
-        record["phases"].append(reading.phase("write"))
+        add_phase(record, reading.phase("write"))
         folder.write_manifest(graph, backend.storage, draft, record)
 
 

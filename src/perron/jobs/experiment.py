@@ -13,20 +13,22 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
+from datetime import datetime, timedelta
 from functools import partial
 from pathlib import Path
-from typing import Any, Unpack, cast
+from typing import Any, Unpack
 
 import numpy as np
 
 from perron.algorithms.pagerank import check_parameters, pagerank
+from perron.engines.meter import Reading, combined
 from perron.engines.settings import PartitioningName, check_choice
 from perron.engines.spark.session import check_master, driver_memory
 from perron.graph.graph import FileOptions, Graph
 from perron.model.arrays import Array, to_numpy
 from perron.model.errors import InputError, PerronError
 from perron.model.files import StrPath, check_target, replacing, with_home
-from perron.model.record import Metrics, RunRecord, working_seconds, write_record
+from perron.model.record import Iteration, Metrics, Phase, RunRecord, working_seconds, write_record
 from perron.model.text import duration
 from perron.reports.runs import write_report
 
@@ -161,10 +163,33 @@ def _name(record: RunRecord) -> str:
     return "{1} on {0}".format(*_setup(record))
 
 
+def _steps(record: RunRecord) -> Iterator[dict[str, Any]]:
+    """The build, which is all the work before the first iteration, and then each iteration."""
+    phases = [phase for phase in record["phases"] if phase["name"] != "start"]
+    phases = list(itertools.takewhile(lambda phase: phase["name"] != "iterate", phases))
+    whole = combined([Reading(p["seconds"], p, started=p["started"]) for p in phases])
+    yield {
+        **whole.phase("build"),
+        "index": 0,
+        "change": None,
+        "max_change": None,
+        "phase": "build",
+        "ended": _end(phases[-1]),
+    }
+    for step in record["iterations"]:
+        yield {**step, "phase": "iterate", "ended": _end(step)}
+
+
+def _end(work: Phase | Iteration) -> str:
+    end = datetime.fromisoformat(work["started"] or "") + timedelta(seconds=work["seconds"])
+    return end.isoformat(timespec="milliseconds")
+
+
 def _write(records: list[RunRecord], folder: Path) -> None:
     for part in ("records", "plans"):
         (folder / part).mkdir(parents=True)
     fields = ["index", "seconds", "change", "max_change", *Metrics.__annotations__]
+    fields += ["phase", "started", "ended"]
     with (folder / "metrics.csv").open("w", encoding="utf-8", newline="") as file:
         table = csv.writer(file, lineterminator="\n")
         table.writerow(["master", "partitioning", "run", *fields])
@@ -173,6 +198,6 @@ def _write(records: list[RunRecord], folder: Path) -> None:
             stem = re.sub(r"[^\w.]+", "-", _name(record).replace("*", "all")).strip("-")
             write_record(record, folder / "records" / f"{stem}-run-{number}.json")
             (folder / "plans" / f"{stem}.txt").write_text(record["plan"] or "", encoding="utf-8")
-            for step in cast(list[dict[str, Any]], record["iterations"]):
+            for step in _steps(record):
                 table.writerow([*_setup(record), number, *(step[name] for name in fields)])
     write_report(records, folder / "report.html")

@@ -1,6 +1,7 @@
 """The run record: plain JSON data, the same in memory and on disk.
 
-What was not measured is None, never 0.
+What was not measured is None, never 0. A key that is not required is one that the first release
+lacked.
 """
 
 import json
@@ -28,6 +29,7 @@ class Metrics(TypedDict):
     stored_bytes: int | None
     spill_bytes: int | None
     task_skew: float | None  # slowest task over the mean task, in the longest stage
+    written_bytes: NotRequired[int | None]  # to files; what is shuffled or spilled does not count
 
 
 def unmeasured() -> Metrics:
@@ -36,11 +38,13 @@ def unmeasured() -> Metrics:
 
 class Phase(Metrics):
     name: str  # start (Spark only), load, prepare, iterate, top
+    started: NotRequired[str | None]  # ISO 8601, UTC; None if it had no work
     seconds: float
 
 
 class Iteration(Metrics):
     index: int  # from 1
+    started: NotRequired[str | None]
     seconds: float
     change: float | None  # PageRank: the L1 change; elsewhere the vertices that changed
     max_change: float | None
@@ -123,6 +127,7 @@ class RunRecord(TypedDict):
     cluster: Cluster | None
     partitioning: Partitioning | None
     plan: str | None  # Spark's physical plan of one iteration
+    written_bytes: NotRequired[int | None]  # by all the phases
     topology: NotRequired[Topology]  # if DuckDB or Spark gave the edges to a kernel
 
 
@@ -145,6 +150,12 @@ def record_text(record: RunRecord) -> str:
 def write_record(record: RunRecord, path: StrPath) -> None:
     with replacing(path) as draft:
         draft.write_text(record_text(record), encoding="utf-8")
+
+
+def add_phase(record: RunRecord, phase: Phase) -> None:
+    record["phases"].append(phase)
+    known = [n for each in record["phases"] if (n := each.get("written_bytes")) is not None]
+    record["written_bytes"] = sum(known) if known else None
 
 
 def working_seconds(run: RunRecord) -> float:

@@ -38,7 +38,7 @@ class Checkpoints:
         self._record, self._db, self._storage = record, db, graph._backend.storage
         self._settings = graph._backend.settings
         self._folder = _folder_of(graph)
-        self._due = 0.0
+        self._due, self._meter, self._array_bytes = 0.0, graph._backend.meter, 0
         if self._settings.checkpoint_dir is not None:
             self._identity = {
                 "release of Perron": record["perron"],
@@ -95,10 +95,15 @@ class Checkpoints:
             return
         self._storage.remove(self._place)
         self._storage.make_folder(self._place)
+        self._array_bytes, last = 0, self._record["iterations"][-1]
+        with self._meter.measure("checkpoint") as reading:
+            state = {name: self._save(name, value) for name, value in done.state.items()}
+        if (by_tasks := reading.metrics["written_bytes"]) is not None:
+            last["written_bytes"] = (last["written_bytes"] or 0) + by_tasks + self._array_bytes
         manifest = {
             "identity": self._identity,
             "iterations": self._record["iterations"],
-            "state": {name: self._save(name, value) for name, value in done.state.items()},
+            "state": state,
         }
         self._storage.write(f"{self._place}.json", json.dumps(manifest).encode())
         for name in self._storage.names(self._folder) or []:
@@ -118,6 +123,7 @@ class Checkpoints:
         if isinstance(value, np.ndarray):
             np.save(content := io.BytesIO(), value)
             self._storage.write(f"{self._place}/{name}", content.getvalue())
+            self._array_bytes += content.tell()
             return "array", None
         return "value", value
 

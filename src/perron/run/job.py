@@ -13,7 +13,7 @@ from perron.graph.graph import Graph
 from perron.io import writers
 from perron.io.backend import Backend
 from perron.model.errors import InputError
-from perron.model.record import TOP_ROWS, RunRecord, as_data
+from perron.model.record import TOP_ROWS, RunRecord, add_phase, as_data
 from perron.run.loop import iterate
 from perron.run.records import job_record, new_record
 from perron.run.result import Result, check_top, match_field
@@ -54,7 +54,7 @@ class Job:
     def phase(self, name: str) -> Iterator[None]:
         with self.backend.meter.measure(name) as reading:
             yield
-        self.record["phases"].append(reading.phase(name))
+        add_phase(self.record, reading.phase(name))
 
     def iterate(self, plan: Plan) -> Round:
         """Run a plan's SQL steps on the job's graph, and return their last round."""

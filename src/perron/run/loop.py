@@ -1,11 +1,11 @@
 """Run an algorithm's body on the graph's engine: time it, stop it, checkpoint it, record it."""
 
 import weakref
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import ExitStack
-from typing import Any, cast
+from typing import Any
 
-from perron.engines.meter import Meter, Reading
+from perron.engines.meter import Meter, Reading, combined
 from perron.engines.sql import Scope, Table
 from perron.graph.graph import Graph, data_of
 from perron.graph.tables import topology
@@ -14,12 +14,10 @@ from perron.model import progress
 from perron.model.record import (
     TOP_ROWS,
     Iteration,
-    Metrics,
-    Phase,
     RunRecord,
     Stop,
+    add_phase,
     as_data,
-    unmeasured,
 )
 from perron.model.text import size
 from perron.run import bodies
@@ -50,7 +48,7 @@ def run(graph: Graph, plan: Plan) -> Result:
             free_the_rest(graph, body.views)
             rounds = body.start(state)
             first = next(rounds)
-        record["phases"].append(reading.phase("prepare"))
+        add_phase(record, reading.phase("prepare"))
         last = iterate(
             plan, rounds, checkpoints.with_last_round(first), record, meter, db, checkpoints.offer
         )
@@ -61,7 +59,7 @@ def run(graph: Graph, plan: Plan) -> Result:
             top = rows.read(algorithm.order, TOP_ROWS, labels).read_all()
             record["top"] = as_data(top.to_pylist())
             record["graph"]["degree_distribution"] = data.degree_distribution()
-        record["phases"].append(reading.phase("top"))
+        add_phase(record, reading.phase("top"))
         record["findings"], record["summary"] = findings.facts, findings.sentences
         record["error_bound"] = findings.error_bound
         if db:
@@ -110,6 +108,7 @@ def iterate(
         iterations.append(
             Iteration(
                 index=index,
+                started=reading.started,
                 seconds=reading.seconds,
                 change=current.change,
                 max_change=current.max_change,
@@ -121,26 +120,16 @@ def iterate(
         if db:
             db.keep_only([*lasting, *_tables(current)])
         after_round(current)
+        reading.metrics["written_bytes"] = iterations[-1]["written_bytes"]  # with its checkpoint
         total = plan.limit if plan.stop_at_limit == "iterations" else None
         progress.advance(plan.algorithm.name, *current.progress or (index, total))
     current.stop = record["stop"] = stop or plan.stop_at_limit
-    record["phases"].append(_sum_of(readings))
+    add_phase(record, combined(readings).phase("iterate"))
     return current
 
 
 def _tables(done: Round) -> list[Table]:
     return [value for value in done.state.values() if isinstance(value, Table)]
-
-
-def _sum_of(readings: list[Reading]) -> Phase:
-    """Traffic adds up; what is stored, and the skew, are at their worst."""
-    metrics: dict[str, Any] = dict(unmeasured())
-    for name in metrics:
-        values = [cast(Mapping[str, Any], reading.metrics)[name] for reading in readings]
-        if known := [value for value in values if value is not None]:
-            metrics[name] = max(known) if name in ("stored_bytes", "task_skew") else sum(known)
-    seconds = sum(reading.seconds for reading in readings)
-    return Reading(seconds, cast(Metrics, metrics)).phase("iterate")
 
 
 def _rows(data: Any, algorithm: Algorithm, answer: Answer, db: Scope | None) -> Rows:

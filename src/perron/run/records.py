@@ -54,4 +54,5 @@ def job_record(
         cluster=backend.cluster(),
         partitioning=None,
         plan=None,
+        written_bytes=None,
     )

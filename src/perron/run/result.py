@@ -14,7 +14,7 @@ from perron.io.columns import fold, free_name
 from perron.model.checks import check_count
 from perron.model.errors import InputError
 from perron.model.files import StrPath, check_target
-from perron.model.record import RunRecord
+from perron.model.record import RunRecord, add_phase
 from perron.model.text import cell, counted, listed, quoted, table_lines
 from perron.run.rows import Order, Rows
 from perron.run.sorting import FieldPath, paths_by_name
@@ -88,7 +88,9 @@ class Result:
                 "Give --top, or write .csv or .parquet."
             )
         if suffix == ".parquet" and self.record["engine"] == "spark":
-            self._backend.write_parts(self._sql(), os.fspath(path))
+            with self._backend.meter.measure("write") as reading:
+                self._backend.write_parts(self._sql(), os.fspath(path))
+            add_phase(self.record, reading.phase("write"))
         elif suffix == ".parquet":
             writers.write_file(self._read(), path)
         else:

@@ -65,6 +65,7 @@ class SparkMeter(Meter):
             stored_bytes=sum(size for rdd, size in stored.items() if rdd not in self._callers_rdds),
             spill_bytes=totals["diskBytesSpilled"],
             task_skew=_skew(status, attempts),
+            written_bytes=totals["outputBytes"],
         )
 
     def cluster(self) -> Cluster:
