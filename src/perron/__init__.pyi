@@ -6,7 +6,9 @@ from .algorithms.cores import cores as cores
 from .algorithms.cycles import cycles as cycles
 from .algorithms.degrees import degrees as degrees
 from .algorithms.distances import distances as distances
+from .algorithms.eigenvector import eigenvector as eigenvector
 from .algorithms.info import info as info
+from .algorithms.katz import katz as katz
 from .algorithms.leiden import leiden as leiden
 from .algorithms.modularity import modularity as modularity
 from .algorithms.pagerank import pagerank as pagerank

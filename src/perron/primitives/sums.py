@@ -1,12 +1,14 @@
 """The sum along edges, for vectors that fit this process: on tiles, in SQL or on Spark's blocks."""
 
 from abc import ABC, abstractmethod
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
 
 from perron.engines.sql import Scope
+from perron.graph.base import GraphData
 from perron.graph.tables.graph import TableGraph
 from perron.model.arrays import Array, to_numpy
 from perron.model.errors import InputError
@@ -23,7 +25,14 @@ _COLUMNS_A_QUERY = 32
 class Edges(ABC):
     """`values` has a float for each vertex, or a row of them. Repeated edges add."""
 
-    vertex_count: int
+    def __init__(self, graph: GraphData) -> None:
+        self.vertex_count, self.directed = graph.vertex_count, graph.directed
+        self._degree_counts = graph.degree_counts
+
+    @cached_property
+    def most_terms(self) -> int:
+        """No sum has more terms, which bounds its rounding error."""
+        return 1 << max(self._degree_counts(), default=0)
 
     def sum_in(self, values: Array) -> Array:
         """For each vertex v, the sum of weight * values[u] over the edges u -> v."""
@@ -32,6 +41,10 @@ class Edges(ABC):
     def sum_out(self, values: Array) -> Array:
         """For each vertex u, the sum of weight * values[v] over the edges u -> v."""
         return self._sum(np.ascontiguousarray(values, np.float64), reverse=True)
+
+    @abstractmethod
+    def ends(self) -> tuple[Array, Array]:
+        """The source and the target of each arc that weighs more than 0."""
 
     @abstractmethod
     def _sum(self, values: Array, reverse: bool) -> Array: ...
@@ -47,8 +60,11 @@ class TileEdges(Edges):
     """One set of tiles serves both directions, with the same bits at any thread count."""
 
     def __init__(self, graph: "ArrayGraph") -> None:
-        self.vertex_count, self._threads = graph.vertex_count, graph.threads
-        self._tiles = graph.view(weighted_tiles)
+        super().__init__(graph)
+        self._tiles, self._threads = graph.view(weighted_tiles), graph.threads
+
+    def ends(self) -> tuple[Array, Array]:
+        return _weighty(*self._tiles.ends(), self._tiles.weights)
 
     def _sum(self, values: Array, reverse: bool) -> Array:
         sums = np.zeros(values.shape)
@@ -63,7 +79,11 @@ class SqlEdges(Edges):
                 f"This algorithm holds a few values for each vertex in one process, which needs "
                 f"about {size(need)}, and there is room for {size(room)}. Give it more memory."
             )
-        self.vertex_count, self._graph = graph.vertex_count, graph
+        super().__init__(graph)
+        self._graph = graph
+
+    def ends(self) -> tuple[Array, Array]:
+        return _weighty(*self._graph.topology().arcs)
 
     def _sum(self, values: Array, reverse: bool) -> Array:
         sums = np.zeros(values.shape)
@@ -88,3 +108,9 @@ class SqlEdges(Edges):
                 FROM {graph.placed_arcs} e JOIN {sent} r ON e.{far} = r.v GROUP BY e.{near}
             """)
         sums[to_numpy(rows["v"])] = np.column_stack([to_numpy(rows[x]) for x in columns])
+
+
+def _weighty(src: Array, dst: Array, weights: Array | None) -> tuple[Array, Array]:
+    if weights is None or weights.all():
+        return src, dst
+    return src[weights > 0], dst[weights > 0]

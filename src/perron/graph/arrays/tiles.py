@@ -12,6 +12,7 @@ same at any thread count.
 """
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -71,6 +72,16 @@ class Tiles:
     ) -> None:
         """`add_block` for every block."""
         threads.map(lambda b: self.add_block(b, values, sums[b], reverse), self.blocks(reverse))
+
+    def ends(self) -> tuple[Array, Array]:
+        """Each arc's source and destination."""
+        bits, rows, _ = grid(self.vertices)
+        src, dst = allocate(len(self.arcs), np.int32), allocate(len(self.arcs), np.int32)
+        for tile, (start, end) in enumerate(pairwise(self.starts)):
+            column, row = divmod(tile, rows)
+            src[start:end] = (self.arcs[start:end] >> bits) + (row << 32 - bits)
+            dst[start:end] = (self.arcs[start:end] & (1 << bits) - 1) + (column << bits)
+        return src, dst
 
     def degrees(self, threads: Threads) -> tuple[Array, Array]:
         """The arcs into and out of each vertex. Here, counting them stays in the cache."""
