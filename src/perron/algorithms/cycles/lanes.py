@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 # Lanes a worker, and arcs a lane between pauses. A thread must soon notice Ctrl-C; on Spark,
 # a pause costs a job.
-_PACE = {"threads": (4, 1 << 23), "executors": (1, 1 << 29)}
+_PACE = {"threads": (8, 1 << 21), "executors": (1, 1 << 29)}
 _ROWS_A_PAUSE = 1 << 21
 _FEWER = "Lower --max-length, or keep fewer edges with --edge-where or --rising."
 
