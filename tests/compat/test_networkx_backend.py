@@ -4,6 +4,7 @@ import copy
 import inspect
 import logging
 import pickle
+import re
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -22,7 +23,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:Note. conversions", "ignore::Run
 
 NODES = [0, 1, -7, 2**70, "a", "1", "", (1, 2), (), frozenset("x"), 2.5, len]
 CLASSES = [nx.Graph, nx.DiGraph, nx.MultiGraph, nx.MultiDiGraph]
-PLAIN = [name for name in backend.__all__ if "path" not in name and not name.startswith("node")]
+PLAIN = [name for name in backend.__all__ if not re.search("path|^node|centrality|hits", name)]
 VIEWS = [
     lambda graph: graph.subgraph(NODES[2:]),
     lambda graph: graph.subgraph(NODES[:4]),  # so few that NetworkX lists them in a set's order
@@ -60,8 +61,8 @@ def outcome(name, *args, **kwargs):
 def assert_same(name, *args, **kwargs):
     ours, theirs = (outcome(name, *args, backend=b, **kwargs) for b in ("perron", "networkx"))
     assert type(ours) is type(theirs)
-    is_ranking = name == "pagerank" and isinstance(theirs, dict)
-    assert ours == (pytest.approx(theirs, rel=1e-12) if is_ranking else theirs), name
+    is_ranking = re.search("pagerank|centrality", name) and isinstance(theirs, dict | float)
+    assert ours == (pytest.approx(theirs, rel=1e-12, nan_ok=True) if is_ranking else theirs), name
     if isinstance(ours, dict):
         assert list(ours) == list(theirs)
         if "dijkstra" not in name:  # among float weights, NetworkX leaves a sum of ints an int
@@ -112,6 +113,42 @@ SHARES = st.none() | st.dictionaries(st.sampled_from(NODES), st.sampled_from([0,
 )
 def test_pagerank_stops_at_the_same_step(graph, arguments):
     assert_same("pagerank", graph, **arguments)
+
+
+@given(graphs(), st.sampled_from([None, "weight"]), st.booleans(), st.sampled_from([None, 1, 3]))
+def test_centralities(graph, weight, flag, k):
+    if not graph.is_directed() and hasattr(graph, "_graph"):
+        weight = None  # a view may weigh an edge's two ways apart, which is declined
+    some = list(graph)[1:5]
+    for node in (None, NODES[3]):
+        assert_same("closeness_centrality", graph, node, weight, flag)
+    assert_same("harmonic_centrality", graph, some if flag else None, weight, k and some[:k])
+    start = k and {node: at % k for at, node in enumerate(reversed(list(graph)))}
+    assert_same("eigenvector_centrality", graph, 30, 1e-3, start, weight)
+    assert_same("katz_centrality", graph, 0.2, start or 2, 30, 1e-3, start, flag, weight)
+    if weight and any(cost == 0 for *_, cost in graph.edges(data=weight)):
+        weight = None
+    for name in ["betweenness_centrality", "edge_betweenness_centrality"]:
+        if "edge" not in name or not graph.is_multigraph():
+            assert_same(name, graph, (k and min(k, len(graph))) or None, flag, weight, seed=1)
+
+
+def test_betweenness_keeps_networkx_s_rounding_and_declines_free_edges():
+    graph = nx.Graph()
+    graph.add_weighted_edges_from([(1, 2, 0.1), (2, 3, 0.2), (1, 3, 0.3), (0, 1, 0.7), (3, 4, 0.6)])
+    assert_same("betweenness_centrality", graph, weight="weight")
+    graph.add_edge(4, 5, weight=0)
+    for arguments in ({"weight": "weight"}, {"endpoints": True}):
+        with pytest.raises(NotImplementedError):
+            nx.betweenness_centrality(graph, backend="perron", **arguments)
+
+
+def test_hits():
+    graph = nx.MultiDiGraph(nx.gnm_random_graph(40, 150, seed=1, directed=True))
+    graph.add_weighted_edges_from([(1, 2, 3.5), (1, 2, 1), (4, 4, 2)])
+    for seen in (graph, graph.to_undirected()):
+        for ours, theirs in zip(nx.hits(seen, backend="perron"), nx.hits(seen), strict=True):
+            assert ours == pytest.approx(theirs, abs=1e-9)
 
 
 def test_a_graph_of_several_blocks():

@@ -17,6 +17,12 @@ from tests.support import ROOT
 
 MODULES = [
     "link_analysis/tests/test_pagerank.py",
+    "link_analysis/tests/test_hits.py",
+    "centrality/tests/test_betweenness_centrality.py",
+    "centrality/tests/test_closeness_centrality.py",
+    "centrality/tests/test_harmonic_centrality.py",
+    "centrality/tests/test_eigenvector_centrality.py",
+    "centrality/tests/test_katz_centrality.py",
     "components/tests/test_connected.py",
     "components/tests/test_weakly_connected.py",
     "components/tests/test_strongly_connected.py",
@@ -30,6 +36,13 @@ MODULES = [
 ]
 FEWEST_CALLS = {
     "pagerank": 12,
+    "betweenness_centrality": 30,
+    "edge_betweenness_centrality": 10,
+    "closeness_centrality": 15,
+    "harmonic_centrality": 10,
+    "eigenvector_centrality": 4,
+    "katz_centrality": 12,
+    "hits": 2,
     "connected_components": 6,
     "number_connected_components": 5,
     "node_connected_component": 1,
@@ -61,7 +74,8 @@ def test_networkx_passes_its_own_tests_on_perron(tmp_path):
         [sys.executable, "-m", "pytest", *options, *(package / "algorithms" / m for m in MODULES)],
         cwd=tmp_path,
         env=os.environ
-        | {"NETWORKX_TEST_BACKEND": "perron", "NETWORKX_FALLBACK_TO_NX": "1", "PYTHONPATH": ROOT},
+        | {"NETWORKX_TEST_BACKEND": "perron", "NETWORKX_FALLBACK_TO_NX": "1"}
+        | {"PYTHONPATH": os.pathsep.join(map(str, [ROOT / "src", ROOT]))},
         capture_output=True,
         text=True,
     )

@@ -5,6 +5,13 @@ from typing import Any
 _UNWEIGHTED = "Weighted clustering is declined."
 _NOTES = {
     "pagerank": "Negative weights are declined.",
+    "eigenvector_centrality": "Negative weights are declined.",
+    "katz_centrality": "Negative weights are declined.",
+    "hits": "Negative weights are declined.",
+    "betweenness_centrality": "Endpoints, and weights of 0 or less, are declined.",
+    "edge_betweenness_centrality": "Multigraphs, and weights of 0 or less, are declined.",
+    "closeness_centrality": "Negative weights and weight functions are declined.",
+    "harmonic_centrality": "Negative weights and weight functions are declined.",
     "connected_components": "",
     "number_connected_components": "",
     "is_connected": "",

@@ -27,18 +27,32 @@ from perron.compat.backend.paths import (
     single_source_shortest_path_length,
 )
 from perron.compat.backend.ranking import pagerank
+from perron.compat.backend.searches import (
+    betweenness_centrality,
+    closeness_centrality,
+    edge_betweenness_centrality,
+    harmonic_centrality,
+)
 from perron.compat.backend.snapshot import Snapshot
+from perron.compat.backend.spectral import eigenvector_centrality, hits, katz_centrality
 from perron.compat.backend.structure import average_clustering, clustering, core_number, triangles
 from perron.compat.backend.views import forget_if_changed
 
 __all__ = [
     "average_clustering",
+    "betweenness_centrality",
+    "closeness_centrality",
     "clustering",
     "connected_components",
     "core_number",
+    "edge_betweenness_centrality",
+    "eigenvector_centrality",
+    "harmonic_centrality",
+    "hits",
     "is_connected",
     "is_strongly_connected",
     "is_weakly_connected",
+    "katz_centrality",
     "leiden_communities",
     "leiden_partitions",
     "modularity",
@@ -58,8 +72,15 @@ _FEWEST_NODES = 1000
 # NetworkX's own versions of the others pass over the edges once at most, as converting does.
 _WORTH_CONVERTING = {
     "average_clustering",
+    "betweenness_centrality",
+    "closeness_centrality",
     "clustering",
     "core_number",
+    "edge_betweenness_centrality",
+    "eigenvector_centrality",
+    "harmonic_centrality",
+    "hits",
+    "katz_centrality",
     "number_strongly_connected_components",
     "pagerank",
     "single_source_dijkstra_path_length",
@@ -82,11 +103,15 @@ def can_run(name: str, args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> bool
     """True, or the reason why not."""
     given = _given(name, args, kwargs)
     forget_if_changed(given["G"])  # no other hook always comes before NetworkX reads its cache
-    weight = given.get("weight")
+    weight = given.get("weight", given.get("distance"))
     if callable(weight):
         return "a weight function cannot be compiled"
     if name.endswith("clustering") and weight is not None:
         return "weighted clustering is not implemented"
+    if given.get("endpoints"):
+        return "betweenness with endpoints is not implemented"
+    if name == "edge_betweenness_centrality" and given["G"].is_multigraph():
+        return "the betweenness of parallel edges is not implemented"
     return True
 
 
@@ -95,7 +120,7 @@ def should_run(name: str, args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> b
     given = _given(name, args, kwargs)
     if name.startswith("leiden"):  # NetworkX has none of its own
         return True
-    if given.get("nodes") is not None or given.get("cutoff") is not None:
+    if any(given.get(part) is not None for part in ("nodes", "cutoff", "u", "nbunch")):
         return "NetworkX looks at only a part of the graph"
     if len(given["G"]) < _FEWEST_NODES:
         return "the graph is small"
