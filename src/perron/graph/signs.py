@@ -8,7 +8,6 @@ survey only to confirm a doubt.
 import shlex
 from collections.abc import Iterator
 from functools import cache
-from itertools import combinations
 
 import pyarrow as pa
 
@@ -16,16 +15,13 @@ from perron.graph.base import GraphData
 from perron.graph.odd_ids import odd_ids
 from perron.graph.recipe import Recipe
 from perron.graph.survey import Survey
-from perron.io import ends
+from perron.io import ends, shapes
 from perron.io.columns import Picks, fold
 from perron.io.inputs import Input
-from perron.io.text.delimiter import is_number
 from perron.io.text.header import USUAL_ID_NAME
 from perron.model.text import counted, listed, quoted
 
-_ROW_NUMBER_NAMES = ("id", "index", "row", "no", "nr", "#")
-_FEW = 5  # rows, or words, that show nothing yet
-_COLUMNS_COMPARED = 12
+_FEW = 5
 
 
 class Signs:
@@ -47,22 +43,9 @@ class Signs:
         yield from self._totals()
 
     def _matrix(self) -> str | None:
-        picks, rows = self._picks, self._graph.edge_count
-        labelled = min(picks.ids.values()) > 0 or not all(is_number(r[0]) for r in picks.head)
-        table = [row[int(labelled) :] for row in picks.head]
-        if rows < 3 or len(picks.names) - labelled not in (rows, rows + 1):
-            return None
-        if not all(is_number(cell or "0") for row in table for cell in row):
-            return None
-        table = [row[-rows:] for row in table]
-        if any(len(row) != rows for row in table):
-            return None
-        values = [[float(cell or 0) for cell in row] for row in table]
-        is_small = rows <= _FEW  # and so may be a few weighted edges
-        hollow = not any(row[at] for at, row in enumerate(values))
-        binary = {value for row in values for value in row} <= {0, 1}
-        symmetric = values == list(map(list, zip(*values, strict=True)))
-        if is_small and not (hollow or binary or (symmetric and rows > 3)):
+        # Opening a square frame without labels has warned already.
+        is_told = not self._edges.format and all(map(str.isdecimal, self._picks.names))
+        if is_told or not shapes.is_square(self._picks, self._graph.edge_count):
             return None
         remedy = "give a row for each cell that is not 0"
         remedy = "give --input-format matrix" if self._edges.format == "delimited" else remedy
@@ -73,51 +56,17 @@ class Signs:
 
     def _other_ends(self) -> str | None:
         """Columns that were taken for their position, beside two that look more like ends."""
-        picks, head = self._picks, self._picks.head
-        src, dst = picks.ids.values()
-        spare = [at for at in range(src, len(picks.names)) if at not in picks.required.values()]
-        spare = [at for at in spare[:_COLUMNS_COMPARED] if ends.cells_in(head, at)]
-        spare = [at for at in spare if ends.holds_ids(head, at)]
-        taken = f"The columns {self._shown(src)} and {self._shown(dst)} of {self._name}"
-        if picks.rival:
-            return f"{taken} were read as the ends. {self._instead(*picks.rival)}"
-        if spare and self._numbers_rows(src, dst, spare[0]):
-            return (
-                f"The column {self._shown(src)} of {self._name} was read as the source, but may "
-                f"only number the rows. {self._instead(dst, spare[0])}"
-            )
-        pairs = [
-            (shared, pair)
-            for pair in combinations([src, dst, *spare], 2)
-            if (shared := len(ends.shared_words(head, *pair))) >= (1 if pair[0] <= dst else 3)
-        ]
-        pairs += [(0, (src, at)) for at in spare[:1] if self._holds_relations(dst, at)]
-        if pairs and not ends.shared_ids(head, src, dst) and not self._counts().both:
-            return (
-                f"{taken} were read as the ends, but no id is in both. "
-                f"{self._instead(*max(pairs, key=lambda found: found[0])[1])}"
-            )
+        picks = self._picks
+        src, dst = map(self._shown, picks.ids.values())
+        taken = f"The columns {src} and {dst} of {self._name} were read as the ends"
+        if pair := picks.rival or shapes.beside_values(picks):
+            return f"{taken}. {self._instead(*pair)}"
+        pair = shapes.beside_row_numbers(picks)
+        if pair and self._counts().sources == self._graph.edge_count:
+            return f"{taken}, but the first may only number the rows. {self._instead(*pair)}"
+        if (pair := shapes.better_linked(picks)) and not self._counts().both:
+            return f"{taken}, but no id is in both. {self._instead(*pair)}"
         return None
-
-    def _numbers_rows(self, src: int, dst: int, spare: int) -> bool:
-        head = self._picks.head
-        if fold(self._picks.names[src]) in _ROW_NUMBER_NAMES:
-            return len(set(ends.cells_in(head, src))) == len(head)
-        if len(head) < _FEW or not ends.counts_rows(head, src):
-            return False
-        # A path or a tree counts its rows too, but its targets are like its sources.
-        rows, second, third = (set(ends.cells_in(head, at)) for at in (src, dst, spare))
-        is_likelier = len(second & third) / len(second | third) >= len(second & rows) / len(
-            second | rows
-        )
-        return is_likelier and self._counts().sources == self._graph.edge_count
-
-    def _holds_relations(self, at: int, spare: int) -> bool:
-        """A handful of words, such as 'cites' and 'likes', before a column of many ids."""
-        words, others = (set(ends.cells_in(self._picks.head, n)) for n in (at, spare))
-        is_few = 2 * len(words) <= len(others) and len(words) <= 4 * _FEW
-        is_named = self._picks.names[spare] and all(map(is_number, others))  # an amount
-        return is_few and not is_named and not any(map(is_number, words)) and len(others) >= _FEW
 
     def _shown(self, at: int) -> str:
         return quoted(name) if (name := self._picks.names[at]) else str(at + 1)
@@ -138,7 +87,7 @@ class Signs:
         head, rows = self._picks.head, self._graph.edge_count - 1
         if any(self._picks.names) or rows < 3 or self._edges.options.header is False or not head:
             return None
-        if not all(cell.isdecimal() for row in head for cell in row[:2]):
+        if not all(cell.isdecimal() and len(cell) < 20 for row in head for cell in row[:2]):
             return None
         size, is_square = int(head[0][0]), head[0][0] == head[0][1]
         fits = str(rows) in head[0][1 : 2 + is_square] or head[0][1] == str(rows / 2)[:-2]

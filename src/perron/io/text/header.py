@@ -12,6 +12,7 @@ from perron.model.errors import InputError
 
 _MOST_TITLES = 50
 _ONLY_NUMBERS = re.compile(r"[\s,;|]*-?\d[-\d\s.,;|]*")
+_ID_NAME = re.compile(r"(?i:\w+[ _.:]id)|[a-z]+Id")
 USUAL_ID_NAME = re.compile(
     r"(?i:name|label|key|(?:node|vertex|user)(?:.?(?:id|name))?|.*[ _.:]id)|[a-z]+I[Dd]"
 )
@@ -102,7 +103,7 @@ def _heads_edges(rows: Table, wanted: Wanted) -> bool:
     numbered = bool(body) and all(later[0].isdecimal() for later in body)
     if numbered and len(row) > 2 and (ends.is_row_index(row[0]) or fold(row[0]) == "index"):
         return True
-    if any(map(wanted.mentions, row[2:])):
+    if any(map(wanted.mentions, row[2:])) or sum(map(bool, map(_ID_NAME.fullmatch, row[:2]))) == 2:
         return True
     series = {re.sub(r"\d+$", "", cell) for cell in below if cell[-1].isdigit()}
     return bool(body) and any(

@@ -198,6 +198,7 @@ def _comment_names(
     names = split_cells(pa.array([sample.lines[end - 1].strip()[1:]]), delimiter).to_lists()[0]
     moved = [pair.kind == "way" and pair[:2] != (0, 1) for pair in ends.pairs_in(names)[:1]]
     is_named = names_columns(names, wanted) or (wanted.is_edges and any(moved))
+    is_named = is_named or any(map(wanted.mentions, names[2:]))
     return names if len(names) == width and is_named else None
 
 
@@ -222,7 +223,8 @@ def _refuse_lone_first_cell(name: str, body: Table, line: int) -> None:
 
 def _refuse_tuples(split: Split, delimiter: str, wanted: Wanted, options: ReadOptions) -> None:
     """Cut at its commas or spaces, '(0, 0) (0, 1)' gives ids such as '(0'."""
-    is_cut = [bool(_CUT_TUPLE.fullmatch(row[0])) and len(row) > 1 for row in split.rows]
+    is_cut = [bool(_CUT_TUPLE.fullmatch(row[0])) and row[1:] != [] for row in split.rows]
+    is_cut += [bool(re.search(r"[)\]]", "".join(row))) for row in split.rows]
     guessed = wanted.is_edges and not options.delimiter and delimiter in (",", WHITESPACE)
     if guessed and is_cut and all(is_cut):
         raise InputError(
