@@ -6,6 +6,7 @@ A case's INPUT is every file but the one named by its `vertices` option, unless 
 import bz2
 import gzip
 import io
+import lzma
 import zipfile
 from dataclasses import dataclass, field
 
@@ -292,15 +293,15 @@ FORMATS = [
           [("1", "a"), ("a", "1")]),
     refuses("jsonl without an id", '{"src": 1, "dst": 2}\n{"src": 1}\n', "line 2", "dst"),
     refuses("jsonl cut off", '{"src": 1, "dst": 2}\n{"src": 1,', "line 2", "JSON"),
-    refuses("workbook", _zipped("[Content_Types].xml"), "workbook. Save it as CSV", file="e.csv"),
-    refuses("zip archive", _zipped("e.csv"), "zip archive. Unpack it.", file="e.zip"),
+    refuses("workbook", _zipped("[Content_Types].xml"), "no .xlsx workbook", file="e.csv"),
+    reads("zip archive", _zipped("e.csv"), [(1, 2)], file="e.zip"),
     refuses("malformed GML", "graph [ node 5 ]", "not valid gml"),
     reads("GraphML edges that share an id",
           '<graphml><graph edgedefault="directed"><node id="a"/><node id="b"/>'
           + '<edge id="e" source="a" target="b"/>' * 2 + "</graph></graphml>", [("a", "b")] * 2),
 ]
 
-_PACKERS = {"gz": gzip.compress, "bz2": bz2.compress,
+_PACKERS = {"gz": gzip.compress, "bz2": bz2.compress, "xz": lzma.compress,
             "zst": lambda data: pa.compress(data, "zstd", asbytes=True)}
 _LONG = b"".join(b"%d %d\n" % (n, n * n % 997) for n in range(2000))
 FILES = [
@@ -341,7 +342,7 @@ FILES = [
           [(1, 2)], inputs=["d/*"]),
     refuses("fault in the second file", {"1": "1 2\n", "2.txt": "2 3\n3 4\n5\n"}, "2.txt, line 3"),
     refuses("two formats", {"1.csv": "1,2\n", "2.jsonl": '{"a": 1, "b": 2}\n'}, "differ"),
-    reads("partitioned by an attribute", {"d/day=1/part-0": "1,2\n"}, [(1, 2)], inputs=["d"]),
+    reads("partitioned by an attribute", {"d/day=1/part-0": "1,2\n"}, [(1, 2, 1)], inputs=["d"]),
     refuses("partitioned by an id", {"d/src=1/part-0": "2,5\n"}, "'src'", inputs=["d"]),
     reads("a folder named like an id", {"source=web/e.csv": ABC_CSV}, ABC),
     refuses("missing file", {}, "gone.csv", "does not exist", inputs=["gone.csv"]),

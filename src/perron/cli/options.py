@@ -43,6 +43,9 @@ class LayoutOptions:
         option(metavar="CHARS|none", help="What starts a comment line. Default: # and %."),
     ] = None
     encoding: Annotated[str, option(metavar="NAME", help="Such as cp1252 or utf-16.")] = "utf-8"
+    sheet: Annotated[
+        str | None, option(metavar="NAME", help="Of a workbook, by name or position from 1.")
+    ] = None
     skip_bad_rows: Annotated[
         bool, option("--skip-bad-rows", help="Count and skip rows that would stop the run.")
     ] = False

@@ -148,9 +148,6 @@ class DuckEngine(SqlEngine):
             if _DEFAULT_ARRAY_BITS < bits <= _MOST_ARRAY_BITS and threads << bits <= rows:
                 cursor.execute(f"SET GLOBAL perfect_ht_threshold = {bits}")
 
-    def view_parquet(self, paths: Sequence[Path]) -> Table:
-        return self.view(_parquet_query(paths))
-
     def view_arrow(self, rows: pa.Table) -> Table:
         """Query rows where they are. A database in a file cannot hold such a view."""
         view = self.view("SELECT NULL")
@@ -179,7 +176,7 @@ class DuckEngine(SqlEngine):
         write_batches(self.stream(sql), path)
 
     def read_parquet(self, path: str | Path) -> Table:
-        return self.store(_parquet_query([Path(path)]))
+        return self.store(parquet_query([Path(path)]))
 
     def drop(self, table: Table) -> None:
         if self._close.alive:
@@ -188,10 +185,11 @@ class DuckEngine(SqlEngine):
             self._views.discard(table.name)
 
 
-def _parquet_query(paths: Sequence[Path]) -> str:
+def parquet_query(paths: Sequence[Path], columns: str = "*") -> str:
     """DuckDB would take each path for a glob, and a folder such as source=web for a column."""
     files = ", ".join(DUCKDB.text(glob.escape(str(path.absolute()))) for path in paths)
-    return f"SELECT * FROM read_parquet([{files}], union_by_name=true, hive_partitioning=false)"
+    options = "union_by_name=true, hive_partitioning=false"
+    return f"SELECT {columns} FROM read_parquet([{files}], {options})"
 
 
 def _create(cursor: duckdb.DuckDBPyConnection, sql: str) -> Table:

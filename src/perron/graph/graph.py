@@ -237,7 +237,7 @@ def _open_edges(
     if not isinstance(edges, _Paths):
         return backend.open_frame(edges, "the edge table", wanted, options), None
     for path in edges:
-        if (manifest := folder.read_manifest(backend.storage, path)) is None:
+        if (manifest := folder.read_manifest(backend.storage_of(path), path)) is None:
             continue
         if len(edges) > 1:
             raise InputError(f"{path} is a graph folder. Give it as the only INPUT.")

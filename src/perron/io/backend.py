@@ -1,45 +1,37 @@
 """An engine's way to find files, take them in and measure work."""
 
 from collections.abc import Sequence
-from contextlib import AbstractContextManager, ExitStack, nullcontext
-from dataclasses import dataclass
+from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, cast
 
 import pyarrow as pa
 
 from perron.engines import machine
+from perron.engines.dialect import DUCKDB
 from perron.engines.meter import Meter
 from perron.engines.native.threads import Threads
 from perron.engines.settings import Settings
 from perron.engines.sql import Scope, SqlEngine, Table
 from perron.engines.storage import Storage
+from perron.io import cloud, lakes
 from perron.io.formats import FORMATS
-from perron.io.formats.catalog import format_of, graph_format_of, open_local, open_text
+from perron.io.formats.catalog import graph_format_of, open_local, open_text
+from perron.io.found import Found, found_in
 from perron.io.inputs import Input
 from perron.io.options import ReadOptions, Wanted
+from perron.io.partitions import with_partition
 from perron.io.request import Request
-from perron.io.sources import LocalFile, Source, has_copy, local_files
-from perron.io.staging import Summary, stage, stream
+from perron.io.sources import Copies, Source, expand, has_copy, local_files
+from perron.io.staging import Summary, stage, stream, whole_parquet
+from perron.io.text.input import TextInput
 from perron.io.typed import TypedInput, TypedPart, table_part
 from perron.model.errors import InputError
+from perron.model.files import is_url
 from perron.model.record import Cluster, Phase
 
-
-@dataclass
-class Found:
-    """What some inputs stand for."""
-
-    names: list[str]
-    files: Sequence[Source] = ()
-    kind: str = ""  # the files' format
-    parts: Sequence[TypedPart] = ()  # if they bring their own types
-
-    def local_files(self) -> list[LocalFile]:
-        if url := next((f.name for f in self.files if not isinstance(f, LocalFile)), None):
-            what = "pipes" if has_copy(self.files) else f"{self.kind} files"
-            raise InputError(f"The driver reads {what}. Download {url} first.")
-        return cast(list[LocalFile], self.files)
+_CATALOG = "table:"
 
 
 class Backend:
@@ -79,21 +71,70 @@ class Backend:
         return source.to_spark() if stays else source.to_arrow()
 
     def find_files(self, inputs: Sequence[str], scratch: ExitStack) -> Sequence[Source]:
-        return local_files(inputs, scratch, self.settings.temp_dir)
+        files: list[Source] = []
+        for given in inputs:
+            if self._reaches(given):
+                files += self._remote_files(given, scratch)
+            else:
+                files += local_files([given], scratch, self.settings.temp_dir)
+        return files
+
+    def _reaches(self, path: str) -> bool:
+        return cloud.is_cloud(path)
+
+    def _remote_files(self, url: str, scratch: ExitStack) -> Sequence[Source]:
+        return cloud.download(url, Copies(scratch, self.settings.temp_dir))
+
+    def storage_of(self, path: str) -> Storage:
+        """For reading."""
+        return cloud.CloudStorage() if cloud.is_cloud(path) else self.storage
+
+    def _names(self, folder: str) -> list[str]:
+        storage = self.storage_of(folder)
+        with suppress(PermissionError):  # a folder may let its files be read, and not listed
+            return ((storage.reaches_urls or not is_url(folder)) and storage.names(folder)) or []
+        return []
 
     def find(
-        self, inputs: Sequence[str], options: ReadOptions, scratch: ExitStack, is_graph: bool
+        self, inputs: Sequence[str], options: ReadOptions, scratch: ExitStack, ids: int = 0
     ) -> Found:
-        files = self.find_files(inputs, scratch)
-        found = Found([file.name for file in files], files, format_of(files, options))
-        if found.kind == "json" and not is_graph:  # the table reader tells arrays from lines
+        """`ids` is the number of id columns: two for edges, and one for vertices."""
+        for table in filter(None, (self._whole_table(given, options) for given in inputs)):
+            if len(inputs) > 1:
+                raise InputError(f"{table.names[0]} is a whole table. Give it as the only input.")
+            return table
+        copies = Copies(scratch, self.settings.temp_dir)
+        found = found_in(inputs, self.find_files(inputs, scratch), options, ids, copies)
+        if found.kind == "json" and not ids:  # the table reader tells arrays from lines
             found.kind = "jsonl"
         if FORMATS[found.kind].read == "table":
-            found.parts = self._parts(found, options, is_graph)
+            lakes.warn_of_parts(found.names, self._names)
+            found.parts = self._parts(found, ids > 0)
         return found
 
-    def _parts(self, found: Found, options: ReadOptions, is_graph: bool) -> list[TypedPart]:
-        return [FORMATS[found.kind].module.part(file, options) for file in found.local_files()]
+    def _whole_table(self, given: str, options: ReadOptions) -> Found | None:
+        """A table in a catalog, or one with a log."""
+        if given.startswith(_CATALOG) and not expand(given):
+            return Found([given], parts=[self._catalog_part(given.removeprefix(_CATALOG), given)])
+        lake = "Delta" if options.input_format == "delta" else None
+        lake = lakes.lake_at(given, self._names) if options.input_format is None else lake
+        if lake not in (None, "Delta"):
+            raise lakes.unread(given, lake)
+        return Found([given], (), "delta", [self._delta_part(given)]) if lake else None
+
+    def _catalog_part(self, table: str, name: str) -> TypedPart:
+        raise InputError(f"{name} is no file, and only Spark has a catalog. Give --engine spark.")
+
+    def _delta_part(self, folder: str) -> TypedPart:
+        if is_url(folder) and not cloud.is_cloud(folder):
+            raise InputError(f"{folder} is a URL. Download it first, or use --engine spark.")
+        part: TypedPart = FORMATS["delta"].module.part(folder)
+        return part
+
+    def _parts(self, found: Found, is_graph: bool) -> list[TypedPart]:
+        part = FORMATS[found.kind].module.part
+        files = found.local_files()
+        return [with_partition(part(file, found.options), file.partition) for file in files]
 
     def frame_part(self, frame: Any, name: str) -> TypedPart:
         if is_spark_frame(frame):
@@ -104,8 +145,10 @@ class Backend:
         self, inputs: Sequence[str], wanted: Wanted, options: ReadOptions, scratch: ExitStack
     ) -> tuple[Input, Input | None]:
         """The table, and the vertices if the format holds those too."""
-        found = self.find(inputs, options, scratch, is_graph=True)
-        found.kind = graph_format_of(found.files, found.kind, wanted, options)
+        found = self.find(inputs, options, scratch, len(wanted.ids))
+        given, options = options.delimiter, found.options if found.files else options
+        told = replace(options, delimiter=given)  # a sheet's delimiter was nobody's choice
+        found.kind = graph_format_of(found.files, found.kind, wanted, told)
         table: Input
         vertices = None
         if found.parts:
@@ -114,7 +157,9 @@ class Backend:
             table = open_text(found.files, found.kind, wanted, options)
         else:
             table, vertices = open_local(found.local_files(), found.kind, wanted, options)
-        table.names, table.format = found.names, table.format or found.kind
+        table.names, table.format = found.names, table.format or found.kind or None
+        if found.are_sheets and isinstance(table, TextInput):
+            table.format, table.unit = "xlsx", "row"
         return table, vertices
 
     def open_frame(self, frame: Any, name: str, wanted: Wanted, options: ReadOptions) -> Input:
@@ -142,15 +187,15 @@ class Backend:
 
     def view(self, found: Found, db: Scope) -> Table:
         """Every column of typed input, with the types that the engine gives it."""
-        if found.kind != "parquet":
+        if not found.kind:
             (part,) = found.parts
             rows = pa.Table.from_batches(part.read(list(range(len(part.schema)))), part.schema)
             with self._in_order(db):
                 return db.load(rows.rename_columns([*Request().pick(part.schema.names, part.name)]))
-        duckdb: Any = db.engine
-        files = found.local_files()
-        view = db.own(duckdb.view_parquet([file.path for file in files]))
-        return self.keep(f"SELECT * FROM {view}", db) if has_copy(files) else view
+        if found.kind != "parquet" or db.dialect is not DUCKDB:
+            return self.stage_table(TypedInput(found.parts, Wanted(()), found.options), db)
+        sql = whole_parquet(found.local_files(), found.parts[0].folders)
+        return self.keep(sql, db) if has_copy(found.files) else db.view(sql)
 
     def _in_order(self, db: Scope) -> AbstractContextManager[None]:
         return cast(

@@ -66,6 +66,11 @@ class Batch:
     def __len__(self) -> int:
         return len(next(iter(self.columns.values()), ()))
 
+    def beside(self, constants: Mapping[str, pa.Scalar]) -> "Batch":
+        """With more columns, each of which has one value."""
+        self.columns |= {name: pa.repeat(value, len(self)) for name, value in constants.items()}
+        return self
+
 
 class Parser(Protocol):
     def parse(self, chunk: bytes | memoryview, more: bool = False) -> Batch:

@@ -32,6 +32,7 @@ class LayoutKeywords(TypedDict, total=False):
     skip_rows: int
     comment: str | None
     encoding: str
+    sheet: str | int | None
 
 
 def check_keywords(options: Mapping[str, Any], known: type) -> None:

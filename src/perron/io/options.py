@@ -31,6 +31,7 @@ class ReadOptions:
     encoding: str = "utf-8"
     skip_bad_rows: bool = False
     directed: bool | None = None  # some formats then list an edge in another way
+    sheet: str | int | None = None
 
     def __post_init__(self) -> None:
         if self.input_format not in (None, *READABLE):

@@ -2,15 +2,16 @@
 
 import glob
 import io
+import lzma
 import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 import pyarrow as pa
@@ -21,8 +22,11 @@ from perron.model.text import size
 
 CHUNK_BYTES = 2 << 20  # small enough for a chunk and its columns to stay in the CPU's cache
 MAX_LINE_BYTES = 64 << 20
-COMPRESSION_SUFFIXES = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd", ".zstd": "zstd"}
-_MAGIC = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "zstd"}
+FREE_BYTES, MAX_EXPANSION = 128 << 20, 250  # past the first, an archive may expand so many times
+COMPRESSION_SUFFIXES = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd", ".zstd": "zstd", ".xz": "xz"}
+_MAGIC = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "zstd", b"\xfd7zXZ\0": "xz"}
+
+Partition = Mapping[str, pa.Scalar]  # the columns in a file's folder names
 
 
 class Source(Protocol):
@@ -33,6 +37,9 @@ class Source(Protocol):
 
     @property
     def compression(self) -> str | None: ...
+
+    @property
+    def partition(self) -> Partition: ...
 
     def head(self, length: int, encoding: str | None) -> bytes:
         """At least the first `length` bytes, if there are so many, in UTF-8."""
@@ -45,35 +52,41 @@ class Source(Protocol):
 class LocalFile:
     name: str  # as messages give it
     path: Path
-    is_copy: bool = False  # of standard input or a pipe
+    is_copy: bool = False  # of a pipe, an archive's entry, a sheet or a download
+    partition: Partition = field(default_factory=dict, compare=False)
 
     @property
     def compression(self) -> str | None:
-        with self.path.open("rb") as file:
+        with self.reading() as file:
             start = file.read(10)
         if start.startswith(b"BZh") and start[4:] in (b"1AY&SY", b"\x17rE8P\x90"):
             return "bz2"
         return next((codec for magic, codec in _MAGIC.items() if start.startswith(magic)), None)
 
     @contextmanager
+    def reading(self) -> Iterator[io.FileIO]:
+        try:
+            with self.path.open("rb", buffering=0) as file:
+                yield file
+        except (OSError, EOFError, lzma.LZMAError) as error:
+            if isinstance(error, OSError) and error.errno:
+                raise InputError(f"Cannot read {self.name}: {error.strerror}.") from error
+            raise damaged(self.name, error) from error
+
+    @contextmanager
     def open(self, encoding: str | None = None) -> Iterator[tuple[pa.NativeFile, io.RawIOBase]]:
         """The content, decompressed and in UTF-8, and the file that it comes from."""
         try:
-            with self.path.open("rb", buffering=0) as file:
-                codec = self.compression
-                stream = pa.input_stream(file, compression=codec) if codec else file
+            with self.reading() as file:
+                stream: Any = file
+                if codec := self.compression:
+                    stream = io.BufferedReader(_Unpacked(self.name, file, codec))
                 if encoding:
                     stream = pa.transcoding_input_stream(pa.input_stream(stream), encoding, "utf-8")
                 yield stream, file
         except UnicodeError as error:
             raise InputError(
                 f"{self.name} is not {encoding} text. Give its true --encoding."
-            ) from error
-        except OSError as error:
-            if error.errno:
-                raise InputError(f"Cannot read {self.name}: {error.strerror}.") from error
-            raise InputError(
-                f"{self.name} is cut off or damaged ({error}). Copy or download it again."
             ) from error
 
     def head(self, length: int, encoding: str | None) -> bytes:
@@ -91,19 +104,71 @@ class LocalFile:
             unfinished = b""
             while True:
                 kept = len(unfinished)
-                buffer = np.empty(kept + max(CHUNK_BYTES, kept), np.uint8).data
+                # Doubling stops at the limit, so that a longer line cannot end in the buffer.
+                more = max(CHUNK_BYTES, kept)
+                buffer = np.empty(min(kept + more, MAX_LINE_BYTES + 2), np.uint8).data
                 buffer[:kept] = unfinished
                 filled = kept + stream.readinto(buffer[kept:])
                 if filled == kept:
                     break
                 end = _after_last_line(buffer[:filled])
                 unfinished = bytes(buffer[end:filled])
-                if len(unfinished) > MAX_LINE_BYTES:
+                if len(unfinished) > MAX_LINE_BYTES + unfinished.endswith(b"\r"):
                     raise line_too_long(self.name)
                 if end:
                     yield buffer[:end], file.tell()
             if unfinished:
                 yield memoryview(unfinished), file.tell()
+
+
+class _Unpacked(io.RawIOBase):
+    """Decompressed bytes, up to the limit on how far they expand."""
+
+    def __init__(self, name: str, file: io.FileIO, codec: str) -> None:
+        self._name, self._file, self._given = name, file, 0
+        self._stream = lzma.LZMAFile(file) if codec == "xz" else pa.input_stream(file, codec)  # noqa: SIM115
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        count: int = self._stream.readinto(buffer)
+        self._given += count
+        check_expansion(self._name, self._given, self._file.tell())
+        return count
+
+
+class Copies:
+    """Temporary files, which last as long as `scratch`."""
+
+    def __init__(self, scratch: ExitStack, temp_dir: StrPath | None = None) -> None:
+        self._scratch, self._temp_dir, self._folder, self._count = scratch, temp_dir, "", 0
+
+    def new(self, name: str) -> LocalFile:
+        if not self._folder:
+            folder = tempfile.TemporaryDirectory(dir=self._temp_dir)
+            self._folder = self._scratch.enter_context(folder)
+        self._count += 1
+        return LocalFile(name, Path(self._folder, str(self._count)), is_copy=True)
+
+
+@contextmanager
+def as_file(name: str, content: bytes | pa.Buffer) -> Iterator[LocalFile]:
+    with ExitStack() as scratch:
+        (file := Copies(scratch).new(name)).path.write_bytes(content)
+        yield file
+
+
+def check_expansion(name: str, unpacked: int, packed: int) -> None:
+    if unpacked > max(FREE_BYTES, MAX_EXPANSION * packed):
+        raise InputError(
+            f"{name} expands past the limit of {MAX_EXPANSION} times its size. "
+            "If you trust it, unpack it first."
+        )
+
+
+def damaged(name: str, error: object) -> InputError:
+    return InputError(f"{name} is cut off or damaged ({error}). Copy or download it again.")
 
 
 def has_copy(files: Iterable[Source]) -> bool:
@@ -114,7 +179,7 @@ def check_bzip2_end(file: Source) -> None:
     """A stream ends with a 48-bit mark, a 32-bit checksum and up to 7 bits of padding."""
     tail = int.from_bytes(file.tail(11))
     if not any(tail >> (32 + padding) & (2**48 - 1) == 0x177245385090 for padding in range(8)):
-        raise InputError(f"{file.name} is cut off or damaged. Copy or download it again.")
+        raise damaged(file.name, "its end mark is missing")
 
 
 def line_too_long(name: str) -> InputError:
@@ -164,7 +229,7 @@ def local_files(
     inputs: Sequence[StrPath], scratch: ExitStack, temp_dir: StrPath | None = None
 ) -> list[LocalFile]:
     """Find the files. What can be read only once is copied to a file that `scratch` removes."""
-    files = []
+    files, copies = [], Copies(scratch, temp_dir)
     for given in [os.fspath(path) for path in inputs]:
         if is_url(given):
             raise InputError(f"{given} is a URL. Download it first, or use --engine spark.")
@@ -176,9 +241,8 @@ def local_files(
             if given != "-" and path.is_file():
                 files.append(LocalFile(str(path), path))
                 continue
-            copy = Path(scratch.enter_context(tempfile.TemporaryDirectory(dir=temp_dir)), "input")
-            with copy.open("wb") as target, ExitStack() as pipe:
+            files.append(copies.new("standard input" if given == "-" else given))
+            with files[-1].path.open("wb") as target, ExitStack() as pipe:
                 source = sys.stdin.buffer if given == "-" else pipe.enter_context(path.open("rb"))
                 shutil.copyfileobj(source, target)
-            files.append(LocalFile("standard input" if given == "-" else given, copy, is_copy=True))
     return files

@@ -4,7 +4,7 @@ A batch's ids are integers or text, and which it is for the whole input is known
 So untyped ids are staged in two columns, of which each row fills one.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
 from itertools import chain
 from typing import Any
@@ -12,11 +12,12 @@ from typing import Any
 import pyarrow as pa
 
 from perron.engines import machine
-from perron.engines.dialect import SPARK, Dialect
+from perron.engines.dialect import DUCKDB, SPARK, Dialect
 from perron.engines.native.threads import Threads
 from perron.engines.sql import Scope, Table
 from perron.io.batch import staged_rows, staged_schema
 from perron.io.inputs import Input
+from perron.io.sources import LocalFile
 from perron.io.text.values import MISSING
 from perron.model.arrays import gathered
 
@@ -73,6 +74,19 @@ def stream(
     with nullcontext() if summarise else duckdb.keeping_order():
         schema = staged_schema(source.columns, ())
         return db.own(duckdb.store_stream(schema, chain(held, batches), query))
+
+
+def whole_parquet(files: Sequence[LocalFile], folders: Sequence[str]) -> str:
+    """DuckDB's query of the files, with these columns from their folders' names."""
+    from perron.engines.duckdb import parquet_query
+
+    columns = ["*"]
+    for key in folders:
+        values = [file.partition[key] for file in files]
+        kind = "DATE" if values[0].type == pa.date32() else DUCKDB.type_name(values[0].type)
+        cells = ", ".join(DUCKDB.text(str(v.as_py())) if v.is_valid else "NULL" for v in values)
+        columns.append(f"CAST([{cells}] AS {kind}[])[file_index::INT + 1] AS {DUCKDB.quote(key)}")
+    return parquet_query([file.path for file in files], ", ".join(columns))
 
 
 def _staged(source: Input, threads: Threads) -> Iterator[pa.RecordBatch]:

@@ -1,8 +1,10 @@
 """Input that brings its own types: Parquet files and tables in memory."""
 
+import re
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice, zip_longest
 from typing import Any
@@ -12,7 +14,7 @@ import pyarrow as pa
 
 from perron.engines.native.threads import Threads
 from perron.io.batch import Batch, Rows, Tally
-from perron.io.columns import HEAD_ROWS, Peek, Picks, pick_columns
+from perron.io.columns import HEAD_ROWS, Peek, Picks, fold, free_name, pick_columns
 from perron.io.inputs import Input
 from perron.io.options import ReadOptions, Wanted
 from perron.io.text.values import read_required
@@ -22,6 +24,7 @@ from perron.model.errors import InputError
 from perron.model.text import quoted
 
 BATCH_ROWS = 1 << 18
+_NAMES_EDGES = re.compile(r"(?i)(?:edge|link|row)s?(?:.?(?:id|no|number|index))?")
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,21 @@ class TypedPart:
     rows: int
     read: Callable[[list[int]], Iterable[pa.RecordBatch]]  # the columns at these positions
     frame: Any = None  # a Spark DataFrame, which the driver neither counts nor reads
+    folders: tuple[str, ...] = ()  # its last columns, which are stored in folder names
+    index: tuple[str, ...] = ()  # the columns that were a pandas index
+    mixed: tuple[str, ...] = ()  # those that are text because their values had several types
+
+    def arranged(self, order: list[int], names: list[str]) -> "TypedPart":
+        """With its columns in another order, and under these names."""
+
+        def read(positions: list[int]) -> Iterable[pa.RecordBatch]:
+            return self.read([order[at] for at in positions])
+
+        fields = (self.schema.field(at).with_name(names[at]) for at in order)
+        frame = self.frame
+        if frame is not None:
+            frame = frame.toDF(*map(str, range(len(order)))).select(*map(str, order))
+        return replace(self, schema=pa.schema(fields), read=read, frame=frame)
 
     def head(self) -> list[tuple[Any, ...]]:
         """The first rows. Only a number or text can be an id, so any other cell is left empty."""
@@ -89,6 +107,7 @@ class PartsInput(Input):
 class TypedInput(PartsInput):
     def __init__(self, parts: Sequence[TypedPart], wanted: Wanted, options: ReadOptions) -> None:
         super().__init__([part.name for part in parts], wanted, options)
+        parts = [_as_meant(part, wanted) for part in parts]
         first = pick_typed(parts[0].schema, wanted, parts[0].name, peek=parts[0].head)
         self.picks = {parts[0].name: first}
         self.parts, spellings = [(parts[0], first.all)], dict(first.all)
@@ -98,6 +117,12 @@ class TypedInput(PartsInput):
             self.parts.append((part, picks.all))
             spellings |= picks.all
         self.weight, self.unused_weight = first.weight_name, first.unused_weight
+        for name in {parts[0].schema.names[at] for at in first.required.values()}:
+            if name in parts[0].mixed:
+                raise InputError(
+                    f"The column {quoted(name)} of {parts[0].name} mixes types. "
+                    "Give ids and weights one type in each column."
+                )
         schemas = [pa.schema(plain_types(part, picks)) for part, picks in self.parts]
         try:
             self._schema = pa.unify_schemas(schemas, promote_options="permissive")
@@ -113,6 +138,43 @@ class TypedInput(PartsInput):
         check = partial(read_required, ids=self.ids, weights=[self.weight] if self.weight else [])
         types = {name: self._schema.field(name).type for name in picks}
         return TypedReader(types, check, self.names[0])
+
+
+def _as_meant(part: TypedPart, wanted: Wanted) -> TypedPart:
+    """Put a pandas index where ids are sought, or aside; and let no folder rival an id column."""
+    names, order = part.schema.names, list(range(len(part.schema)))
+    own = {fold(name) for name in names if name not in part.folders}
+    for role in wanted.ids:
+        if role.given is None and own & set(role.known):
+            rivals = [name for name in part.folders if fold(name) in role.known]
+            names = [free_name(name, names) if name in rivals else name for name in names]
+    index = [names.index(name) for name in part.index if name in names]
+    others = [at for at in order if at not in index]
+    if index and wanted.ids and all(role.position is None for role in wanted.roles):
+        kinds = [plain_type(part.schema.types[at]) for at in (*index, *others)]
+        is_timed = pa.types.is_temporal(kinds[0]) and not pa.types.is_temporal(kinds[len(index)])
+        if not wanted.is_edges or len(others) < 2:
+            order = index + others
+        elif is_timed or _NAMES_EDGES.fullmatch(names[index[0]]):
+            order = others + index
+        elif len(index) > 1 or kinds[0] == kinds[1] != kinds[2]:
+            order = index + others
+    is_same = order == sorted(order) and names == part.schema.names
+    return part if is_same else part.arranged(order, names)
+
+
+def pandas_index(schema: pa.Schema) -> tuple[str, ...]:
+    """The named levels of the index, which pandas stores after the columns."""
+    levels = (schema.pandas_metadata or {}).get("index_columns", ())
+    return tuple(n for n in levels if isinstance(n, str) and not n.startswith("__index_level_"))
+
+
+@contextmanager
+def whole(name: str, kind: str) -> Iterator[None]:
+    try:
+        yield
+    except (pa.ArrowInvalid, OSError) as error:
+        raise InputError(f"{name} is not a whole {kind} file ({error}). Copy it again.") from error
 
 
 def _differing_types(name: str, error: Exception) -> InputError:
@@ -139,6 +201,8 @@ def plain_type(kind: pa.DataType) -> pa.DataType:
         kind = kind.value_type
     if pa.types.is_fixed_size_binary(kind) or kind in (pa.large_binary(), pa.binary_view()):
         return pa.binary()
+    if pa.types.is_decimal(kind):  # both engines have just the one width, of up to 38 digits
+        return pa.decimal128(kind.precision, kind.scale) if kind.precision <= 38 else pa.string()
     if kind == pa.float16():  # which neither DuckDB nor Spark has
         return pa.float32()
     return pa.string() if is_text(kind) or kind in (pa.null(), pa.uuid()) else kind
@@ -166,12 +230,13 @@ def pick_typed(
 
 def table_part(frame: Any, name: str) -> TypedPart:
     """A pandas, Polars or Arrow table, or a dict of columns."""
+    named: list[Any] = []
+    mixed: list[Any] = []
     try:
         if type(frame).__module__.startswith("pandas"):
             # A named index, such as set_index('id') makes, is a column like any other.
             named = [level for level in frame.index.names if level not in (None, *frame.columns)]
-            frame = frame.reset_index(named) if named else frame
-            table = pa.Table.from_pandas(frame, preserve_index=False)
+            table, mixed = _from_pandas(frame.reset_index(named) if named else frame)
         else:
             table = pa.table(frame)
     except (pa.ArrowException, TypeError, ValueError, OverflowError) as error:
@@ -183,4 +248,21 @@ def table_part(frame: Any, name: str) -> TypedPart:
     def read(positions: list[int]) -> list[pa.RecordBatch]:
         return [rows for rows in table.select(positions).to_batches(BATCH_ROWS) if len(rows)]
 
-    return TypedPart(name, table.schema, len(table), read)
+    index, texts = tuple(map(str, named)), tuple(map(str, mixed))
+    return TypedPart(name, table.schema, len(table), read, index=index, mixed=texts)
+
+
+def _from_pandas(frame: Any) -> tuple[pa.Table, list[Any]]:
+    """With the columns that became text, such as one that holds both numbers and lists."""
+    mixed = []
+    try:
+        return pa.Table.from_pandas(frame, preserve_index=False), []
+    except (pa.ArrowException, OverflowError):
+        frame = frame.copy(deep=False)
+    for name in list(frame.columns):
+        try:
+            pa.array(frame[name])
+        except (pa.ArrowException, OverflowError):
+            frame[name] = frame[name].astype(object).map(str, na_action="ignore")
+            mixed.append(name)
+    return pa.Table.from_pandas(frame, preserve_index=False), mixed

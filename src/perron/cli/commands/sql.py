@@ -35,8 +35,8 @@ def sql(
         list[str] | None,
         option(
             metavar="NAME=PATH",
-            help="A file, glob or folder. 'NAME(a,b)=PATH' names its columns. A graph folder "
-            "becomes NAME_vertices and NAME_edges. Repeatable.",
+            help="A file, glob or folder, or on Spark table:CATALOG_NAME. 'NAME(a,b)=PATH' names "
+            "its columns. A graph folder becomes NAME_vertices and NAME_edges. Repeatable.",
         ),
     ] = None,
     lines: Annotated[

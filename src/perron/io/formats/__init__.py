@@ -11,6 +11,8 @@ read="graph"  read(file, wanted, options) -> (edges, vertices or None)
               One file that holds a whole graph. On Spark, the driver reads it.
 resembles=X   claims(head, suffix, is_whole) -> bool
               For text that would otherwise be read as X. Its suffix or magic is only a hint.
+read="container"
+              A workbook or a table's folder, which the backend opens before it seeks a format.
 write=(...)   write(rows, path, suffix), for the rows of a result
               write(graph: GraphRows, path), where read="graph"
 """
@@ -26,7 +28,7 @@ class Format:
     name: str
     suffixes: tuple[str, ...] = ()  # in lower case; they are trusted before any magic
     magic: bytes | None = None  # a pattern that the start of the content matches
-    read: Literal["lines", "table", "graph"] | None = None
+    read: Literal["lines", "table", "graph", "container"] | None = None
     write: tuple[str, ...] = ()  # the suffixes under which it is written
     resembles: Literal["delimited", "jsonl"] | None = None
 
@@ -40,7 +42,10 @@ _TABLE = (
     Format("adjacency", (".adj", ".adjlist"), read="lines"),
     Format("jsonl", (".jsonl", ".ndjson", ".json"), rb'\s*\{\s*"', "lines", (".jsonl",)),
     Format("parquet", (".parquet",), rb"PAR1[\x00-\x1f]", "table", (".parquet",)),
-    Format("xlsx", write=(".xlsx",)),
+    Format("orc", (".orc",), rb"ORC(?s:.{0,2})[\x00-\x08\x0e-\x1f]", "table"),
+    Format("arrow", (".arrow", ".arrows", ".feather"), rb"ARROW1\0\0|\xff{4}", "table"),
+    Format("xlsx", read="container", write=(".xlsx",)),
+    Format("delta", read="container"),
     Format("mtx", (".mtx",), rb"(?i)%%?MatrixMarket ", "lines"),
     Format("gexf", (".gexf",), rb"(?:\s*<[?!][^<>]*>)*+\s*<gexf", "graph", (".gexf",)),
     Format("graphml", (".graphml",), rb"\s*<(?:\?xml|graphml)", "graph", (".graphml",)),

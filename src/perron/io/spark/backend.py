@@ -2,23 +2,27 @@
 
 from collections.abc import Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from typing import Any, TypeGuard
 
-import pyarrow.parquet
+from pyspark.errors import AnalysisException
 
 from perron.engines.meter import Meter
 from perron.engines.settings import Settings
 from perron.engines.spark.engine import SparkEngine
 from perron.engines.spark.frames import arrow_schema
 from perron.engines.spark.metrics import SparkMeter
+from perron.engines.spark.paths import location
 from perron.engines.spark.session import open_session
 from perron.engines.spark.storage import HadoopStorage
 from perron.engines.sql import Scope, SqlEngine, Table
-from perron.io.backend import Backend, Found, is_spark_frame
+from perron.engines.storage import Storage
+from perron.io.backend import Backend, is_spark_frame
+from perron.io.formats import FORMATS
+from perron.io.found import Found
 from perron.io.inputs import Input
-from perron.io.options import ReadOptions
 from perron.io.sources import LocalFile, Source, has_copy, is_data_name
-from perron.io.spark.files import parquet_frame, remote_files, stage_text
+from perron.io.spark.files import remote_files, stage_text, stored_frame
 from perron.io.spark.frames import stage_frame
 from perron.io.staging import Summary
 from perron.io.text.input import TextInput
@@ -54,22 +58,48 @@ class SparkBackend(Backend):
             )
         super().write_parts(sql, path)
 
-    def find_files(self, inputs: Sequence[str], scratch: ExitStack) -> Sequence[Source]:
-        files: list[Source] = []
-        for given in inputs:
-            if is_url(given):
-                files += remote_files(given, self.engine, self.storage)
-            else:
-                files += super().find_files([given], scratch)
-        if has_copy(files):
-            Found([], files).local_files()
-        return files
+    def _reaches(self, path: str) -> bool:
+        return is_url(path)
 
-    def _parts(self, found: Found, options: ReadOptions, is_graph: bool) -> list[TypedPart]:
-        if has_copy(found.files) or (not is_graph and _is_small(found.files)):
-            return super()._parts(found, options, is_graph)
-        place = found.names[0] + " and the files after it" * (len(found.names) > 1)
-        return [self.frame_part(parquet_frame(found.files, self.engine), place)]
+    def _remote_files(self, url: str, scratch: ExitStack) -> Sequence[Source]:
+        return remote_files(url, self.engine, self.storage)
+
+    def storage_of(self, path: str) -> Storage:
+        return self.storage
+
+    def _catalog_part(self, table: str, name: str) -> TypedPart:
+        try:
+            return self.frame_part(self.engine.spark.table(table), name)
+        except AnalysisException as error:
+            cause = str(error).strip().partition("\n")[0].partition(". ")[0].rstrip(".")
+            raise InputError(
+                f"Spark cannot read {name}: {cause}. Check the name, and that --conf or your "
+                "session sets up its catalog."
+            ) from error
+
+    def _delta_part(self, folder: str) -> TypedPart:
+        try:
+            return self.frame_part(self.engine.spark.read.load(location(folder), "delta"), folder)
+        except Exception as error:  # Py4J's or Connect's, by the session
+            if "DELTA_" in str(error) or "PATH_NOT_FOUND" in str(error):
+                cause = str(error).strip().partition("\n")[0].rstrip(".")
+                raise InputError(f"Cannot read the Delta table {folder}: {cause}.") from error
+            if "DATA_SOURCE_NOT_FOUND" not in str(error):
+                raise
+        if is_url(folder):
+            raise InputError(
+                f"{folder} is a Delta table, and Spark lacks Delta Lake's jar. Add it with --conf."
+            )
+        return super()._delta_part(folder)
+
+    def _parts(self, found: Found, is_graph: bool) -> list[TypedPart]:
+        if not _spark_reads(found) or (not is_graph and _is_small(found.files)):
+            return super()._parts(found, is_graph)
+        frame, folders = stored_frame(found.files, found.kind, self.engine)
+        place, index = found.names[0] + " and the files after it" * (len(found.names) > 1), ()
+        if is_graph and found.kind == "parquet" and isinstance(found.files[0], LocalFile):
+            index = FORMATS["parquet"].module.part(found.files[0], found.options).index
+        return [replace(self.frame_part(frame, place), folders=tuple(folders), index=index)]
 
     def frame_part(self, frame: Any, name: str) -> TypedPart:
         if not is_spark_frame(frame):
@@ -100,10 +130,8 @@ class SparkBackend(Backend):
 
     def view(self, found: Found, db: Scope) -> Table:
         frame = found.parts[0].frame
-        if frame is None and found.kind == "parquet":
-            if has_copy(found.files):
-                return db.load(pyarrow.parquet.read_table([f.path for f in found.local_files()]))
-            frame = parquet_frame(found.files, self.engine)
+        if frame is None and _spark_reads(found):
+            frame, _ = stored_frame(found.files, found.kind, self.engine)
         return super().view(found, db) if frame is None else db.own(self.engine.name(frame))
 
 
@@ -116,6 +144,10 @@ def executors_read(source: Input) -> TypeGuard[TextInput]:
         return not has_copy(files)
     lines = (line for file in files for line in file.head(DRIVER_BYTES, None).splitlines())
     return bool(source.ids) and not any(line.count(b'"') % 2 for line in lines)
+
+
+def _spark_reads(found: Found) -> bool:
+    return found.kind in ("parquet", "orc") and not has_copy(found.files)
 
 
 def _is_small(files: Sequence[Source]) -> bool:

@@ -1,9 +1,9 @@
 """Files that Spark's executors read. The driver sees only the head of each."""
 
-import tempfile
+import re
 from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial, reduce
 from pathlib import Path
 from typing import Any
@@ -13,16 +13,20 @@ import pyarrow as pa
 from pyspark.sql.pandas.types import from_arrow_schema
 
 from perron.engines.spark.engine import SparkEngine
+from perron.engines.spark.frames import to_frame
 from perron.engines.spark.paths import literal_path, location
 from perron.engines.spark.shipping import BatchFunction, chained, self_contained
 from perron.engines.spark.storage import HadoopStorage
 from perron.engines.sql import Scope, Table
 from perron.engines.storage import Storage
 from perron.io.inputs import Input
+from perron.io.partitions import beyond
 from perron.io.sources import (
     COMPRESSION_SUFFIXES,
     LocalFile,
+    Partition,
     Source,
+    as_file,
     check_bzip2_end,
     is_data_name,
 )
@@ -35,12 +39,14 @@ from perron.model.errors import InputError
 
 LEAST_SHARE_BYTES = 4 << 20  # of the text that one task reads
 _COMPRESSED_HEAD = 1 << 20  # holds a whole bzip2 block
+_FILE, _SCHEME = "__file", "^[^/]*/+"
 
 
 @dataclass(frozen=True)
 class RemoteFile:
     name: str  # its URL
     storage: HadoopStorage
+    partition: Partition = field(default_factory=dict, compare=False)
 
     @property
     def compression(self) -> str | None:
@@ -48,10 +54,8 @@ class RemoteFile:
 
     def head(self, length: int, encoding: str | None) -> bytes:
         stored = 4 * length + _COMPRESSED_HEAD if self.compression or encoding else length
-        with tempfile.NamedTemporaryFile() as copy:
-            copy.write(self.storage.read(self.name, stored) or b"")
-            copy.flush()
-            return LocalFile(self.name, Path(copy.name)).head(length, encoding)
+        with as_file(self.name, self.storage.read(self.name, stored) or b"") as copy:
+            return copy.head(length, encoding)
 
     def tail(self, length: int) -> bytes:
         return self.storage.tail(self.name, length)
@@ -83,10 +87,25 @@ def url_of(source: Source) -> str:
     return location(source.path) if isinstance(source, LocalFile) else source.name
 
 
-def parquet_frame(files: Sequence[Source], engine: SparkEngine) -> Any:
-    read = engine.spark.read.options(mergeSchema=True, recursiveFileLookup=True)
+def stored_frame(files: Sequence[Source], kind: str, engine: SparkEngine) -> tuple[Any, list[str]]:
+    """Parquet or ORC files as a DataFrame, and those of its columns that are in folder names."""
+    read = engine.spark.read.options(mergeSchema=True, recursiveFileLookup=True).format(kind)
     with engine.working():
-        return read.parquet(*(literal_path(url_of(file)) for file in files))
+        frame = read.load([literal_path(url_of(file)) for file in files])
+        if not (keys := beyond(files[0].partition, frame.columns)):
+            return frame, []
+        # Spark's own reading of folder names would make the code 007 a number.
+        by_key = {_key(file): file.partition for file in files}
+        urls = frame.inputFiles()
+        values = {key: pa.array([by_key[file_key(url)][key] for url in urls]) for key in keys}
+        paths = [re.sub(_SCHEME, "", url) for url in urls]
+        folders = to_frame(pa.table({_FILE: paths} | values), engine.spark).hint("broadcast")
+        path = f"REGEXP_REPLACE(_metadata.file_path, '{_SCHEME}', '') AS {_FILE}"
+        return frame.selectExpr("*", path).join(folders, _FILE).drop(_FILE), list(keys)
+
+
+def _key(file: Source) -> str:
+    return file_key(quote(url_of(file), safe="/:@"))
 
 
 def stage_text(source: TextInput, db: Scope, engine: SparkEngine) -> Table:
@@ -116,7 +135,7 @@ def parse_text(
         parser = layout.parser
         if isinstance(parser, DelimitedParser):
             parser = replace(parser, split_by_lines=True)
-        tasks[key] = FileTask(file.name, parser, layout.head.lines)
+        tasks[key] = FileTask(file.name, parser, layout.head.lines, source.constants(file))
     reader = SplitReader(tasks, Tallied(source.columns, source.ids), source.options.transcoded_from)
     engine.size_for(source.expected_rows())
     frames = (
@@ -140,7 +159,7 @@ def settle_tallies(source: TextInput, reports: list[str]) -> None:
 
 
 def _by_key(source: TextInput) -> dict[str, tuple[Source, Layout]]:
-    parts = {file_key(quote(url_of(part[0]), safe="/:@")): part for part in source.parts}
+    parts = {_key(part[0]): part for part in source.parts}
     if len(parts) < len(source.parts):
         raise InputError("Spark reads a file only once. Name each input once.")
     return parts

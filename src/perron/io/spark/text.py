@@ -5,19 +5,18 @@ Each split also yields one row with its tally, from which the driver gets exact 
 
 import itertools
 import json
-import tempfile
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, field
 from urllib.parse import unquote, urlsplit
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from perron.io.batch import Batch, Columns, Parser, Sighting, Tally, staged_rows, staged_schema
-from perron.io.sources import CHUNK_BYTES, LocalFile
+from perron.io.sources import CHUNK_BYTES, MAX_LINE_BYTES, Partition, as_file
 from perron.io.text.cells import after_lines
 from perron.model.arrays import text_buffers
+from perron.model.text import size
 
 
 @dataclass(frozen=True)
@@ -25,6 +24,7 @@ class FileTask:
     name: str
     parser: Parser
     head_lines: int
+    constants: Partition = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -67,25 +67,23 @@ class SplitReader:
         total = sum(sizes.values())
         for share in (number for batch in batches for number in batch["id"].to_pylist()):
             start, end = total * share // shares, total * (share + 1) // shares
-            for key, size in sizes.items():
-                if (first := max(start, 0)) < (last := min(end, size)):
+            for key, length in sizes.items():
+                if (first := max(start, 0)) < (last := min(end, length)):
                     with pa.memory_map(key) as file:
                         text = memoryview(file.read_buffer()).cast("B")
                         places = [*range(first, last, CHUNK_BYTES), last]
                         cuts = [_next_line(text, place) for place in places]
                         chunks = (text[a:b] for a, b in itertools.pairwise(cuts))
                         yield from self._read_split(key, first, chunks)
-                start, end = start - size, end - size
+                start, end = start - length, end - length
 
     def read_files(self, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         """From rows of (URL, content), for files that Spark cannot decompress or decode."""
         for batch in batches:
             for url, content in zip(*batch.columns, strict=True):
-                with tempfile.NamedTemporaryFile() as copy:
-                    copy.write(content.as_buffer())
-                    copy.flush()
-                    key = file_key(url.as_py())
-                    chunks = LocalFile(self.files[key].name, Path(copy.name)).chunks(self.encoding)
+                key = file_key(url.as_py())
+                with as_file(self.files[key].name, content.as_buffer()) as copy:
+                    chunks = copy.chunks(self.encoding)
                     yield from self._read_split(key, 0, (chunk for chunk, _ in chunks))
 
     def _runs(self, batch: pa.RecordBatch) -> Iterator[tuple[tuple[str, int], memoryview]]:
@@ -103,13 +101,23 @@ class SplitReader:
         to_skip = task.head_lines if start == 0 else 0
         for chunk in chunks:
             chunk, to_skip = after_lines(chunk, to_skip)
+            if line := _long_line(chunk):
+                cause = (
+                    f"it is longer than the limit of {size(MAX_LINE_BYTES)}. Check that it is text"
+                )
+                tally.fatal = tally.fatal or Sighting(tally.lines + line, cause)
             if len(chunk) and not tally.fatal:
-                yield from self.rows.of(task.parser.parse(chunk), tally)
+                yield from self.rows.of(task.parser.parse(chunk).beside(task.constants), tally)
         if to_skip:
             tally.fatal = Sighting(
                 0, "its head is longer than a task's share. Remove the head, or lower --partitions"
             )
         yield self.rows.report(key, start, tally)
+
+
+def _long_line(chunk: memoryview) -> int | None:
+    lines = bytes(chunk).splitlines() if len(chunk) > MAX_LINE_BYTES else ()
+    return next((at for at, line in enumerate(lines, 1) if len(line) > MAX_LINE_BYTES), None)
 
 
 def _next_line(text: memoryview, place: int) -> int:

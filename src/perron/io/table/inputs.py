@@ -12,7 +12,7 @@ from perron.io.columns import fold
 from perron.io.inputs import Account, Input
 from perron.io.options import InputFormat, ReadOptions, Wanted
 from perron.io.request import Column, Request
-from perron.io.sources import Source
+from perron.io.sources import Partition, Source
 from perron.io.table.json_rows import LATE_KEYS, JsonTableParser, settle_json
 from perron.io.text.cells import split_lines
 from perron.io.text.inference import read_values
@@ -89,6 +89,9 @@ class TextTable(TableInput, TextInput):
             layout = settle_table(sample, self.request, self.options, earlier)
         return self._adopt(layout, sample.name)
 
+    def _wanted_of(self, folders: Partition, weight: str | None) -> dict[str, pa.DataType]:
+        return {} if self.request.columns else super()._wanted_of(folders, weight)
+
     def _late_keys(self) -> list[str]:
         return list(self.account.traits.get(LATE_KEYS, ()))
 
@@ -150,6 +153,7 @@ class TextTable(TableInput, TextInput):
 
     def begin(self, account: Account) -> None:
         super().begin(account)
+        self.columns |= self.folder_columns
         self.parts = [
             (source, replace(layout, parser=replace(layout.parser, readings=self.readings)))  # type: ignore[type-var]
             for source, layout in self.parts

@@ -4,8 +4,7 @@ import json
 import re
 import shutil
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from pathlib import Path
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,7 @@ import pyarrow.compute as pc
 
 from perron.io.batch import Batch, Rows, Tally
 from perron.io.request import Request
-from perron.io.sources import MAX_LINE_BYTES, LocalFile, Source
+from perron.io.sources import MAX_LINE_BYTES, Copies, LocalFile, Source
 from perron.io.text.cells import split_lines
 from perron.io.text.inference import read_values
 from perron.io.text.objects import all_at_once, each_object, sampled_objects
@@ -99,11 +98,11 @@ def is_json_array(source: Source, encoding: str | None) -> bool:
     return bool(re.match(rb'\s*\[\s*(?:\{\s*["}]|\]\s*$)', start))
 
 
-def array_as_lines(file: LocalFile, encoding: str | None, folder: Path) -> LocalFile:
-    """Copy an array's objects to a file in `folder`, one a line, without holding them in memory."""
+def array_as_lines(file: LocalFile, encoding: str | None, copies: Copies) -> LocalFile:
+    """Copy an array's objects to a file, one a line, without holding them in memory."""
     import duckdb
 
-    plain, lines = folder / "array.json", folder / "lines.jsonl"
+    plain, lines = copies.new(file.name).path, copies.new(file.name)
     with file.open(encoding) as (stream, _), plain.open("wb") as copy:
         copy.write(bytes(stream.read(3)).removeprefix(b"\xef\xbb\xbf"))
         shutil.copyfileobj(stream, copy)
@@ -122,8 +121,8 @@ def array_as_lines(file: LocalFile, encoding: str | None, folder: Path) -> Local
         with duckdb.connect(config={"autoinstall_known_extensions": False}) as database:
             database.execute("SET enable_progress_bar = false")
             copy_all = f"COPY ({objects}) TO $2 (FORMAT csv, HEADER false, QUOTE '', ESCAPE '')"
-            database.execute(copy_all, [str(plain), str(lines)])
+            database.execute(copy_all, [str(plain), str(lines.path)])
     except duckdb.InvalidInputException as error:
         raise broken from error
     plain.unlink()
-    return LocalFile(file.name, lines, is_copy=True)
+    return replace(lines, partition=file.partition)

@@ -1,29 +1,28 @@
 """Read any table into a SQL engine, with the same columns, types and errors on each."""
 
-import re
-import tempfile
 import warnings
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from perron.engines.sql import Scope, Table
-from perron.io.backend import Backend, Found
+from perron.io.backend import Backend
 from perron.io.batch import Tally
+from perron.io.found import Found, unzipped
 from perron.io.keywords import paths_of
-from perron.io.options import InputFormat, ReadOptions
+from perron.io.options import ReadOptions
 from perron.io.request import Column, Request
-from perron.io.sources import LocalFile, Source
+from perron.io.sources import Copies
 from perron.io.staging import Summary
 from perron.io.table.inputs import LineTable, TableInput, TextTable, TypedTable
 from perron.io.table.json_rows import array_as_lines, is_json_array
 from perron.io.text.readings import time_spelling
-from perron.model.errors import InputError, PerronWarning, warn
-from perron.model.text import listed, quoted
+from perron.io.typed import TypedPart
+from perron.model.errors import InputError, PerronWarning
+from perron.model.text import listed
 
 __all__ = ["Column", "LoadedTable", "Summary", "load_lines", "load_table"]
 
@@ -69,16 +68,15 @@ def load_table(
     with ExitStack() as scratch:
         table: TableInput
         if paths := paths_of(source):
-            found = backend.find(paths, options, scratch, is_graph=False)
+            found = backend.find(paths, options, scratch)
         else:
             found = Found([_FRAME], parts=[backend.frame_part(source, _FRAME)])
         if not found.parts:
-            table = _open_text(found.files, found.kind, request, options, backend, scratch)
+            table = _open_text(found, request, Copies(scratch, backend.settings.temp_dir))
         elif columns is not None:
             table = TypedTable(found.parts, request, options)
         else:
-            _warn_of_partitions(found.names[0])
-            whole = _renamed(db, backend.view(found, db), request, found.names[0])
+            whole = _renamed(db, backend.view(found, db), names, found.parts[0])
             if holds:
                 return LoadedTable(whole, found.names, {})
             kept = backend.keep(summarise(whole) if summarise else f"SELECT * FROM {whole}", db)
@@ -107,42 +105,34 @@ def load_lines(
     if not (paths := paths_of(source)):
         raise InputError("Lines are read from files. Give one path or more.")
     with ExitStack() as scratch:
-        table = LineTable(backend.find_files(paths, scratch), options)
+        copies = Copies(scratch, backend.settings.temp_dir)
+        files = backend.find_files(paths, scratch)
+        table = LineTable([unzipped(file, copies) for file in files], options)
         stored = _read(table, db, partial(backend.stage_table, table, db, hold=True))
     total = table.account.total
     return LoadedTable(stored, table.names, {"lines": total.lines, **total.counts})
 
 
-def _open_text(
-    files: Sequence[Source],
-    kind: InputFormat,
-    request: Request,
-    options: ReadOptions,
-    backend: Backend,
-    scratch: ExitStack,
-) -> TextTable:
+def _open_text(found: Found, request: Request, copies: Copies) -> TextTable:
+    files, kind, options = found.files, found.kind, found.options
     if kind not in ("delimited", "jsonl"):
         raise InputError(
             f"{files[0].name} is a graph in {kind}, not a table. "
             "Make it a graph folder with 'perron build edges', or give --input-format delimited."
         )
-    _warn_of_partitions(files[0].name)
     encoding = options.transcoded_from
     may_be_json = options.input_format != "delimited"
     arrays = [at for at, file in enumerate(files) if may_be_json and is_json_array(file, encoding)]
     if not arrays:
-        return TextTable(files, kind, request, options)
+        table = TextTable(files, kind, request, options)
+        table.unit = "row" if found.are_sheets else table.unit
+        return table
     if len(arrays) < len(files):
         raise InputError(
             f"{files[arrays[0]].name} is a JSON array, unlike other inputs. Give one format."
         )
-    copies = []
-    for file in files:
-        if not isinstance(file, LocalFile):
-            raise InputError(f"The driver reads JSON arrays. Download {file.name} first.")
-        folder = scratch.enter_context(tempfile.TemporaryDirectory(dir=backend.settings.temp_dir))
-        copies.append(array_as_lines(file, encoding, Path(folder)))
-    table = TextTable(copies, "jsonl", request, ReadOptions(skip_bad_rows=options.skip_bad_rows))
+    lines = [array_as_lines(file, encoding, copies) for file in found.local_files()]
+    table = TextTable(lines, "jsonl", request, ReadOptions(skip_bad_rows=options.skip_bad_rows))
     table.unit = "object"
     return table
 
@@ -161,17 +151,12 @@ def _read(table: TableInput, db: Scope, stage: Callable[[], Table]) -> Table:
     return stored
 
 
-def _renamed(db: Scope, view: Table, request: Request, place: str) -> Table:
-    if not request.names:
+def _renamed(db: Scope, view: Table, names: Sequence[str] | None, part: TypedPart) -> Table:
+    if not names:
         return view
-    own = db.engine.schema(view).names
-    if len(own) != len(request.names):
-        raise InputError(f"{place} has the columns {listed(own)}. Give a name for each, or none.")
-    quote = db.dialect.quote
-    pairs = (f"{quote(old)} AS {quote(new)}" for old, new in zip(own, request.names, strict=True))
+    own, quote = db.engine.schema(view).names, db.dialect.quote
+    if len(names) not in (len(own), len(own) - len(part.folders)):
+        raise InputError(f"{part.name} has the columns {listed(own)}. Name each of them, or none.")
+    new = [*names, *own[len(names) :]]
+    pairs = (f"{quote(old)} AS {quote(name)}" for old, name in zip(own, new, strict=True))
     return db.view(f"SELECT {', '.join(pairs)} FROM {view}")
-
-
-def _warn_of_partitions(name: str) -> None:
-    if key := re.search(r"(?:^|[/\\])([^/\\=]+)=[^/\\]*[/\\][^/\\]*$", name):
-        warn(f"{name} is partitioned by {quoted(key[1])}. Columns in folder names are not read.")

@@ -11,7 +11,7 @@ from perron.io.batch import Sighting, Tally
 from perron.io.options import WHITESPACE
 from perron.model.arrays import Array, text_buffers, to_numpy
 
-MAX_QUOTED_BYTES = 1 << 20  # of a row whose quoted cells hold line breaks
+MAX_QUOTED_BYTES = 16 << 20  # of a row whose quoted cells hold line breaks
 _QUOTED = r'"(?:[^"]|"")*"'
 _LINE_END = re.compile(rb"\r\n?|\n")
 _BOUNDARY = "\0"  # never in the text: a NUL byte is refused

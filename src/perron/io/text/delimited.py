@@ -11,7 +11,14 @@ import pyarrow.compute as pc
 from perron.io.batch import Batch, Rows, Sighting, Tally
 from perron.io.columns import Picks
 from perron.io.options import WHITESPACE
-from perron.io.text.cells import Cells, is_comment, join_quoted_lines, split_cells, split_lines
+from perron.io.text.cells import (
+    MAX_QUOTED_BYTES,
+    Cells,
+    is_comment,
+    join_quoted_lines,
+    split_cells,
+    split_lines,
+)
 from perron.io.text.tidy import tidy_columns
 from perron.io.text.values import as_integers, is_blank, read_attribute, read_required
 from perron.model.arrays import Array, to_numpy
@@ -19,6 +26,9 @@ from perron.model.arrays import Array, to_numpy
 HIDDEN_ROW = (
     "it starts like a comment but looks like a row. Say which it is: --comment none reads it as "
     "data, and --comment '#%' skips it"
+)
+_UNCLOSED = (
+    f"a quote opens and is not closed within the limit of {MAX_QUOTED_BYTES >> 20} MiB. Close it"
 )
 
 
@@ -128,7 +138,7 @@ class DelimitedParser:
         done: Array = comment | blank | again
         for faulty, cause in (
             (hidden, HIDDEN_ROW),
-            (cells.unclosed, "a quote opens and never closes. Close it"),
+            (cells.unclosed, _UNCLOSED),
             (cells.misquoted, 'a quote inside a quoted cell is not doubled. Write it as ""'),
             (cells.counts < least, f"the row is short: {{}}. Complete it, {self.other_shapes}"),
             (used > self.width, f"the row is long: {{}}. Quote its cells, {self.other_shapes}"),

@@ -4,14 +4,19 @@ from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from dataclasses import replace
 
+import numpy as np
+import pyarrow as pa
+
 from perron.engines.native.threads import Threads
-from perron.io.batch import Batch, Tally
+from perron.io.batch import Batch, Rows, Tally
+from perron.io.columns import fold
 from perron.io.formats import FORMATS
 from perron.io.inputs import Input
 from perron.io.options import InputFormat, ReadOptions, Wanted
-from perron.io.sources import LocalFile, Source
+from perron.io.sources import LocalFile, Partition, Source
 from perron.io.text.cells import after_lines
 from perron.io.text.sample import Layout, Sample, take_sample
+from perron.io.text.values import read_required
 from perron.model import progress
 from perron.model.errors import InputError
 from perron.model.text import counted
@@ -28,6 +33,10 @@ class TextInput(Input):
         super().__init__([source.name for source in sources], wanted, options)
         self.parts: list[tuple[Source, Layout]] = []
         self._rows = 0.0
+        folders = sources[0].partition if kind in ("delimited", "jsonl") else {}
+        sought = fold(wanted.weight.given_name or "") if wanted.weight else None
+        if weight := next((key for key in folders if fold(key) == sought), None):
+            self.wanted = replace(wanted, weight=None)  # which the files themselves lack
         for source in sources:
             sample = take_sample(source, options)
             if not sample.content:  # Spark writes empty parts
@@ -52,6 +61,10 @@ class TextInput(Input):
         self.weight, self.unused_weight = first.weight, first.unused_weight
         self.directed, self.doubted_row = first.directed, first.doubted_row
         self.lists_both_ways = kind == "adjacency"
+        self.wanted, self.folder_columns = wanted, self._wanted_of(folders, weight)
+        self.columns |= self.folder_columns
+        if weight:
+            self.weight, self.unused_weight = weight, None
         for source, layout in self.parts:
             if layout.directed not in (None, first.directed) and first.directed is not None:
                 raise InputError(
@@ -60,6 +73,27 @@ class TextInput(Input):
                 )
             if layout.numbered_vertices is not None:
                 self.numbered_vertices = max(self.numbered_vertices or 0, layout.numbered_vertices)
+
+    def _wanted_of(self, folders: Partition, weight: str | None) -> dict[str, pa.DataType]:
+        """The types of the columns that are read from folder names."""
+        own, wanted = set(map(fold, self.columns)), self.wanted
+        return {
+            key: pa.float64() if key == weight else value.type
+            for key, value in folders.items()
+            if key == weight
+            or (fold(key) not in own and (wanted.attributes or wanted.mentions(key)))
+        }
+
+    def constants(self, file: Source) -> Partition:
+        """A file's values in those columns."""
+        values = {key: file.partition[key] for key in self.folder_columns}
+        if self.weight in values:
+            rows = Rows({self.weight: pa.repeat(values[self.weight], 1)}, np.ones(1, int), Tally())
+            read_required(rows, (), [self.weight])
+            if bad := rows.tally.bad_row:
+                raise InputError(f"In the folder name of {file.name}, {bad.text}.")
+            values[self.weight] = rows.columns[self.weight][0]
+        return values
 
     def settle(self, kind: InputFormat, sample: Sample, earlier: Layout | None) -> Layout:
         layout: Layout = FORMATS[kind].module.settle(sample, self.wanted, self.options, earlier)
@@ -72,12 +106,12 @@ class TextInput(Input):
         files = [(file, layout) for file, layout in self.parts if isinstance(file, LocalFile)]
         total, done = sum(file.path.stat().st_size for file, _ in files), 0
         for file, layout in files:
-            tally = deepcopy(layout.head)
+            tally, constants = deepcopy(layout.head), self.constants(file)
             for batch, position in self._parse(file, layout, threads):
                 tally.extend(batch.tally)
                 self.account.check(file.name, tally, self.unit)
                 progress.advance("Reading", done + position, total)
-                yield batch
+                yield batch.beside(constants)
             self.close_file(file.name, layout, tally)
             done += file.path.stat().st_size
 
@@ -103,11 +137,14 @@ class TextInput(Input):
         def parse(task: tuple[memoryview, int]) -> tuple[memoryview, Batch, int]:
             return task[0], layout.parser.parse(task[0], more=True), task[1]
 
-        rest, position = b"", 0
+        rest, parsed, position = b"", 0, 0
         for chunk, batch, position in threads.stream(parse, below_head()):
             if rest:  # this chunk began inside a quoted cell, so its thread misread it
-                batch = layout.parser.parse(rest + chunk, more=True)
-            rest = batch.rest
+                rest += chunk
+                if len(rest) < 2 * parsed:  # a long cell is not parsed again for every chunk
+                    continue
+                batch = layout.parser.parse(rest, more=True)
+            rest, parsed = batch.rest, len(batch.rest)
             yield batch, position
         if rest:
             yield layout.parser.parse(rest), position

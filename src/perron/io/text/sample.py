@@ -1,5 +1,6 @@
 """The head of a text file, from which its layout is settled."""
 
+import re
 from dataclasses import dataclass
 
 import pyarrow as pa
@@ -12,6 +13,8 @@ from perron.io.text.cells import is_comment, split_lines
 from perron.model.errors import InputError
 
 SAMPLE_BYTES = 64 << 10
+_LONG_CELL_LINES = 50
+_OPENS_CELL = re.compile(r'(?:^|[,;\t|] ?)"(?:[^"]|"")*+$')
 
 
 @dataclass(frozen=True)
@@ -77,7 +80,18 @@ def take_sample(source: Source, options: ReadOptions) -> Sample:
             if index not in comments and text[index].strip()
         ]
         if is_whole or len(content) > 2 or (content and length > MAX_LINE_BYTES):
+            content = _above_long_cell(text, content, is_whole) if b'"' in data else content
             return Sample(source.name, text, comments, content, is_whole)
         if length > MAX_LINE_BYTES:
             raise line_too_long(source.name)
         length = min(length * 16, MAX_LINE_BYTES + 1)
+
+
+def _above_long_cell(lines: list[str], content: list[int], is_whole: bool) -> list[int]:
+    """The lines inside a quoted cell are no rows, and a long one would outvote the real rows."""
+    odd = [at for at, index in enumerate(content) if lines[index].count('"') % 2]
+    for start, end in zip(odd[::2], [*odd[1::2], len(content)], strict=False):
+        is_long = end - start > _LONG_CELL_LINES or (end == len(content) and not is_whole)
+        if is_long and _OPENS_CELL.search(lines[content[start]]):
+            return content[:start] or content[:1]
+    return content

@@ -2,6 +2,7 @@
 
 import bz2
 import gzip
+import lzma
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -26,6 +27,7 @@ _BARE = (".txt", ".edges", "")
 _COMPRESSORS: dict[str, Callable[[bytes], bytes]] = {
     "gzip": partial(gzip.compress, compresslevel=3, mtime=0),
     "bz2": bz2.compress,
+    "xz": partial(lzma.compress, preset=1),
     "zstd": partial(pa.compress, codec="zstd", asbytes=True),
 }
 

@@ -13,6 +13,7 @@ from perron.io.keywords import layout_of, settings_of
 from perron.io.sources import expand
 from perron.io.start import start_backend
 from perron.io.table.load import LoadedTable
+from perron.jobs.sql.money import warn_of_money
 from perron.jobs.sql.results import QueryResult
 from perron.jobs.sql.script import Statement, files_named, statements_of
 from perron.jobs.sql.sessions import DuckSession, QueryError, Session
@@ -66,6 +67,8 @@ def run_script(script: Script, options: Mapping[str, Any]) -> Outcome:
             session = SparkSession(job.db)
         with job.phase("load"):
             loaded = load_all(job, script.tables, script.lines, script.columns, reading)
+            for name, table in loaded.items():
+                warn_of_money(job.db, name, table.table, script.text)
         _record_inputs(job, loaded)
         _check_nothing_is_hidden(statements, loaded, script.name)
         job.inputs += _read_directly(statements, job)

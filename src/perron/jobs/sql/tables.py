@@ -50,7 +50,7 @@ def _parts(
         yield f"{name}_vertices", given.vertices(), options
         yield f"{name}_edges", given.edges(), options
     elif isinstance(given, str | os.PathLike) and folder.read_manifest(
-        job.backend.storage, path := os.fspath(given)
+        job.backend.storage_of(path := os.fspath(given)), path
     ):
         yield f"{name}_vertices", f"{path}/{folder.VERTICES}", ReadOptions()
         yield f"{name}_edges", f"{path}/{folder.EDGES}", ReadOptions()

@@ -1,0 +1,72 @@
+"""Columns that are stored in folder names, such as day=7/, as Hive and Spark write them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from urllib.parse import unquote
+
+import numpy as np
+import pyarrow as pa
+
+from perron.io.batch import Rows, Tally
+from perron.io.columns import fold
+from perron.io.sources import Partition
+from perron.io.text.inference import read_values
+from perron.io.text.readings import Reading
+from perron.io.text.values import attribute_type, cast_attribute, read_attribute
+from perron.io.typed import TypedPart
+
+_FOLDER = re.compile(r"(?:^|(?<=[/\\]))([^/\\=]+)=([^/\\]*)(?=[/\\])")
+_NULL = "__HIVE_DEFAULT_PARTITION__"
+
+
+def partitions_of(inputs: Sequence[str], names: Sequence[str], is_graph: bool) -> list[Partition]:
+    """Each file's values, typed as cells of text are. A folder that every input names is none."""
+    spelt = set.intersection(*(set(_FOLDER.findall(f"{given}/")) for given in inputs))
+    found = [
+        {unquote(key): value for key, value in _FOLDER.findall(name) if (key, value) not in spelt}
+        for name in names
+    ]
+    columns = {}
+    for key in dict.fromkeys(key for values in found for key in values):
+        cells = (values.get(key, _NULL) for values in found)
+        text = pa.array([None if cell == _NULL else unquote(cell) for cell in cells], pa.string())
+        columns[key] = _typed(text, is_graph)
+    return [{key: values[at] for key, values in columns.items()} for at in range(len(names))]
+
+
+def _typed(text: pa.Array, is_graph: bool) -> pa.Array:
+    def rows() -> Rows:
+        return Rows({"": text}, np.arange(len(text)), tally)
+
+    tally = Tally()
+    if is_graph:
+        read_attribute(read := rows(), "")
+        return cast_attribute(read.columns[""], attribute_type(tally.traits.get("", ())))
+    read_values(rows(), {"": Reading()})
+    reading = Reading().revised(dict.fromkeys(tally.traits.get("", ()), ("", "")))
+    if reading.staged_type == pa.string():
+        return text
+    return read_values(rows(), {"": reading}).columns[""]
+
+
+def beyond(partition: Partition, own: Sequence[str]) -> Partition:
+    """A file's own column wins over a folder of the same name."""
+    return {key: value for key, value in partition.items() if fold(key) not in map(fold, own)}
+
+
+def with_partition(part: TypedPart, partition: Partition) -> TypedPart:
+    width, added = len(part.schema), beyond(partition, part.schema.names)
+    schema = pa.schema([*part.schema, *((key, value.type) for key, value in added.items())])
+    values = list(added.values())
+
+    def read(positions: list[int]) -> Iterator[pa.RecordBatch]:
+        stored = [at for at in positions if at < width] or [0]
+        for rows in part.read(stored):
+            columns = [
+                rows[stored.index(at)] if at < width else pa.repeat(values[at - width], len(rows))
+                for at in positions
+            ]
+            yield pa.record_batch(columns, [schema.names[at] for at in positions])
+
+    return replace(part, schema=schema, read=read, folders=tuple(added)) if added else part
