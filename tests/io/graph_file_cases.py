@@ -210,7 +210,9 @@ MATRICES = [
     *(reads(f"matrix {text!r}", text, [("a", "b", 2.5)], vertices=["a", "b", "c"])
       for text in (",a,b,c\na,0,2.5,0\nb,0,0,0\nc,0,0,0\n", "id;a;b;c\nc;;;\nb;;;\na;;2,5;\n",
                    '"a" "b" "c"\n"a" 0 2.5 NA\n"b" 0 0 0\n"c" 0 0 0\n')),
-    reads("pandas' labels", ",0,1\n0,0,1\n1,1,1\n", [(0, 1, 1.0), (1, 0, 1.0), (1, 1, 1.0)]),
+    reads("pandas' labels", ",0,1,2,3\n0,0,1,0,0\n1,0,0,0,0\n2,0,0,0,0\n3,0,0,1,0\n",
+          [(0, 1, 1.0), (3, 2, 1.0)]),
+    reads("pandas' unnamed edges", ",0,1\n0,5,6\n1,6,7\n", [(5, 6, 0), (6, 7, 1)]),
     reads("bare", "1 2 0\n0 0 0\n3 0 0\n", [(0, 0, 1.0), (0, 1, 2.0), (2, 0, 3.0)], options=MATRIX),
     reads("labels above", "a,b\n0,1\n0,0\n", [("a", "b", 1.0)], options=MATRIX),
     reads("mirrored cells", "0,1,0\n1,0,0\n4,0,0\n", [(0, 1, 1.0), (2, 0, 4.0)], directed=False,

@@ -186,7 +186,7 @@ def _ids(nodes: _Records, ends: list[Any], name: str) -> tuple[list[Any], list[A
     if "id" in keys:
         ids = [node.pop("id") for node in nodes]
         # Beside the ids "0" and "1", the end 1 is that id.
-        by_place = are_places and not any(str(id).lstrip("-").isdigit() for id in ids)
+        by_place = are_places and all(type(id) is str and not id.isdigit() for id in ids)
         return ids, [ids[end] for end in ends] if by_place else ends
     named = set(map(str, ends))
     for key in keys:

@@ -66,6 +66,8 @@ def claims(head: str, suffix: str, is_whole: bool) -> bool:
         # Else the first row could be an edge: 'a,1,2' above '1,5,3' and '2,7,1'.
         if not is_cornered and (_is_number(top[0]) or (len(top) < 5 and _is_number(top[1]))):
             return False
+        if labels in (["0", "1"], ["0", "1", "2"]):  # as pandas saves two or three unnamed edges
+            return False
         left = set(labels)
         for _, row in chain([(0, second)], rows):
             left.remove(row[0])
@@ -140,7 +142,7 @@ def _rows(lines: Iterator[tuple[int, str]], options: ReadOptions) -> Iterator[_R
         bare = line if delimiter else re.sub(r'"[^"]*"', "", line)
         delimiter = delimiter or next((mark for mark in "\t;|," if mark in bare), WHITESPACE)
         if '"' not in line or len(delimiter) > 1:
-            cells = line.split(None if delimiter == WHITESPACE else delimiter)
+            cells = line.split(None if delimiter == WHITESPACE else delimiter) or [""]
         else:
             line = line.strip() if delimiter == WHITESPACE else line
             cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
@@ -181,17 +183,21 @@ def frame_input(frame: Any, name: str, wanted: Wanted, options: ReadOptions) -> 
         return None
     if any(kind.kind not in "biuf" for kind in frame.dtypes) or not frame.columns.is_unique:
         return None
-    if set(frame.index) != set(frame.columns):
+    # Read from CSV, the index may be numbers and the columns their text.
+    place = {str(label): at for at, label in enumerate(frame.columns)}
+    if len(place) < len(frame) or set(map(str, frame.index)) != set(place):
         return None
-    if type(frame.index).__name__ == "RangeIndex":  # no labels were given, so it may hold edges
+    if any(type(axis).__name__ == "RangeIndex" for axis in frame.axes):  # which nobody labelled
         if len(frame) > 2:
             warn(
                 f"{name.capitalize()} is square, and was read as a list of edges. If it is an "
                 "adjacency matrix, label its index and its columns; if not, give src and dst."
             )
         return None
-    values = frame.loc[frame.columns].to_numpy(np.float64, na_value=0.0)
-    ids = documents.column(frame.columns.tolist())
+    values = frame.iloc[:, [place[str(label)] for label in frame.index]].to_numpy(
+        np.float64, na_value=0
+    )
+    ids = documents.column(frame.index.tolist())
     if ids.type.num_fields or ids.null_count:
         raise InputError(f"The labels of the matrix in {name} cannot be ids. Make them text.")
     src, dst = np.nonzero(values)
