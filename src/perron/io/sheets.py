@@ -66,7 +66,7 @@ def _book(stored: Any, values: bool) -> Any:
 
 def _rows(sheet: Any) -> Iterator[tuple[Any, ...]]:
     sheet.reset_dimensions()  # some programs declare a range that leaves rows out
-    return iter(sheet.iter_rows())
+    yield from sheet.iter_rows()
 
 
 def _check_size(file: LocalFile, rows: int, cells: int) -> None:
