@@ -58,7 +58,7 @@ def test_cycles_round_hubs_match_brute_force(everything_is_a_hub, seed):
 
 @pytest.mark.spark
 def test_spark_closes_counts_and_cuts_alike(everything_is_a_hub, monkeypatch, spark):
-    small, pattern = small_graph(1), "(a)-[e]->(b)-[]-(c)-[]-(a)-[]->(); !(b)-[*2]->(a)"
+    small, pattern = small_graph(1), "(a)-[e]->(b)-[]->(c)-[]->(a); (x)"
     expected = perron.find(small.graph(), pattern, where="a.age < 9").to_arrow()
     monkeypatch.setattr(survey, "MANY_MATCHES", 0)
     with pytest.warns(perron.PerronWarning, match="up to"):

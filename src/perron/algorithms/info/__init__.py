@@ -50,7 +50,8 @@ def info(graph: Graph) -> Result:
         mean = rows.total("degree") / vertices if vertices else None
         skew = found["max_degree"] / mean if mean else None
         counts = {"vertices": vertices, "edges": graph.edge_count, "directed": graph.directed}
-        found, spreads, lines = dict(found), {}, []
+        found, lines = dict(found), []
+        spreads: dict[str, Any] = {}
         for way in _WAYS:
             sums = rows.total(way), found.pop(f"squares_{way}"), found.pop(f"max_{way}")
             spreads |= (spread := _spread(way, vertices, *sums))

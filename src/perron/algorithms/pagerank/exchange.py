@@ -119,7 +119,8 @@ def _pack(
 ) -> Iterator[pa.RecordBatch]:
     for segment, runs in _by_segment(batches):
         size = min(length, vertices - segment * length)
-        ranks, divisors, chosen = np.zeros(size), np.zeros(size, np.int64), np.zeros(size, kind)
+        ranks, divisors = np.zeros(size), np.zeros(size, np.int64)
+        chosen: Array = np.zeros(size, kind)
         for run in runs:
             places = to_numpy(run["v"]) - segment * length
             for values, name in ((ranks, "rank"), (divisors, "outflow"), (chosen, "chosen")):

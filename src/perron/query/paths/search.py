@@ -52,7 +52,8 @@ class InSql:
 
     def stops(self) -> Table:
         db, depth = self._db, len(self.levels) - 1
-        wanted, parts = f"SELECT v FROM {self._targets}", []
+        wanted = f"SELECT v FROM {self._targets}"
+        parts: list[str] = []
         for level in reversed(self.levels):
             stops = db.store(f"SELECT v FROM {level} WHERE v IN ({wanted})")
             parts.append(f"SELECT v, {depth - len(parts)} AS depth FROM {stops}")
