@@ -89,8 +89,9 @@ def exact(algorithm: str, graph: Simple) -> list[Figure]:
     return against(bars, algorithm, graph, "--undirected", rel_tol=1e-9)
 
 
-def sampled(direction: str) -> list[Figure]:
-    options = (direction, f"--error={ERROR}", "--confidence=0.9")
+def sampled() -> list[Figure]:
+    """Undirected, since NetworKit's KADABRA refuses a directed graph."""
+    options = ("--undirected", f"--error={ERROR}", "--confidence=0.9")
     return against({"networkit": 2}, "betweenness", RMAT_10M, *options, abs_tol=2 * ERROR)
 
 
@@ -105,8 +106,7 @@ ROWS = {
         for algorithm in _EXACT_BARS
         for shape in ("even", "skewed")
     },
-    "sampled.undirected": sampled("--undirected"),
-    "sampled.directed": sampled("--directed"),
+    "sampled": sampled(),
     "eigenvector": spectral("eigenvector"),
     "katz": spectral("katz", f"--alpha={ALPHA}"),
     "hits": spectral("hits"),

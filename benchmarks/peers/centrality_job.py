@@ -16,13 +16,12 @@ class Centrality(Job):
         super().__init__()
         (self.algorithm, *options), self.extras = self.extras, ["plain"]
         self.options = dict(option.removeprefix("--").partition("=")[::2] for option in options)
-        self.directed = "undirected" not in self.options
 
     def read(self, simple: bool = False) -> tuple[Any, Any, int]:
-        """Both ends of each edge, and the count of vertices. `simple` drops loops and repeats."""
+        """Both ends of each edge, and the count of vertices. `simple` keeps each pair once."""
         a, b, self._ids = numbered_edges(self)
         if simple:
-            a, b = (a, b) if self.directed else (np.minimum(a, b), np.maximum(a, b))
+            a, b = np.minimum(a, b), np.maximum(a, b)
             packed = a.astype(np.int64) << 32 | b
             pairs = pl.Series(packed[a != b]).sort().unique(maintain_order=True).to_numpy()
             a, b = pairs >> 32, pairs & 0xFFFFFFFF

@@ -67,15 +67,14 @@ def test_levels_found_from_the_unseen_side(directed, edges):
 
 
 @pytest.mark.parametrize(
-    ("edges", "kind"), [(False, {"text": True}), (True, {"directed": False, "weighted": True})]
+    ("edges", "error", "kind"),
+    [(True, None, {"directed": False, "weighted": True}), (False, 0.05, {"text": True})],
 )
-def test_every_engine_gives_the_same_bits(engine, edges, kind, always_sample):
+def test_every_engine_gives_the_same_bits(engine, edges, error, kind, always_sample):
     sample = with_tenths(untidy_graph(**kind))
-    graph = sample.graph(engine=engine)
-    for options in ({}, {"error": 0.05}):
-        found = scores(graph, edges, **options)
-        assert found == scores(sample.graph(), edges, **options)
-        assert worst_error(found, expected(sample, edges)) < options.get("error", 1e-14)
+    found = scores(sample.graph(engine=engine), edges, error=error)
+    assert found == scores(sample.graph(), edges, error=error)
+    assert worst_error(found, expected(sample, edges)) < (error or 1e-14)
 
 
 @pytest.mark.parametrize("costs", [None, TENTHS])

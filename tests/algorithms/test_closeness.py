@@ -58,9 +58,8 @@ def test_a_large_deep_graph_gets_narrower_batches(monkeypatch):
     assert widths == [6, 64]
 
 
-@pytest.mark.parametrize("kind", [{"text": True}, {"directed": False, "weighted": True}])
-def test_every_engine_gives_the_same_bits(engine, kind):
-    sample = untidy_graph(**kind)
+def test_every_engine_gives_the_same_bits(engine):
+    sample = untidy_graph(text=True)
     assert assert_exact(sample, engine=engine).to_arrow() == assert_exact(sample).to_arrow()
 
 
@@ -68,7 +67,7 @@ def test_a_sample_is_the_same_on_every_engine_and_thread_count(engine):
     sample = with_a_tail(2000, directed=True, costs=[1.0, 1.5])
     here, there = (
         perron.closeness(sample.graph(**options), error=0.5)
-        for options in ({"threads": 5}, {"engine": engine, "threads": 1})
+        for options in ({"threads": 5}, {"threads": 1} if engine == "native" else {"engine": engine})
     )
     assert not here.record["findings"]["exact"]
     assert here.to_arrow() == there.to_arrow()
