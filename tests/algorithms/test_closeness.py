@@ -67,7 +67,10 @@ def test_a_sample_is_the_same_on_every_engine_and_thread_count(engine):
     sample = with_a_tail(2000, directed=True, costs=[1.0, 1.5])
     here, there = (
         perron.closeness(sample.graph(**options), error=0.5)
-        for options in ({"threads": 5}, {"threads": 1} if engine == "native" else {"engine": engine})
+        for options in (
+            {"threads": 5},
+            {"threads": 1} if engine == "native" else {"engine": engine},
+        )
     )
     assert not here.record["findings"]["exact"]
     assert here.to_arrow() == there.to_arrow()

@@ -9,7 +9,6 @@ from typing import Any
 from perron.graph.base import GraphData
 from perron.model.checks import check_whole
 from perron.model.errors import InputError
-from perron.model.text import quoted
 from perron.run.proof import prove, rounded_up
 from perron.run.rows import Rows
 from perron.run.steps import Findings, Round
@@ -65,10 +64,11 @@ def conclude(
         sentence = f"With {100 * accuracy.confidence:.10g}% confidence, {promise}."
     sentences = [sentence, places] if rows.count else [places]
     if weight := data.weight:
-        term = weight if weight.isidentifier() else "COLUMN"
+        # What an expression gave is named weight too, and no option can refer to that.
+        is_column = weight.isidentifier() and not weight.startswith("weight")
         sentences.append(
-            f"The weight {quoted(weight)} was taken as a cost: more means farther. "
-            f"For a strength, give --weight '1 / {term}'."
+            "The weight was taken as a cost: more means farther. "
+            f"For a strength, invert it, as in --weight '1 / {weight if is_column else 'calls'}'."
         )
     return Findings(facts | {"proven_places": proven}, sentences, bound)
 
