@@ -17,11 +17,10 @@ from perron.io.typed import TypedInput, table_part
 from perron.model import progress
 from perron.model.arrays import Array, to_numpy
 from perron.model.errors import InputError, warn
-from perron.model.text import counted, quoted, size
+from perron.model.text import counted, quoted
 
 MAX_ATTRIBUTES, MAX_EMPTY_CELLS, MAX_DEPTH = 10_000, 100_000_000, 32
 MAX_UNMENTIONED_VERTICES = 10_000_000
-MAX_EXPANSION, _FREE_EXPANSION_BYTES = 500, 128 << 20
 # Version 1 numbered the attributes of these names in GraphML and GML, so they stay numbered.
 END_NAMES = ("source", "target", "from", "to", "destination")
 
@@ -191,19 +190,10 @@ def _is_storable(kind: pa.DataType, depth: int = 0) -> bool:
     return all(_is_storable(field.type, depth + 1) for field in fields)
 
 
-def check_expansion(name: str, stored: int, content: int) -> None:
-    if content > max(_FREE_EXPANSION_BYTES, stored * MAX_EXPANSION):
-        raise InputError(
-            f"{name} expands past the limit: {MAX_EXPANSION} times its size, beyond "
-            f"{size(_FREE_EXPANSION_BYTES)}. If that is meant, unpack it first."
-        )
-
-
 def line_runs(file: LocalFile, options: ReadOptions) -> Iterator[tuple[int, pa.Array]]:
     """Runs of lines, each with the number of its first."""
-    first, content, stored = 1, 0, file.path.stat().st_size
+    first, stored = 1, file.path.stat().st_size
     for chunk, position in file.chunks(options.transcoded_from):
-        check_expansion(file.name, stored, content := content + len(chunk))
         lines = split_lines(chunk, tally := Tally())
         if fault := tally.fatal:
             raise InputError(f"{file.name}, line {first + fault.line - 1}: {fault.text}.")
@@ -221,11 +211,8 @@ def numbered_lines(file: LocalFile, options: ReadOptions) -> Iterator[tuple[int,
 
 
 def whole_text(file: LocalFile, options: ReadOptions) -> str:
-    data, stored = bytearray(), file.path.stat().st_size
     with file.open(options.transcoded_from) as (stream, _):
-        while piece := stream.read(1 << 24):
-            data += piece
-            check_expansion(file.name, stored, len(data))
+        data: bytes = stream.read()
     try:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:

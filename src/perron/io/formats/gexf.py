@@ -51,7 +51,8 @@ def read(file: LocalFile, wanted: Wanted, options: ReadOptions) -> Inputs:
             graph, space = found, xml.namespace(root)
             for tag in ("nodes", "edges"):
                 for section in xml.sections(graph, space + tag, file.name):
-                    content.add(graph, xml.take_finished(section, is_last))
+                    if finished := xml.take_finished(section, is_last):
+                        content.add(graph, finished)
     if content.has_changing_values:
         warn(f"Attributes of {file.name} change over time. The last value listed was kept.")
     nodes, edges = content.nodes, content.edges

@@ -139,8 +139,8 @@ def _check_mirrors(src: Array, dst: Array, weights: Array, name: str) -> None:
     (keys, given), (mirrored, returned) = sides
     differs = (keys != mirrored) | (given != returned if len(weights) else False)
     if differs.any():
-        one, other = divmod(int(min(keys[differs][0], mirrored[differs][0])), int(base))
-        raise invalid(name, "metis", f"the vertices {one} and {other} do not list each other alike")
+        low, high = divmod(int(min(keys[differs][0], mirrored[differs][0])), int(base))
+        raise invalid(name, "metis", f"the vertices {low} and {high} do not list each other alike")
 
 
 def _plain(values: Array) -> Array:

@@ -11,7 +11,7 @@ _TRIPLES = (
 )
 RDF = f"RDF, which Perron does not read. Convert it to N-Triples (rdfpipe -o nt), {_TRIPLES}"
 _COMMENTS = r"(?:\s++|(?:#|//)[^\n]*+|/\*(?s:.*?)\*/)*+"
-_TERM = r"(?:<[^<>\s]*:[^<>\s]*>|_:\S+)"
+_TERM = r"(?:<[^<>\s:]*+:[^<>\s]*+>|_:\S++)"
 
 _BY_CONTENT = {
     rf'(?i){_COMMENTS}(?:strict\s+)?(?:di)?graph(?:\s+[\w.]+|\s*"[^"]*")?\s*\{{': (

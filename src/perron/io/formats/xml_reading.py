@@ -36,12 +36,11 @@ def growing_tree(file: LocalFile, kind: str) -> Iterator[tuple[Element, bool]]:
     builder = TreeBuilder()
     document = builder.start("document", {})  # a hold on the tree while it grows
     parser, prolog = XMLParser(target=builder), _prolog_guard(file.name)
-    newest, stalled, content, stored = document, 0, 0, file.path.stat().st_size
+    newest, stalled, stored = document, 0, file.path.stat().st_size
     with file.open(None) as (stream, raw):  # an XML document names its own encoding
         while True:
             # Expat scans an unfinished token anew with each piece, so the pieces grow with it.
             piece = stream.read(max(_PIECE_BYTES, stalled))
-            documents.check_expansion(file.name, stored, content := content + len(piece))
             try:
                 if not len(document):
                     with suppress(expat.ExpatError):  # the parser below reports it

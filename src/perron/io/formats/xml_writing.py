@@ -1,7 +1,7 @@
 """Columns to XML, a batch at a time and without a step in Python for each row."""
 
 from collections.abc import Callable, Iterator
-from typing import BinaryIO
+from typing import BinaryIO, TypeAlias
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -18,7 +18,7 @@ _ESCAPES |= {space: f"&#{ord(space)};" for space in "\t\n\r"}  # which a parser 
 _FORBIDDEN = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x{fffe}\x{ffff}]"
 _BATCH_CELLS, _BATCH_BYTES = 1 << 17, 16 << 20
 
-Markup = pa.Array | str
+Markup: TypeAlias = pa.Array | str
 
 
 def type_name(kind: pa.DataType) -> str:
