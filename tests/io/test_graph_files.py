@@ -126,3 +126,9 @@ def test_a_square_frame_without_labels_stays_a_list_of_edges():
         assert perron.Graph(frame).edge_count == 3
     with warnings.catch_warnings(action="error"):
         assert perron.Graph(frame, src=1, dst=2).edge_count == 3
+
+
+def test_a_condition_sees_the_interaction(cli, write):
+    write("n.sif", "a pp b\nb pd c\n")
+    outcome = cli("degrees", "n.sif", "--edge-where", "interaction = 'pp'", "--format", "json")
+    assert {row["id"]: row["degree"] for row in outcome.json()} == {"a": 1, "b": 1, "c": 0}

@@ -82,8 +82,9 @@ def settle(sample: Sample, wanted: Wanted, options: ReadOptions, earlier: Layout
     has_header = options.header
     if has_header is None:
         has_header = str(second_cell).lower() == "interaction_type"  # as Pathway Commons writes
-    parser = SifParser(delimiter, options.comment_marks, options.comment is None, wanted.attributes)
+    is_kept = wanted.attributes or wanted.mentions("interaction")
+    parser = SifParser(delimiter, options.comment_marks, options.comment is None, is_kept)
     columns: dict[str, pa.DataType | None] = {"src": None, "dst": None}
-    columns |= {"interaction": pa.string()} if wanted.attributes else {}
+    columns |= {"interaction": pa.string()} if is_kept else {}
     end = first + has_header
     return Layout(parser, sample.tally_above(end, range(first, end)), columns)

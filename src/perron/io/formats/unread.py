@@ -15,7 +15,7 @@ _TERM = r"(?:<[^<>\s:]*+:[^<>\s]*+>|_:\S++)"
 
 _BY_CONTENT = {
     rf'(?i){_COMMENTS}(?:strict\s+)?(?:di)?graph(?:\s+[\w.]+|\s*"[^"]*")?\s*\{{': (
-        "Graphviz's DOT, which Perron does not read. Convert it with Graphviz: gv2gml -o FILE.gml"
+        "Graphviz's DOT, which Perron does not read. Convert it with 'gv2gml -o OUT.gml IN.dot'"
     ),
     r"(?i)\s*nodedef\s*>": f"GDF, {_GEPHI}",
     r"(?i)\s*dl[\s,]+(?:n[rcm]?\s*=\s*\d|n \d+\s+(?:format|labels|data)|format\s*=)": (
