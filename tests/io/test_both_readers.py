@@ -45,6 +45,14 @@ def test_thousands_far_from_their_proof_are_never_decimals(cells, write, monkeyp
         perron.read(path, weight="w")
 
 
+def test_both_doubt_a_point_between_semicolons(write):
+    path = write("e.csv", "src;dst;w\na;b;1.200\nb;c;950\n")
+    with pytest.warns(perron.PerronWarning, match="'1.200' were read as decimals"):
+        perron.read(path, weight="w")
+    with pytest.warns(perron.PerronWarning, match="'1.200' were read as decimals"):
+        perron.sql("FROM t", {"t": path})
+
+
 def test_weights_as_text_in_parquet(engine, tmp_path):
     rows = pa.table({"src": [1, 2], "dst": [2, 3], "w": ["1,200.5", "7"]})
     pq.write_table(rows, path := tmp_path / "e.parquet")

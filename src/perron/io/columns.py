@@ -209,8 +209,8 @@ def _refuse_partitions(names: Sequence[str], wanted: Wanted, place: str) -> None
         accepted = _accepted_names(role)
         if (moved := keys & accepted) and accepted.isdisjoint(map(fold, names)):
             raise InputError(
-                f"{place} is partitioned by {quoted(min(moved))}, and columns in folder names are "
-                "not read. Save the table without partitioning it by that column."
+                f"{place} has {quoted(min(moved))} only in a folder's name. Give the folder above "
+                "that one; and if it is an id, save the table as Parquet."
             )
 
 
@@ -225,31 +225,39 @@ def _accepted_names(role: Role) -> set[str]:
 
 
 def _find(role: Role, names: Sequence[str], place: str) -> int | None:
-    if role.position is not None:
-        if not 1 <= role.position <= len(names):
-            raise InputError(
-                f"{_option(role)} {role.position} is not a column of {place}, which has "
-                f"{counted(len(names), 'column')}. Positions start at 1."
-            )
-        return role.position - 1
     given, accepted = role.given_name, _accepted_names(role)
-    matches = [i for i, name in enumerate(names) if given and name == given] or [
-        i for i, name in enumerate(names) if fold(name) in accepted
-    ]
+    matches = [i for i, name in enumerate(names) if fold(name) in accepted]
     if not matches and given and (sought := ends.plain(given)) and not _OPERATOR.search(given):
         matches = [i for i, name in enumerate(names) if ends.plain(name) == sought]
     elif not matches and not given and role.name == "id":
         matches = [i for i, name in enumerate(names) if ends.marks_id(name)][:1]
+    return one_column(role, _option(role), matches, names, place)
+
+
+def one_column(
+    role: Role, option: str | None, matches: list[int], names: Sequence[str], place: str
+) -> int | None:
+    """The column at the role's position, or with just its name, or else the one that matches."""
+    if role.position is not None:
+        if not 1 <= role.position <= len(names):
+            raise InputError(
+                f"{option or role.name} {role.position} is not a column of {place}, which has "
+                f"{counted(len(names), 'column')}. Positions start at 1."
+            )
+        return role.position - 1
+    given = role.given_name
+    matches = [at for at, name in enumerate(names) if given and name == given] or matches
     if len(matches) > 1:
+        remedy = f"Give its position with {option}" if option else "Rename one"
         raise InputError(
             f"{place} has several columns that could be {role.name}: "
-            f"{listed(names[i] for i in matches)}. Give its position with {_option(role)}."
+            f"{listed(names[at] for at in matches)}. {remedy}."
         )
     if given is not None and not matches:
         real = f"Its columns are {listed(names)}."
         if not any(names):
             real = f"It has no header: give a position from 1 to {len(names)}."
-        raise InputError(f"{place} has no column {quoted(given)} for {_option(role)}. {real}")
+        raise InputError(f"{place} has no column {quoted(given)} for {option or role.name}. {real}")
     return matches[0] if matches else None
 
 

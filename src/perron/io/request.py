@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from perron.io.columns import fold, free_name
+from perron.io.columns import fold, free_name, one_column
 from perron.io.options import Role
 from perron.model.errors import InputError, warn
 from perron.model.text import counted, listed, quoted
@@ -70,7 +70,12 @@ class Request:
                 taken = [*picks] if name else [*picks, *names]
                 picks[free_name(" ".join(name.splitlines()) or f"c{at + 1}", taken)] = at
             return picks
-        found = {column.name: _find(column, names, place) for column in self.columns}
+        found = {
+            column.name: one_column(
+                column.role, column.option, column.places_in(names), names, place
+            )
+            for column in self.columns
+        }
         picks = {name: at for name, at in found.items() if at is not None}
         guessed = []
         for column in self.columns:
@@ -108,26 +113,3 @@ def _describe(names: Sequence[str]) -> str:
     if any(names):
         return f"Its columns are {listed(names)}."
     return f"It has {counted(len(names), 'column')} and no header."
-
-
-def _find(column: Column, names: Sequence[str], place: str) -> int | None:
-    role, option = column.role, column.option or column.name
-    if role.position is not None:
-        if not 1 <= role.position <= len(names):
-            raise InputError(
-                f"{option} {role.position} is not a column of {place}, which has "
-                f"{counted(len(names), 'column')}. Positions start at 1."
-            )
-        return role.position - 1
-    places = column.places_in(names)
-    if len(places) > 1:
-        remedy = f"Give its position with {option}" if column.option else "Rename one"
-        raise InputError(
-            f"{place} has several columns that could be {column.name}: "
-            f"{listed(names[at] for at in places)}. {remedy}."
-        )
-    if role.given_name and not places:
-        raise InputError(
-            f"{place} has no column {quoted(role.given_name)} for {option}. {_describe(names)}"
-        )
-    return places[0] if places else None

@@ -16,7 +16,7 @@ from perron.io.options import InputFormat, ReadOptions, Wanted
 from perron.io.sources import LocalFile, Partition, Source
 from perron.io.text.cells import after_lines
 from perron.io.text.sample import Layout, Sample, take_sample
-from perron.io.text.values import read_required
+from perron.io.text.values import read_required, warn_of_thousands
 from perron.model import progress
 from perron.model.errors import InputError
 from perron.model.text import counted
@@ -97,6 +97,9 @@ class TextInput(Input):
 
     def settle(self, kind: InputFormat, sample: Sample, earlier: Layout | None) -> Layout:
         layout: Layout = FORMATS[kind].module.settle(sample, self.wanted, self.options, earlier)
+        if layout.picks and not earlier and getattr(layout.parser, "delimiter", None) == ";":
+            for at in layout.picks.weight.values():
+                warn_of_thousands(("".join(r[at : at + 1]) for r in layout.picks.head), sample.name)
         return layout
 
     def expected_rows(self) -> int:

@@ -16,11 +16,11 @@ from perron.io.text.layout import EXCEL_HINT, split_sample
 from perron.io.text.sample import Layout, Sample
 from perron.io.text.table_parser import TableParser
 from perron.io.text.table_shape import MARKS, NO_DELIMITER, choose_delimiter, find_top, is_typed
+from perron.io.text.values import warn_of_thousands
 from perron.model.errors import InputError, warn
 from perron.model.text import counted, listed, quoted
 
 _TOTAL = re.compile(r"(?i)(?:grand )?totals?:?|sum:?")
-_POINT_MAY_GROUP = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 
 
 def settle_table(
@@ -56,7 +56,7 @@ def settle_table(
         names = names or [""] * usual_width(body)
     _warn_of_totals(split)
     if delimiter == ";" and not request.columns:
-        _warn_of_thousands(body, sample.name)
+        warn_of_thousands((cell for row in body for cell in row), sample.name)
     names, margin = _without_padding(names, body)
     found = tuple(names)
     if request.names:
@@ -119,16 +119,6 @@ def _warn_of_totals(split: Split) -> None:
         warn(
             f"{split.name}, line {split.lines[-1].start + 1}: {quoted(cells[0])} was read as a "
             "row. If it adds up the others, remove it."
-        )
-
-
-def _warn_of_thousands(body: Table, place: str) -> None:
-    """Spreadsheets use semicolons where 1.200 is 1200. Any other fraction would settle it."""
-    marked = [cell for row in body for cell in row if re.fullmatch(r"[-+\d]*[.,]\d+", cell)]
-    if marked and all(map(_POINT_MAY_GROUP.fullmatch, marked)):
-        warn(
-            f"{place}: numbers such as {quoted(marked[0])} were read as decimals. If the point "
-            "marks thousands, save the file with no thousands separator."
         )
 
 

@@ -4,7 +4,8 @@ A chunk cannot know the type of a whole column. It notes the traits that it saw,
 decided when every chunk is in.
 """
 
-from collections.abc import Collection
+import re
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 
 import numpy as np
@@ -14,6 +15,8 @@ import pyarrow.compute as pc
 from perron.io.batch import Rows
 from perron.io.text.cells import holds
 from perron.model.arrays import Array, is_text, text_buffers, to_numpy
+from perron.model.errors import warn
+from perron.model.text import quoted
 
 MISSING = ("na", "n/a", "nan", "null", "none", "\\n", "#n/a")  # only in a column of numbers
 NUMBER = r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d+)?"
@@ -160,6 +163,16 @@ def unclear_separator(traits: Collection[str]) -> str | None:
     elif "decimal comma" in traits or POINT_GROUPS in traits:
         suspects = ["point may group"]
     return next((trait for trait in suspects if trait in traits), None)
+
+
+def warn_of_thousands(cells: Iterable[str], place: str) -> None:
+    """Spreadsheets use semicolons where 1.200 is 1200. Any other fraction would settle it."""
+    marked = [cell for cell in cells if re.fullmatch(r"[-+\d]*[.,]\d+", cell)]
+    if marked and all(re.match(_MAY_GROUP.format("."), cell) for cell in marked):
+        warn(
+            f"{place}: numbers such as {quoted(marked[0])} were read as decimals. If the point "
+            "marks thousands, save the file with no thousands separator."
+        )
 
 
 def read_attribute(rows: Rows, name: str) -> None:
