@@ -63,6 +63,10 @@ def test_which_sheet(book, cli):
     cli("degrees", path, "--sheet", "3").assert_refused("no sheet '3'", "'First', 'Second'")
 
 
+def test_a_sheet_of_notes_is_passed_over(book):
+    assert rows_of(perron.read(book(About=[["Made in May"]], Data=LINKS)))[1] == [("a", "b")]
+
+
 def test_one_workbook_holds_edges_and_vertices(book):
     path = book(Nodes=[["id", "age"], ["z", 3]], Edges=LINKS)
     graph = perron.read(path, vertices=path)

@@ -8,18 +8,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import PurePosixPath
 
-from perron.io.sources import Copies, LocalFile, Source, check_expansion, damaged, is_data_name
+from perron.io.sources import Copies, LocalFile, check_expansion, damaged, is_data_name
 from perron.model.errors import InputError
 from perron.model.text import counted, listed
 
 _NOTES = ("readme", "license", "licence", "copying", "citation")
-
-
-def is_zip(file: Source) -> bool:
-    if not isinstance(file, LocalFile):
-        return False
-    with file.reading() as stored:
-        return stored.read(4) in (b"PK\x03\x04", b"PK\x05\x06")
 
 
 @contextmanager

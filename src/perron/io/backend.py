@@ -21,7 +21,6 @@ from perron.io.formats.catalog import graph_format_of, open_local, open_text
 from perron.io.found import Found, found_in
 from perron.io.inputs import Input
 from perron.io.options import ReadOptions, Wanted
-from perron.io.partitions import with_partition
 from perron.io.request import Request
 from perron.io.sources import Copies, Source, expand, has_copy, local_files
 from perron.io.staging import Summary, stage, stream, whole_parquet
@@ -132,6 +131,8 @@ class Backend:
         return part
 
     def _parts(self, found: Found, is_graph: bool) -> list[TypedPart]:
+        from perron.io.partitions import with_partition
+
         part = FORMATS[found.kind].module.part
         files = found.local_files()
         return [with_partition(part(file, found.options), file.partition) for file in files]

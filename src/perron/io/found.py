@@ -2,13 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import cast
+from typing import TypeGuard, cast
 
-from perron.io import archives
 from perron.io.formats.catalog import format_of
 from perron.io.options import ReadOptions
-from perron.io.partitions import partitions_of
-from perron.io.sources import Copies, LocalFile, Source, has_copy
+from perron.io.sources import Copies, LocalFile, Partition, Source, has_copy
 from perron.io.typed import TypedPart
 from perron.model.errors import InputError
 
@@ -32,10 +30,19 @@ class Found:
         return cast(list[LocalFile], self.files)
 
 
+def _is_zip(file: Source) -> TypeGuard[LocalFile]:
+    if not isinstance(file, LocalFile):
+        return False
+    with file.reading() as stored:
+        return stored.read(4) in (b"PK\x03\x04", b"PK\x05\x06")
+
+
 def unzipped(file: Source, copies: Copies) -> Source:
-    if isinstance(file, LocalFile) and archives.is_zip(file) and not archives.is_workbook(file):
-        return archives.only_table(file, copies)
-    return file
+    if not _is_zip(file):
+        return file
+    from perron.io import archives
+
+    return file if archives.is_workbook(file) else archives.only_table(file, copies)
 
 
 def found_in(
@@ -44,9 +51,14 @@ def found_in(
     """`stored` is what the inputs match, and `ids` the number of id columns that are sought."""
     names, files, sheets = [file.name for file in stored], [], 0
     sheet = None if ids == 1 else options.sheet  # the option describes the edges
-    for file, partition in zip(stored, partitions_of(inputs, names, ids > 0), strict=True):
+    partitions: list[Partition] = [{}] * len(names)
+    if any("=" in name for name in names):
+        from perron.io.partitions import partitions_of
+
+        partitions = partitions_of(inputs, names, ids > 0)
+    for file, partition in zip(stored, partitions, strict=True):
         file = unzipped(file, copies)
-        if isinstance(file, LocalFile) and archives.is_zip(file) and archives.is_workbook(file):
+        if _is_zip(file):
             from perron.io.sheets import as_text
 
             given = None if sheet is None else str(sheet)

@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import closing
 from datetime import datetime, time
+from itertools import islice
 from typing import Any
 
 import openpyxl
@@ -28,6 +29,8 @@ def as_text(
     file: LocalFile, given: str | None, usual: tuple[str, ...], copies: Copies
 ) -> LocalFile:
     """Tab-separated, a line for each row. Unless a sheet is `given`, a `usual` name picks it."""
+    if not archives.is_workbook(file):
+        raise InputError(f"{file.name} is an archive inside an archive. Unpack it first.")
     try:
         with archives.opened(file), warnings.catch_warnings():
             warnings.filterwarnings("ignore", module="openpyxl")  # about styles and drawings
@@ -88,7 +91,10 @@ def _choose(book: Any, given: str | None, usual: tuple[str, ...], place: str) ->
     if named := [sheets[name] for name in usual if name in sheets]:
         return named[0]
     shown = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-    used = [sheet for sheet in shown if len(shown) == 1 or _holds_values(sheet)]
+    widths = {sheet: 2 if len(shown) == 1 else _width(sheet) for sheet in shown}
+    used = sorted(filter(widths.get, shown), key=lambda sheet: -widths[sheet])
+    if "edges" in usual:  # a sheet of notes cannot have been meant
+        used = [sheet for sheet in used if widths[sheet] > 1] or used
     if not used:
         raise InputError(f"{place} is empty: no sheet that is shown has a value. Check the path.")
     if len(used) > 1:
@@ -100,9 +106,10 @@ def _choose(book: Any, given: str | None, usual: tuple[str, ...], place: str) ->
     return used[0]
 
 
-def _holds_values(sheet: Any) -> bool:
-    rows = zip(range(_MAX_ROWS), _rows(sheet), strict=False)
-    return any(cell.value is not None for _, cells in rows for cell in cells)
+def _width(sheet: Any) -> int:
+    """The most values in any of the first rows, up to two."""
+    rows = islice(_rows(sheet), 1000)
+    return min(max((sum(c.value is not None for c in cells) for cells in rows), default=0), 2)
 
 
 def _text(cell: Any) -> str:

@@ -1,6 +1,5 @@
 """Input that brings its own types: Parquet files and tables in memory."""
 
-import re
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -14,9 +13,10 @@ import pyarrow as pa
 
 from perron.engines.native.threads import Threads
 from perron.io.batch import Batch, Rows, Tally
-from perron.io.columns import HEAD_ROWS, Peek, Picks, fold, free_name, pick_columns
+from perron.io.columns import HEAD_ROWS, Peek, Picks, pick_columns
 from perron.io.inputs import Input
 from perron.io.options import ReadOptions, Wanted
+from perron.io.outer_columns import index_placed, unrivalled
 from perron.io.text.values import read_required
 from perron.model import progress
 from perron.model.arrays import is_number, is_text
@@ -24,7 +24,6 @@ from perron.model.errors import InputError
 from perron.model.text import quoted
 
 BATCH_ROWS = 1 << 18
-_NAMES_EDGES = re.compile(r"(?i)(?:edge|link|row)s?(?:.?(?:id|no|number|index))?")
 
 
 @dataclass(frozen=True)
@@ -141,24 +140,8 @@ class TypedInput(PartsInput):
 
 
 def _as_meant(part: TypedPart, wanted: Wanted) -> TypedPart:
-    """Put a pandas index where ids are sought, or aside; and let no folder rival an id column."""
-    names, order = part.schema.names, list(range(len(part.schema)))
-    own = {fold(name) for name in names if name not in part.folders}
-    for role in wanted.ids:
-        if role.given is None and own & set(role.known):
-            rivals = [name for name in part.folders if fold(name) in role.known]
-            names = [free_name(name, names) if name in rivals else name for name in names]
-    index = [names.index(name) for name in part.index if name in names]
-    others = [at for at in order if at not in index]
-    if index and wanted.ids and all(role.position is None for role in wanted.roles):
-        kinds = [plain_type(part.schema.types[at]) for at in (*index, *others)]
-        is_timed = pa.types.is_temporal(kinds[0]) and not pa.types.is_temporal(kinds[len(index)])
-        if not wanted.is_edges or len(others) < 2:
-            order = index + others
-        elif is_timed or _NAMES_EDGES.fullmatch(names[index[0]]):
-            order = others + index
-        elif len(index) > 1 or kinds[0] == kinds[1] != kinds[2]:
-            order = index + others
+    names = unrivalled(part.schema.names, part.folders, wanted)
+    order = index_placed(names, list(map(plain_type, part.schema.types)), part.index, wanted)
     is_same = order == sorted(order) and names == part.schema.names
     return part if is_same else part.arranged(order, names)
 
