@@ -7,6 +7,7 @@ from .algorithms.cycles import cycles as cycles
 from .algorithms.degrees import degrees as degrees
 from .algorithms.distances import distances as distances
 from .algorithms.eigenvector import eigenvector as eigenvector
+from .algorithms.embed import embed as embed
 from .algorithms.hits import hits as hits
 from .algorithms.info import info as info
 from .algorithms.katz import katz as katz
