@@ -14,7 +14,7 @@ from perron.graph.tables.graph import NUMBER, TableGraph
 from perron.io.backend import Backend
 from perron.io.writers import tuples
 from perron.model.errors import InputError
-from perron.model.files import StrPath, replacing
+from perron.model.files import StrPath, real_path, replacing
 from perron.model.record import RunRecord, add_phase
 from perron.model.text import quoted
 
@@ -26,7 +26,7 @@ def check_destination(
     target = os.fspath(output)
     for path in filter(None, (target, adjacency)):
         backend.storage.check_target(path, inputs)
-    if adjacency and Path(adjacency).resolve().is_relative_to(Path(target).resolve()):
+    if adjacency and real_path(adjacency).is_relative_to(real_path(target)):
         raise InputError(f"--adjacency {adjacency} is inside the graph folder. Put it elsewhere.")
     folder.check_replaceable(backend.storage, target)
 

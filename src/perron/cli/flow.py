@@ -17,6 +17,7 @@ from perron.cli.options import (
     RecordOptions,
     RowOptions,
 )
+from perron.cli.streams import while_read
 from perron.cli.summary import print_summary
 from perron.graph.graph import FileOptions, Graph
 from perron.io import writers
@@ -24,7 +25,7 @@ from perron.io.formats.delimited import write_csv
 from perron.io.formats.json import write_json
 from perron.io.sources import expand
 from perron.model.errors import InputError
-from perron.model.files import StrPath, check_target, is_url
+from perron.model.files import StrPath, check_target, is_url, real_path
 from perron.model.record import RunRecord, write_record
 from perron.model.text import counted, quoted, table_lines
 from perron.run.last_use import last_use
@@ -86,7 +87,7 @@ def check_files(
     """Refuse a bad -o, --record or --report before any work."""
     if path := output.output:
         is_parts = writers.suffix_of(path) == ".parquet" and engine == "spark"
-        if not is_parts and (is_url(path) or Path(path).is_dir()):
+        if not is_parts and (is_url(path) or real_path(path).is_dir()):
             raise InputError(
                 f"{path} is a folder or a URL, which only Spark's Parquet output can be. "
                 "Give a local file."
@@ -104,7 +105,7 @@ def check_outputs(reading: InputOptions | Sequence[str], *outputs: StrPath | Non
     targets = [output for output in outputs if output]
     for target in targets:
         check_target(target, inputs)
-    if len({Path(target).resolve() for target in targets}) < len(targets):
+    if len({real_path(target) for target in targets}) < len(targets):
         raise InputError("Two of -o, --record and --report name the same file. Give each its own.")
 
 
@@ -162,9 +163,9 @@ def show_result(result: Result, output: RowOptions, table_rows: int = TABLE_ROWS
     for sentence in result.record["summary"]:
         print(sentence) if is_table else note(sentence)
     if output.format == "csv":
-        write_csv(result._read_for_text(), sys.stdout)
+        write_csv(while_read(result._read_for_text()), sys.stdout)
     elif output.format == "json":
-        write_json(result._read_for_text(as_json=True), sys.stdout)
+        write_json(while_read(result._read_for_text(as_json=True)), sys.stdout)
     else:
         count = table_rows if output.top is None or output.output else output.top
         rows = result.top(count, show=result._labels)

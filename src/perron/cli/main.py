@@ -1,8 +1,6 @@
 """The entry point: gathers the commands, and turns failures into messages and exit statuses."""
 
 import gc
-import os
-import signal
 import sys
 import traceback
 import warnings
@@ -11,7 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
-from perron.cli import commands
+from perron.cli import commands, signals, streams
 from perron.cli.console import library_notes, note
 from perron.model.errors import InputError, PerronError, PerronWarning
 from perron.model.version import __version__
@@ -80,29 +78,28 @@ def run(arguments: Sequence[str]) -> int:
             words = [word for word in arguments if word != "--debug"]
             build_app(*words[:1])(words, prog_name="perron")
     except SystemExit as end:
-        # Typer turns a closed pipe into status 1; a reader that has seen enough is no failure.
-        return 0 if isinstance(end.__context__, BrokenPipeError) else int(end.code or 0)
+        return int(end.code or 0)
     except Exception as error:
         if "--debug" in arguments:
             traceback.print_exc()
-        note(f"error: {_describe(error)}")
+        if not signals.is_stopping():  # an engine that is interrupted fails in many ways
+            note(f"error: {_describe(error)}")
         return 2 if isinstance(error, InputError) else 1
     return 0
 
 
 def main() -> None:
-    # Unwinding on SIGTERM removes drafts and scratch files, as Ctrl-C does.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    sys.stdout.reconfigure(encoding="utf-8", newline="")  # type: ignore[union-attr]
+    streams.open_streams()
+    signals.stop_on_signals()
     # Imports make many lasting objects. Sweeping them, then and again at exit, is wasted time.
     gc.set_threshold(200_000)
-    status = run(sys.argv[1:])
-    gc.freeze()
     try:
+        status = run(sys.argv[1:])
+        gc.freeze()
         sys.stdout.flush()
     except OSError as error:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if status == 0 and not isinstance(error, BrokenPipeError):
-            note(f"error: Could not write the result: {error.strerror}.")
-            status = 1
+        note(f"error: {error}.")
+        status = 1
+    finally:
+        signals.wait_if_stopping()
     sys.exit(status)

@@ -1,10 +1,8 @@
 """DuckDB on a temporary database file, which spills to disk under its memory limit."""
 
 import glob
-import tempfile
-import weakref
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +10,12 @@ import duckdb
 import pyarrow as pa
 
 from perron.engines.dialect import DUCKDB
+from perron.engines.duckdb_database import Database
 from perron.engines.native.threads import Threads
 from perron.engines.sql import SqlEngine, Table
 from perron.model.errors import PerronError
 from perron.model.files import StrPath
+from perron.model.scratch import check_room
 
 _MEMORY_PER_THREAD = 125_000_000  # DuckDB's own guideline; with less, its operators cannot spill
 _BATCH_ROWS = 1 << 17
@@ -34,7 +34,6 @@ class DuckEngine(SqlEngine):
     ) -> None:
         """`in_memory` saves compressing tables. It still spills, but more slowly."""
         self.threads, self.memory_limit = Threads(threads), memory_limit
-        folder = tempfile.TemporaryDirectory(prefix="perron-", dir=temp_dir)
         settings: dict[str, Any] = {
             "threads": threads,
             "preserve_insertion_order": False,
@@ -44,12 +43,12 @@ class DuckEngine(SqlEngine):
         if memory_limit:
             settings["memory_limit"] = f"{memory_limit}B"
             settings["threads"] = max(1, min(threads, memory_limit // _MEMORY_PER_THREAD))
-        if in_memory:
-            settings["temp_directory"] = str(Path(folder.name, "spill"))
-        file = ":memory:" if in_memory else Path(folder.name, "scratch.duckdb")
-        self._database = duckdb.connect(file, config=settings)
-        self._close = weakref.finalize(self, _close, self._database, folder)
+        self._database = Database(settings, temp_dir, in_memory)
+        self._given = threads, memory_limit, temp_dir, in_memory
         self._views: set[str] = set()
+
+    def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
+        return DuckEngine, self._given
 
     @contextmanager
     def connection(self) -> Iterator[duckdb.DuckDBPyConnection]:
@@ -58,15 +57,20 @@ class DuckEngine(SqlEngine):
             with self._database.cursor() as cursor:
                 cursor.execute("SET enable_progress_bar = false")
                 yield cursor
-        except duckdb.OutOfMemoryException as error:
-            raise PerronError(
-                f"DuckDB ran out of room ({str(error).splitlines()[0]}). "
-                "Raise --memory-limit, or give a --temp-dir with more space."
-            ) from error
-        except duckdb.IOException as error:
-            raise OSError(str(error)) from error
-        except (duckdb.InterruptException, RuntimeError) as error:
-            if "interrupted" in str(error).lower():
+        except (duckdb.Error, RuntimeError) as error:
+            if isinstance(error, duckdb.OutOfMemoryException):
+                raise PerronError(
+                    f"DuckDB ran out of room ({str(error).splitlines()[0]}). "
+                    "Raise --memory-limit, or give a --temp-dir with more space."
+                ) from error
+            if isinstance(error, duckdb.OperationalError | duckdb.FatalException):
+                check_room(error, temp_dir=self._given[2])
+            if isinstance(error, duckdb.IOException):
+                raise OSError(str(error)) from error
+            if (
+                isinstance(error, duckdb.InterruptException | RuntimeError)
+                and "interrupted" in str(error).lower()
+            ):
                 raise KeyboardInterrupt from error
             raise
 
@@ -89,10 +93,10 @@ class DuckEngine(SqlEngine):
             f"SELECT ROW_NUMBER() OVER (ORDER BY {key}) - 1 AS {name}, * FROM ({sql})"
         )
 
-    def load(self, rows: pa.Table) -> Table:
+    def load(self, rows: pa.Table, table: Table | None = None) -> Table:
         with self.connection() as cursor:
             cursor.register("given", rows)
-            return _create(cursor, "SELECT * FROM given")
+            return _create(cursor, "SELECT * FROM given", table)
 
     def append(self, table: Table, rows: pa.Table) -> None:
         with self.connection() as cursor:
@@ -179,8 +183,8 @@ class DuckEngine(SqlEngine):
         return self.store(parquet_query([Path(path)]))
 
     def drop(self, table: Table) -> None:
-        if self._close.alive:
-            with self.connection() as cursor:
+        if self._database.is_open:  # one that a full disk has broken goes as a whole
+            with suppress(PerronError), self.connection() as cursor:
                 cursor.execute(f"DROP {'VIEW' if table.name in self._views else 'TABLE'} {table}")
             self._views.discard(table.name)
 
@@ -192,13 +196,7 @@ def parquet_query(paths: Sequence[Path], columns: str = "*") -> str:
     return f"SELECT {columns} FROM read_parquet([{files}], {options})"
 
 
-def _create(cursor: duckdb.DuckDBPyConnection, sql: str) -> Table:
-    table = Table()
+def _create(cursor: duckdb.DuckDBPyConnection, sql: str, table: Table | None = None) -> Table:
+    table = table or Table()
     table.rows = cursor.execute(f"CREATE TABLE {table} AS {sql}").fetchall()[0][0]
     return table
-
-
-def _close(database: duckdb.DuckDBPyConnection, folder: tempfile.TemporaryDirectory[str]) -> None:
-    database.execute("PRAGMA disable_checkpoint_on_shutdown")
-    database.close()
-    folder.cleanup()

@@ -1,12 +1,13 @@
 """What portable SQL steps need of an engine, and the scope that owns their tables."""
 
 import itertools
+import os
 import re
 import uuid
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -17,15 +18,21 @@ from perron.engines.dialect import Dialect
 from perron.engines.native.threads import Threads
 from perron.model.files import StrPath
 
-_PREFIX, _NUMBERS = f"perron_{uuid.uuid4().hex[:6]}", itertools.count()
+_NUMBERS = itertools.count()
 _NAME = re.compile(r"\bperron_[0-9a-f]{6}_\d+\b")
+
+
+@cache
+def _prefix(process: int) -> str:
+    """Tables may travel between a process and its forks, so each has names of its own."""
+    return f"perron_{uuid.uuid4().hex[:6]}"
 
 
 @dataclass(eq=False)
 class Table:
     """A named table or view. In an f-string it is its name."""
 
-    name: str = field(default_factory=lambda: f"{_PREFIX}_{next(_NUMBERS)}")
+    name: str = field(default_factory=lambda: f"{_prefix(os.getpid())}_{next(_NUMBERS)}")
     rows: int = -1  # known once it is stored
     needs: tuple["Table", ...] = ()  # what must outlive it
 
@@ -116,6 +123,15 @@ class Scope:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def __getstate__(self) -> tuple[SqlEngine, list[tuple[Table, pa.Table]]]:
+        """An engine pickles empty, so each scope takes its own tables along."""
+        return self.engine, [(table, self.engine.fetch(f"SELECT * FROM {table}")) for table in self]
+
+    def __setstate__(self, state: tuple[Any, list[tuple[Table, pa.Table]]]) -> None:
+        Scope.__init__(self, state[0])
+        for table, rows in state[1]:
+            state[0].load(rows, self.own(table))
 
     def __iter__(self) -> Iterator[Table]:
         return iter(list(self._tables.values()))

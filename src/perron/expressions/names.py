@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from perron.expressions.cells import Cells
 from perron.expressions.types import ExpressionError
-from perron.model.text import listed, quoted
+from perron.model.text import listed, name_among, quoted
 
 Entry = TypeVar("Entry")
 
@@ -48,9 +48,8 @@ def look_up(names: Names, path: Sequence[str]) -> tuple[Name | Mapping[str, Name
 
 
 def _matching(entries: Mapping[str, Entry], given: str) -> Entry | None:
-    if given in entries:
-        return entries[given]
-    return next((entry for key, entry in entries.items() if key.lower() == given.lower()), None)
+    name = name_among(given, entries)
+    return None if name is None else entries[name]
 
 
 def _all(names: Names) -> list[str]:

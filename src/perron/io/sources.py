@@ -6,7 +6,6 @@ import lzma
 import os
 import shutil
 import sys
-import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
@@ -18,6 +17,7 @@ import pyarrow as pa
 
 from perron.model.errors import InputError
 from perron.model.files import StrPath, is_url
+from perron.model.scratch import scratch_folder
 from perron.model.text import size
 
 CHUNK_BYTES = 2 << 20  # small enough for a chunk and its columns to stay in the CPU's cache
@@ -146,8 +146,8 @@ class Copies:
 
     def new(self, name: str) -> LocalFile:
         if not self._folder:
-            folder = tempfile.TemporaryDirectory(dir=self._temp_dir)
-            self._folder = self._scratch.enter_context(folder)
+            folder = scratch_folder(self._temp_dir)
+            self._folder = str(self._scratch.enter_context(folder))
         self._count += 1
         return LocalFile(name, Path(self._folder, str(self._count)), is_copy=True)
 

@@ -2,12 +2,12 @@
 
 import os
 import shutil
-import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from perron.model.errors import InputError, PerronError
+from perron.model.scratch import ScratchFolder, in_use
 
 StrPath = str | os.PathLike[str]
 
@@ -21,12 +21,16 @@ def with_home(path: StrPath) -> str:
     return os.path.expanduser(path)  # noqa: PTH111
 
 
+def real_path(path: StrPath) -> Path:
+    """Where a path leads, for comparing it with another."""
+    return Path(with_home(path)).resolve()
+
+
 def check_target(target: StrPath, inputs: Iterable[StrPath] = ()) -> None:
     """Refuse an output path that cannot be written, or that would destroy an input."""
     if is_url(target):
         return
-    target = with_home(target)
-    path = Path(target).resolve()
+    target, path = with_home(target), real_path(target)
     if not path.parent.is_dir() and not Path(target).exists():
         raise InputError(f"Cannot write {target}: its folder does not exist. Create it first.")
     if not Path(target).exists():
@@ -50,10 +54,10 @@ def replacing(target: StrPath) -> Iterator[Path]:
     if is_url(target):
         raise InputError(f"Cannot write {target} from this machine. Give a local path.")
     check_target(target)
-    path = Path(with_home(target)).resolve()
+    path = real_path(target)
     try:
-        with tempfile.TemporaryDirectory(prefix=".perron-", dir=path.parent) as scratch:
-            draft = Path(scratch, "new", path.name)
+        with closing(ScratchFolder(path.parent, ".perron-")) as folder:
+            draft = folder.path / "new" / path.name
             draft.parent.mkdir()
             yield draft
             _publish(draft, path)
@@ -76,9 +80,10 @@ def _publish(draft: Path, path: Path) -> None:
         return
     # One rename cannot replace a folder, so the old one steps aside until the new one is in.
     old = draft.parent.with_name("old")
-    try:
-        path.rename(old)
-        draft.rename(path)
-    finally:
-        if not path.exists():
-            old.rename(path)
+    with in_use:
+        try:
+            path.rename(old)
+            draft.rename(path)
+        finally:
+            if not path.exists():
+                old.rename(path)

@@ -1,5 +1,6 @@
 """Numbers and users' text, as messages and tables show them."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 
 
@@ -18,6 +19,18 @@ def quoted(value: object, limit: int = 60) -> str:
 def listed(values: Iterable[object], limit: int = 30) -> str:
     names = [quoted(value) for value in values]
     return ", ".join(names[:limit]) + (", …" if len(names) > limit else "")
+
+
+def name_among(given: str, names: Iterable[str]) -> str | None:
+    """The column that a user means, in any letter case.
+
+    Of two that differ only in case, the second was numbered: `name_2` is then what `name` means.
+    """
+    names = list(names)
+    alike = [name for name in names if name.strip().casefold() == given.strip().casefold()]
+    if not alike or given in alike:
+        return given if alike else None
+    return next((n for n in names if re.fullmatch(rf"{re.escape(given)}_\d+", n)), alike[0])
 
 
 def counted(count: int, singular: str, plural: str = "") -> str:

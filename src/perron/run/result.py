@@ -10,12 +10,12 @@ import pyarrow as pa
 
 from perron.graph.graph import Graph
 from perron.io import writers
-from perron.io.columns import fold, free_name
+from perron.io.columns import free_name
 from perron.model.checks import check_count
 from perron.model.errors import InputError
 from perron.model.files import StrPath, check_target
 from perron.model.record import RunRecord, add_phase
-from perron.model.text import cell, counted, listed, quoted, table_lines
+from perron.model.text import cell, counted, listed, name_among, quoted, table_lines
 from perron.run.rows import Order, Rows
 from perron.run.sorting import FieldPath, paths_by_name
 from perron.run.table_rows import TableRows
@@ -182,9 +182,8 @@ def match_field(given: str, columns: Iterable[pa.Field]) -> FieldPath:
 
 
 def match_name(given: str, names: Sequence[str], option: str, kind: str) -> str:
-    for name in names:
-        if fold(name) == fold(given):
-            return name
+    if (name := name_among(given, names)) is not None:
+        return name
     known = (
         f"Choose from {listed(names)}." if names else "There are none: add some with --vertices."
     )

@@ -3,9 +3,7 @@
 from functools import partial
 
 from perron.algorithms.components import strong_sql, weak_sql
-from perron.engines.sql import Scope as Scope
 from perron.graph.graph import Graph, data_of
-from perron.graph.tables.graph import TableGraph as TableGraph
 from perron.model.text import counted
 from perron.run.loop import run
 from perron.run.result import Result
@@ -17,8 +15,6 @@ from perron.run.steps import (
     Plan,
     Round,
 )
-from perron.run.steps import Rounds as Rounds
-from perron.run.steps import State as State
 
 _LARGEST_RECORDED = 10
 _LARGEST_TOLD = 4

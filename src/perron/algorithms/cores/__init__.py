@@ -14,8 +14,6 @@ from perron.run.steps import (
     Plan,
     Round,
 )
-from perron.run.steps import Rounds as Rounds
-from perron.run.steps import State as State
 
 ALGORITHM = Algorithm("cores", ("id", "core"), Order("core"))
 

@@ -23,7 +23,6 @@ from perron.run.steps import (
     Rounds,
     State,
 )
-from perron.run.steps import Deferred as Deferred
 
 if TYPE_CHECKING:
     from perron.graph.arrays.graph import ArrayGraph

@@ -11,15 +11,11 @@ from perron.algorithms.pagerank.parameters import Parameters
 from perron.algorithms.pagerank.parameters import check_parameters as check_parameters
 from perron.algorithms.pagerank.shares import chosen_shares
 from perron.algorithms.pagerank.walk import Convention, Walk
-from perron.engines.sql import Scope as Scope
 from perron.graph.graph import Graph, data_of
-from perron.graph.tables.graph import TableGraph as TableGraph
 from perron.run.loop import run
 from perron.run.result import Result
 from perron.run.rows import Order
 from perron.run.steps import Algorithm, Deferred, Plan
-from perron.run.steps import Rounds as Rounds
-from perron.run.steps import State as State
 
 ALGORITHM = Algorithm("pagerank", ("id", "pagerank"), Order("pagerank"))
 

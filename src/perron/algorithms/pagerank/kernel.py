@@ -28,7 +28,7 @@ _FEWEST_EDGES, _SLOW = 1 << 18, 0.6
 
 def outflows(graph: ArrayGraph) -> Array:
     """Each vertex's total weight out; empty if there are no weights."""
-    if not graph.weight:
+    if graph.edges.weights is None:
         return np.empty(0)
     totals = np.bincount(graph.arcs.src, graph.arcs.weights, graph.vertex_count)
     if not np.isfinite(totals).all():
@@ -108,7 +108,8 @@ class Sweeps:
 
 def divisors_of(graph: ArrayGraph) -> Array:
     """What to divide each rank by to get its share: 0 for a sink."""
-    return (graph.view(outflows) > 0).astype(np.int32) if graph.weight else graph.degrees.outgoing
+    totals = graph.view(outflows)
+    return (totals > 0).astype(np.int32) if len(totals) else graph.degrees.outgoing
 
 
 def shape_of(incoming: Array, outgoing: Array, divisors: Array, weighted: bool) -> Shape:

@@ -18,7 +18,6 @@ from perron.run.loop import run
 from perron.run.result import Result
 from perron.run.rows import Order
 from perron.run.steps import Algorithm, Plan, Rounds, State
-from perron.run.steps import Deferred as Deferred
 
 if TYPE_CHECKING:
     from perron.graph.arrays.graph import ArrayGraph

@@ -8,9 +8,7 @@ from functools import partial
 
 from perron.algorithms.triangles import sql
 from perron.algorithms.unweighted import warn_if_weighted
-from perron.engines.sql import Scope as Scope
 from perron.graph.graph import Graph, data_of
-from perron.graph.tables.graph import TableGraph as TableGraph
 from perron.model.text import counted
 from perron.run.loop import run
 from perron.run.result import Result
@@ -22,8 +20,6 @@ from perron.run.steps import (
     Plan,
     Round,
 )
-from perron.run.steps import Rounds as Rounds
-from perron.run.steps import State as State
 
 ALGORITHM = Algorithm("triangles", ("id", "triangles", "clustering"), Order("triangles"))
 

@@ -1,5 +1,6 @@
 """Threads for kernels. Results come back in task order, whatever the thread count."""
 
+import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -12,7 +13,17 @@ Done = TypeVar("Done")
 class Threads:
     def __init__(self, count: int) -> None:
         self.count = count
-        self._pool = ThreadPoolExecutor(count, thread_name_prefix="perron")
+        self._pools: dict[int, ThreadPoolExecutor] = {}
+
+    @property
+    def _pool(self) -> ThreadPoolExecutor:
+        """One for each process: a fork copies a pool, but none of its threads."""
+        if (process := os.getpid()) not in self._pools:
+            self._pools[process] = ThreadPoolExecutor(self.count, thread_name_prefix="perron")
+        return self._pools[process]
+
+    def __reduce__(self) -> tuple[type, tuple[int]]:
+        return Threads, (self.count,)
 
     def map(self, work: Callable[[Task], Done], tasks: Iterable[Task]) -> list[Done]:
         tasks = list(tasks)
@@ -26,12 +37,16 @@ class Threads:
             yield from map(work, tasks)
             return
         running: deque[Future[Done]] = deque()
-        for task in tasks:
-            running.append(self._pool.submit(work, task))
-            if len(running) > self.count + 1:
+        try:
+            for task in tasks:
+                running.append(self._pool.submit(work, task))
+                if len(running) > self.count + 1:
+                    yield running.popleft().result()
+            while running:
                 yield running.popleft().result()
-        while running:
-            yield running.popleft().result()
+        finally:
+            for waiting in running:
+                waiting.cancel()
 
     def slices(self, length: int, least: int = 1 << 18) -> list[slice]:
         """Cut range(length) into at most one slice a thread, none needlessly short."""

@@ -32,6 +32,11 @@ _KNOWN: list[tuple[str, type[PerronError], str]] = [
         "spark.executor.memory with --conf.",
     ),
     (
+        r"No space left on device",
+        PerronError,
+        "A disk that Spark writes to is full. Free some space, or give a --temp-dir with more.",
+    ),
+    (
         r"spark\.driver\.maxResultSize",
         PerronError,
         "The rows are too many for Spark's driver. Give --top, or write -o FILE.parquet.",

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from functools import cached_property
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, NoReturn
 
 import pyarrow as pa
 
@@ -29,6 +29,11 @@ class Workspace:
         self.edges = 0  # of the graph, once known
         self._conf, self._partitions = conf, partitions
         self._is_working = False
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError(
+            "A graph or result on Spark cannot be pickled. Write it, or use to_arrow()."
+        )
 
     @cached_property
     def cores(self) -> int:

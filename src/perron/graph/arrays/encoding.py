@@ -41,6 +41,11 @@ class IdEncoder:
             codes = self._encode(ids)
             self._columns[column].extend(codes)
 
+    @property
+    def text_bytes(self) -> int:
+        """Of the distinct text ids so far."""
+        return self._interner.byte_count if isinstance(self._interner, TextInterner) else 0
+
     def _encode(self, ids: pa.Array) -> Array:
         is_signed = pa.types.is_integer(ids.type) and ids.type != pa.uint64()
         if is_signed and self._interner is None:
@@ -86,6 +91,7 @@ class IdEncoder:
     def finish(self, declared: pa.DataType | None) -> tuple[pa.Array, dict[str, Array]]:
         """The ids in order, and each column as vertex numbers. `declared` is typed input's type."""
         ids, codes = self._seen()
+        is_interned, self._interner = self._interner is not None, None  # before ids are copied
         check_vertex_count(len(ids))
         # A parser narrows small integers to save memory; that is not the ids' type.
         kinds = {pa.int64() if kind == pa.int32() != declared else kind for kind in self._types}
@@ -93,7 +99,7 @@ class IdEncoder:
         ids = _restore(ids, kind)
         if kind == pa.float64() and any(map(pa.types.is_integer, kinds)):
             check_integers_fit(kind, *pc.min_max(ids).as_py().values())
-        if self._interner is not None:
+        if is_interned:
             order = (
                 np.argsort(to_numpy(ids)) if kind == pa.int64() else to_numpy(pc.sort_indices(ids))
             )

@@ -53,6 +53,16 @@ class ArrayGraph(GraphData):
         self.ids = vertex_table["id"].chunk(0)
         self.id_type, self.vertex_attributes = self.ids.type, vertex_table.column_names[1:]
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Without its views, and with the edges once."""
+        return _unpickled, (
+            self.vertex_table,
+            self.edge_table,
+            self.directed,
+            self.weight,
+            self.threads,
+        )
+
     @cached_property
     def arcs(self) -> Arcs:
         if self.directed:
@@ -160,6 +170,16 @@ class ArrayGraph(GraphData):
         for column in self.edges:
             digest.update(b"" if column is None else column.data)
         return digest.hexdigest()
+
+
+def _unpickled(
+    vertices: pa.Table, edges: pa.Table, directed: bool, weight: str | None, threads: Threads
+) -> ArrayGraph:
+    weights = to_numpy(edges[weight]) if weight else None
+    # Arrow's own arrays are read-only, and kernels would be compiled anew for those.
+    src, dst = (joined(to_numpy(edges[end])) for end in ("src", "dst"))
+    edges = edges.set_column(0, "src", [src]).set_column(1, "dst", [dst])
+    return ArrayGraph(vertices, edges, Arcs(src, dst, weights), directed, weight, threads)
 
 
 @kernel

@@ -72,6 +72,10 @@ class TextInterner:
         )
         return numbers
 
+    @property
+    def byte_count(self) -> int:
+        return 8 * self._used
+
     def ids(self) -> pa.Array:
         offsets, data = np.zeros(self.count + 1, np.int64), np.empty(8 * self._used, np.uint8)
         _unpack(self._heap, self._heap.view(np.uint8), offsets, data)

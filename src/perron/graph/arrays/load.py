@@ -13,7 +13,7 @@ from perron.graph.recipe import SIDE_ATTRIBUTES, Recipe
 from perron.graph.survey import Survey
 from perron.io.inputs import Input
 from perron.io.text.values import cast_attribute
-from perron.model.arrays import Array, one_chunk, to_numpy
+from perron.model.arrays import Array, is_text, one_chunk, to_numpy
 from perron.model.errors import InputError
 from perron.model.text import size
 
@@ -25,7 +25,7 @@ def load_arrays(recipe: Recipe, threads: Threads, memory: int) -> tuple[ArrayGra
     edges, numbered = recipe.edges, recipe.edges.numbered_vertices or 0
     check_vertex_count(numbered)
     _check_memory(recipe, edges.expected_rows(), numbered, memory)
-    encoder = IdEncoder(edges.expected_rows(), threads)
+    encoder, attribute_bytes = IdEncoder(edges.expected_rows(), threads), 0
 
     def read(source: Input, encoder: IdEncoder) -> dict[str, pa.ChunkedArray]:
         """Hand the ids to the encoder, and return the attributes."""
@@ -33,6 +33,7 @@ def load_arrays(recipe: Recipe, threads: Threads, memory: int) -> tuple[ArrayGra
         rows, weights = 0, Growing(source.expected_rows() * bool(source.weight), np.float64)
         for name in source.ids:
             encoder.add(name, pa.array([], pa.int64()))
+        nonlocal attribute_bytes
         for batch in source.batches(threads):
             for name in source.ids:
                 encoder.add(name, batch.columns[name])
@@ -44,8 +45,9 @@ def load_arrays(recipe: Recipe, threads: Threads, memory: int) -> tuple[ArrayGra
                     continue
                 absent = pa.nulls(0 if name in batch.columns else len(batch), _raw(source, name))
                 chunks.append(batch.columns.get(name, absent))
+                attribute_bytes += max(chunks[-1].nbytes - 8 * len(batch), 0)
             rows += len(batch)
-            _check_memory(recipe, rows, numbered, memory)
+            _check_memory(recipe, rows, numbered, memory, encoder.text_bytes + attribute_bytes)
         if source.weight:
             parts[source.weight] = [pa.array(weights.values)]
         columns = {name: pa.chunked_array(parts[name], _raw(source, name)) for name in parts}
@@ -66,7 +68,13 @@ def load_arrays(recipe: Recipe, threads: Threads, memory: int) -> tuple[ArrayGra
         listed = read(listed_later, encoder) if listed_later else listed
         listed = {new: listed[old] for old, new in recipe.vertex_attributes().items()}
         ids, numbers, sides = _on_sides(recipe, ids, numbers, used, encoder)
-    _check_memory(recipe, len(numbers["src"]), len(ids), memory)
+    _check_memory(
+        recipe,
+        len(numbers["src"]),
+        len(ids),
+        memory,
+        ids.nbytes * is_text(ids.type) + attribute_bytes,
+    )
 
     vertex_table = pa.table({"id": ids} | sides | _listed(recipe, ids, numbers.get("id"), listed))
     src, dst, weights = numbers["src"], numbers["dst"], None
@@ -84,14 +92,18 @@ def _raw(source: Input, column: str) -> pa.DataType:
     return source.columns[column] or pa.string()
 
 
-def _check_memory(recipe: Recipe, edges: int, vertices: int, memory: int) -> None:
+def _check_memory(recipe: Recipe, edges: int, vertices: int, memory: int, text: int = 0) -> None:
+    """`text` is the bytes of ids and attributes so far. Ordering them makes one copy."""
     per_edge = _BYTES_PER_ARC + _BYTES_PER_WEIGHT * len(recipe.edges.attributes)
     copies = 1 + (not recipe.directed) + recipe.dedupe
-    if (needed := edges * per_edge * copies + vertices * _BYTES_PER_VERTEX) > memory:
+    if (needed := edges * per_edge * copies + vertices * _BYTES_PER_VERTEX + 2 * text) > memory:
         shape = f"about {edges:,} edges" + (f" and {vertices:,} vertices" if vertices else "")
+        amount = "about"
+        if 2 * text > needed / 4:
+            shape, amount = f"over {size(text)} of ids and other text", "at least"
         raise InputError(
-            f"{recipe.edges.names[0]} has {shape}, which need about {size(needed)} of memory, and "
-            f"{size(memory)} is available. Use --engine duckdb, which spills to disk."
+            f"{recipe.edges.names[0]} has {shape}, which need {amount} {size(needed)} of memory, "
+            f"and {size(memory)} is available. Use --engine duckdb, which spills to disk."
         )
 
 

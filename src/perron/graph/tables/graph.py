@@ -86,6 +86,10 @@ class TableGraph(GraphData):
         self.lender: TableGraph | None = None  # whose tables this graph's views read
         weakref.finalize(self, db.close).atexit = False
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        given = self.db, self.vertex_table, self.edge_table, self.directed, self.weight
+        return _unpickled, (self.lender, *given)
+
     @cached_property
     def vertices(self) -> Table:
         """(v)"""
@@ -236,3 +240,9 @@ class TableGraph(GraphData):
         arcs = self.db.value(f"SELECT {digest(ends)} FROM {self.arcs}")
         ids = self.db.value(f"SELECT {digest(f'{NUMBER}, id')} FROM {self.vertex_table}")
         return f"{self.vertex_count}:{self.edge_count}:{ids}:{arcs}"
+
+
+def _unpickled(lender: TableGraph | None, *given: Any) -> TableGraph:
+    graph = TableGraph(*given)
+    graph.lender = lender
+    return graph

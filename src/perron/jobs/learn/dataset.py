@@ -12,7 +12,7 @@ from perron.io.columns import fold, free_name
 from perron.io.keywords import check_keywords
 from perron.io.writers import EXACT_IN_JSON
 from perron.model.errors import InputError, import_extra
-from perron.model.text import listed, quoted
+from perron.model.text import listed, name_among, quoted
 from perron.run.result import Result
 from perron.run.table_job import TableJob, TableKeywords
 
@@ -132,8 +132,8 @@ class Dataset:
         return found
 
     def index_of(self, name: Column) -> int | None:
-        folded = list(map(fold, self.names))
-        return folded.index(fold(name)) if isinstance(name, str) and fold(name) in folded else None
+        found = name_among(name, self.names) if isinstance(name, str) else None
+        return None if found is None else self.names.index(found)
 
     def say(self, sentence: str) -> None:
         self.record["summary"].append(sentence)

@@ -1,7 +1,6 @@
 """ALS and SVD++ in one form: a vector for each user and item, whose dot product is the rating."""
 
 import itertools
-import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ from perron.engines.sql import Scope, Table
 from perron.jobs.learn.dataset import Dataset
 from perron.model import progress
 from perron.model.errors import InputError
+from perron.model.scratch import scratch_folder
 
 # Each ALS iteration lengthens the lineage, until a stack overflows and ends the JVM. With large
 # stack frames even Spark's default of 10 does, so local runs always take checkpoints.
@@ -90,7 +90,7 @@ def _checkpoint_folder(data: Dataset, iterations: int) -> Iterator[None]:
             f"On a cluster, over {_ITERATIONS_WITHOUT_CHECKPOINT} iterations of ALS need a shared "
             "folder. Give --conf spark.checkpoint.dir=URL, or lower --iterations."
         )
-    with tempfile.TemporaryDirectory(prefix="perron-", dir=data.job.backend.settings.temp_dir) as d:
+    with scratch_folder(data.job.backend.settings.temp_dir) as d:
         context.setCheckpointDir(location(d))
         try:
             yield

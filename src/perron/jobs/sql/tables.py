@@ -9,8 +9,8 @@ from perron.graph import folder
 from perron.graph.graph import Graph
 from perron.io.options import ReadOptions
 from perron.io.table.load import LoadedTable, load_lines, load_table
-from perron.model.errors import InputError
-from perron.model.text import listed, quoted
+from perron.model.errors import InputError, warn
+from perron.model.text import listed, name_among, quoted
 from perron.run.job import Job
 
 _NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
@@ -39,7 +39,20 @@ def load_all(
         name: load_table(backend, db, source, reading, names=columns.get(name), in_place=True)
         for name, source, reading in sources
     }
+    for name, table in loaded.items():
+        _warn_of_twins(name, db.engine.schema(table.table).names)
     return loaded | {name: load_lines(backend, db, paths, options) for name, paths in lines.items()}
+
+
+def _warn_of_twins(table: str, columns: list[str]) -> None:
+    for column in columns:
+        spelt = column.rpartition("_")[0]
+        first = next((other for other in columns if other.lower() == spelt.lower()), spelt)
+        if first != spelt and name_among(spelt, columns) == column:
+            warn(
+                f"SQL ignores letter case, so in {table} both {quoted(first)} and {quoted(spelt)} "
+                f"mean the first. The second is called {column}."
+            )
 
 
 def _parts(

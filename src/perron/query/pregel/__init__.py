@@ -19,7 +19,6 @@ from perron.run.loop import run
 from perron.run.result import Result, has_long_integer_ids
 from perron.run.rows import Order, Rows
 from perron.run.steps import Algorithm, Findings, Plan, Round
-from perron.run.steps import Deferred as Deferred
 
 DEFAULT_LIMIT = 1000
 _BY_ID = Order("id", descending=False)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -11,6 +10,7 @@ from perron.cli.commands import register_group
 from perron.cli.console import note, progress_bar
 from perron.cli.options import ClusterOptions, LayoutOptions, RecordOptions, RowOptions, option
 from perron.model.errors import InputError
+from perron.model.files import real_path
 from perron.model.text import counted, table_lines
 
 if TYPE_CHECKING:
@@ -107,7 +107,7 @@ def run_job(
     for path in filter(
         None, (command.output.output, command.records.record, command.records.report)
     ):
-        if model and Path(str(path)).resolve().is_relative_to(Path(model).resolve()):
+        if model and real_path(str(path)).is_relative_to(real_path(model)):
             raise InputError(f"{path} would be in the model's folder. Choose a path outside it.")
     given = {name: value for name, value in own.items() if value is not None}
     given |= asdict(command.layout) | keywords(command.cluster)

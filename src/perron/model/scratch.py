@@ -1,0 +1,65 @@
+"""Scratch folders, known to the process so that a signal leaves none behind."""
+
+import errno
+import os
+import shutil
+import tempfile
+import threading
+import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from perron.model.errors import PerronError
+
+# Held while a scratch folder has something that must not be lost, such as an old output.
+in_use = threading.RLock()
+_folders: set[Path] = set()
+_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+class ScratchFolder:
+    """Removed when it is closed or collected, but only by the process that made it."""
+
+    def __init__(self, inside: str | os.PathLike[str] | None, prefix: str = "perron-") -> None:
+        with in_use:
+            self.path = Path(tempfile.mkdtemp(prefix=prefix, dir=inside)).absolute()
+            _folders.add(self.path)
+        self.close = weakref.finalize(self, _remove, self.path, os.getpid())
+
+
+@contextmanager
+def scratch_folder(temp_dir: str | os.PathLike[str] | None) -> Iterator[Path]:
+    """A folder in --temp-dir."""
+    folder = ScratchFolder(temp_dir)
+    try:
+        yield folder.path
+    except OSError as error:
+        check_room(error, temp_dir)
+        raise
+    finally:
+        folder.close()
+
+
+def check_room(error: Exception, temp_dir: str | os.PathLike[str] | None) -> None:
+    """Name --temp-dir if this error, which may be a library's own kind, says that it is full."""
+    for cause in map(os.strerror, _FULL):
+        if cause in str(error):
+            raise PerronError(
+                f"The temporary folder {temp_dir or tempfile.gettempdir()} is full ({cause}). "
+                "Give a --temp-dir with more space."
+            ) from error
+
+
+def remove_all() -> None:
+    """For a process that is about to end. No folder is made or used after this."""
+    in_use.acquire()
+    for path in list(_folders):
+        for _ in range(3):  # other threads may still be writing
+            shutil.rmtree(path, ignore_errors=True)
+
+
+def _remove(path: Path, maker: int) -> None:
+    if os.getpid() == maker:
+        shutil.rmtree(path, ignore_errors=True)
+        _folders.discard(path)
