@@ -78,6 +78,14 @@ def test_conditions_come_before_weights_and_weights_before_merging(engine, write
     assert facts["taken"]["options"]["edge_where"] == "calls > 0"
 
 
+@pytest.mark.spark
+def test_spark_columns_as_expressions(spark, write):
+    from pyspark.sql.functions import col
+
+    graph = perron.read(write("e.csv", CALLS), edge_where=col("calls") > 1, spark=spark)
+    assert graph.with_weight(col("calls") * 2).edge_weight("a", "b") == 8
+
+
 @pytest.mark.parametrize(("how", "weight"), [("sum", 5), ("min", 1), ("max", 4), ("mean", 2.5)])
 def test_merge(how, weight, embedded, write):
     graph = perron.read(write("e.csv", CALLS), weight="calls", merge=how, engine=embedded)

@@ -63,7 +63,8 @@ MTX = "%%MatrixMarket matrix coordinate "
 # fmt: off
 IDS = [
     reads("leading zeros", "007 7\n7 8\n", [("007", "7"), ("7", "8")]),
-    reads("missing-value words", "src,dst\nNA,null\nNaN,\\N\n", [("NA", "null"), ("NaN", "\\N")]),
+    reads("missing-value words", "src,dst\nNA,null\nNaN,\\N\n", [("NA", "null"), ("NaN", "\\N")],
+          warning=("'\\N'", "--vertex-where")),
     reads("hash inside", "http://x/a#1 b\nb http://x/a#2\n",
           [("http://x/a#1", "b"), ("b", "http://x/a#2")]),
     reads("past 2**53", "9007199254740993,9007199254740992\n", [(2**53 + 1, 2**53)]),
@@ -109,7 +110,7 @@ DELIMITERS = [
     reads("no last line end", "1 2\n2 3\n3 1", N123),
     reads("arrows", "a -> b\nb -> c\nc -> a\n", ABC),
     refuses("numbers are no title", "1,2\n3;4\n4;5\n", "line 1"),
-    reads("row numbers first", "id,u,v\n1,5,6\n", [(1, 5, 6)], warning=("--src",)),
+    reads("row numbers first", "id,a,b\n1,5,6\n", [(1, 5, 6)], warning=("--src",)),
     reads("empty object", '{"a": 1, "b": 2, "m": {}}\n', [(1, 2, "{}")]),
     refuses("two delimiters fit", "a|b;c\nd|e;f\n", "--delimiter"),
     refuses("one column", "a\nb\n", "1 column", "--delimiter"),
@@ -177,7 +178,7 @@ HEADERS = [
     refuses("one column twice", "1 2\n", "different", options={"src": 1, "dst": 1}),
     refuses("two sources", "source,from,to\na,b,c\n", "'source', 'from'", "--src"),
     refuses("no source", "target,w,day\na,1,x\n", "--src", options=W),
-    refuses("a weight is no id", "u,weight,v\n1,5,2\n", "--dst"),
+    refuses("a weight is no id", "a,weight,b\n1,5,2\n", "--dst"),
     refuses("empty", "", "e.txt", "empty"),
     refuses("only comments", "# nothing\n\n", "e.txt", "empty"),
 ]

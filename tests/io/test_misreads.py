@@ -80,6 +80,11 @@ READ = [
     lists("Gremlin's vertices", "~label,~id\nx,a\n", [("a", "x"), ("b", None)]),
     lists("--vertex-id as the header", "n,code\nx,a\n", [("a", "x"), ("b", None)],
           options={"vertex_id": "code"}),
+    reads("a total with no target", "src,dst,n\na,b,3\nTotal,,3\n", [("a", "b", 3)],
+          warning=("line 3", "total"), loading={"skipped": 1}),
+    refuses("three counts above pairs", "3 3 3\n1 2\n2 3\n3 1\n", "line 1", "--skip-rows 1"),
+    reads("those counts skipped", "3 3 3\n1 2\n2 3\n3 1\n", N123, options={"skip_bad_rows": True},
+          warning=("1 bad row",)),
     refuses("tuples as ids", "(0, 0) (0, 1) {}\n", "line 1", "tuple", "tab"),
     refuses("tuples as rows", "(1,2)\n(2,3)\n", "tuple"),
     reads("tuples between tabs", "(0, 0)\t(0, 1)\n(0, 1)\t(0, 0)\n",
@@ -151,6 +156,13 @@ def test_signs(name, embedded, write):
     with pytest.warns(perron.PerronWarning, match=re.escape(words)) as caught:
         perron.read([write(*file) for file in files.items()], engine=embedded)
     assert len(caught) == 1
+
+
+@pytest.mark.parametrize("text", ["src,dst\na,b\nb,c,d\n", "1 2 0.5\n2 3\n", "1 2\n1 3\n2 3 4\n"])
+def test_adjacency_is_not_advised_for_what_is_none(text, write):
+    with pytest.raises(perron.InputError, match="the row is") as refusal:
+        perron.read(write("e", text))
+    assert "--input-format" not in str(refusal.value)
 
 
 def test_a_vertex_table_that_matches_nothing(embedded, write):

@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any, Self, Unpack
 
 from perron.engines.settings import EngineName, PartitioningName
-from perron.graph import folder, forms
+from perron.graph import folder
 from perron.graph.base import GraphData
+from perron.graph.loading import load_checked
 from perron.graph.properties import PropertyGraph
 from perron.graph.recipe import Recipe
-from perron.graph.reshape import Merge, Shape, edits, reshape, with_weight
-from perron.graph.signs import Signs
+from perron.graph.reshape import Merge, Shape, with_weight
 from perron.io.backend import Backend
 from perron.io.inputs import Input
 from perron.io.keywords import (
@@ -29,7 +29,7 @@ from perron.io.options import VERTEX_COLUMNS, ReadOptions, Wanted, edge_columns
 from perron.io.start import start_backend
 from perron.model.errors import InputError, warn
 from perron.model.files import StrPath
-from perron.model.record import GraphFacts, Taken, as_data
+from perron.model.record import GraphFacts
 from perron.model.text import counted, listed
 
 
@@ -61,14 +61,16 @@ class Graph(PropertyGraph):
     """An immutable graph: a table of edges and a table of vertices, held by one engine.
 
     `edges` and `vertices` are pandas, Polars, Arrow or Spark tables; a Spark DataFrame stays on
-    Spark. The ends of an edge are the columns named source/src/from and target/dst/destination/to,
-    else the first two. `vertices` adds isolated vertices and attributes. For files, see `read`.
+    Spark. The ends of an edge are the columns with a usual pair of names, such as source and
+    target, else the first two that are not a row index. `vertices` adds isolated vertices and
+    attributes. The options are those of docs/input.md. For files, see `read`.
 
     >>> Graph({"src": ["a", "b"], "dst": ["b", "c"]})
     <Graph: 3 vertices, 2 edges, directed, on native>
     """
 
     _labels: Sequence[str] = ()
+    _had_choice = False  # of ends, which the load summary then names
     _sums_weights = False  # of repeated edges, though no --merge asked for that
 
     def __init__(self, edges: Any, vertices: Any = None, **options: Unpack[GraphOptions]) -> None:
@@ -102,7 +104,9 @@ class Graph(PropertyGraph):
                 declared = _open_vertices(backend, vertices, vertex_id, layout, scratch)
             directed = next(d for d in (told, source.directed, True) if d is not None)
             recipe = Recipe(source, declared, directed, dedupe=shape.how is not None)
-            taken, changes = self._build(recipe, shape, told, is_table)
+            self._data, taken, changes = load_checked(recipe, shape, told, is_table, backend)
+        self._had_choice = is_table and any(p.had_choice(wanted) for p in source.picks.values())
+        self._sums_weights = bool(self._data.weight and changes["merged"] and not shape.merge)
         self._phases = [*backend.start, reading.phase("load")]
         self._files = [*source.names, *(declared.names if declared else ())]
         self._unused_weight, self._labels = source.unused_weight, source.labels
@@ -118,42 +122,6 @@ class Graph(PropertyGraph):
             taken=taken,
         )
 
-    def _build(
-        self, recipe: Recipe, shape: Shape, directed: bool | None, is_table: bool
-    ) -> tuple[Taken, dict[str, int]]:
-        """Load, warn and reshape. A format that brings its own vertices leaves nothing to doubt."""
-        source = recipe.edges
-        loaded, survey = forms.load(recipe, self._backend)
-        signs = Signs(recipe, loaded, survey)
-        for doubt in [*signs.of_layout(), *signs.of_vertex_table()] if is_table else ():
-            warn(doubt)
-        picks = next(iter(source.picks.values()), None)
-        column = picks.direction if picks and source.directed is None else None
-        self._data, changes = reshape(loaded, shape, source, column, self._backend)
-        if is_table:
-            for id, doubt in signs.of_ids():
-                if shape.vertex_where is None or self.has_vertex(id):
-                    warn(doubt)
-            for doubt in () if self.directed else signs.of_mirrors():
-                warn(doubt)
-        edits(self._data).release(self._data)
-        self._sums_weights = bool(self._data.weight and changes["merged"] and not shape.merge)
-        ends: list[str | int] = ["src", "dst"]
-        if picks:
-            ends = [picks.names[at] or at + 1 for at in picks.ids.values()]
-        self._had_choice = bool(picks and is_table and picks.had_choice(source.wanted))
-        declared = "format" if source.directed is not None else "column" if column else "default"
-        taken = Taken(
-            format=source.format,
-            src=ends[0],
-            dst=ends[1],
-            ends_by=picks.basis if picks and is_table else "format",
-            direction_by=declared if directed is None else "option",
-            ids_in_both=signs.ids_in_both,
-            options=as_data(shape.given()),
-        )
-        return taken, changes
-
     def with_weight(self, weight: Any) -> Self:
         """With an edge attribute, or an expression of an edge, as the weight; with None, without.
 
@@ -166,7 +134,7 @@ class Graph(PropertyGraph):
         """
         graph = self._derive(with_weight, weight, self._backend, "The weight")
         graph._facts["weighted"] = weight is not None
-        graph._sums_weights = self._sums_weights and weight == self._data.weight
+        graph._sums_weights = self._sums_weights and graph._data.weight == self._data.weight
         graph._unused_weight = None
         return graph
 

@@ -78,7 +78,7 @@ class Shape:
         return self.merge or ("sum" if self.dedupe else None)
 
     def given(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if value not in (None, False)}
+        return {name: v for name, v in vars(self).items() if v is not None and v is not False}
 
 
 def with_weight(

@@ -147,7 +147,7 @@ class Signs:
         for name, picks in list(self._edges.picks.items())[1:]:
             row = picks.head[0] if picks.head else [""]
             if picks.names == first.names:
-                if fold(row[0]) == "id" or (USUAL_ID_NAME.fullmatch(row[0]) and all(picks.names)):
+                if picks.first_line == 1 and USUAL_ID_NAME.fullmatch(row[0]):  # no header
                     odd[name] = row
             elif all(picks.id_names) and "position" in (picks.basis, first.basis):
                 is_alike = set(map(fold, picks.id_names)) == set(map(fold, first.id_names))

@@ -25,9 +25,10 @@ _PAIRS = {
     "head": ("head(node|entity|)", "tail(node|entity|)"),
     "triple": ("subject", "object"),
     "cell": ("row", "col(?:umn)?"),
-    "roles": ("(.{3,})(?:er|or|ing)", "(.{3,})(?:ee|ed)"),
+    "roles": ("(.{3,})(?:er|or)", "(.{3,})ee"),
+    "verbs": ("(follow|cit|link)(?:er|ing)", "(follow|cit|link)ed"),
 }
-_EITHER_WAY = ("head", "triple", "cell", "roles")  # fields differ on which end is the source
+_EITHER_WAY = ("head", "triple", "cell", "roles", "verbs")  # usage differs on which is the source
 _ROW_INDEX = re.compile(r"|unnamed: 0(\.\d+)?|__index_level_0__|\.\.\.1|edge.?id|row.?(names|num)")
 _NO_END = re.compile(r"(?:.*(?:time|timestamp|date)|weight|year|month|day|type|id|)")
 _VALUE = re.compile(r"[+-]?\d*[.,]\d*[1-9]\d*|\d+[-/.]\d+[-/.]\d+(?:[ T].*)?|\d+:\d\d(?::\d\d)?")

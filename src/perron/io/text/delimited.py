@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from perron.io.batch import Batch, Rows, Sighting, Tally
 from perron.io.columns import Picks
+from perron.io.ends import TOTAL_ROW, TOTALS
 from perron.io.options import WHITESPACE
 from perron.io.text.cells import (
     MAX_QUOTED_BYTES,
@@ -20,7 +21,7 @@ from perron.io.text.cells import (
     split_lines,
 )
 from perron.io.text.tidy import tidy_columns
-from perron.io.text.values import as_integers, is_blank, read_attribute, read_required
+from perron.io.text.values import as_integers, is_blank, note, read_attribute, read_required
 from perron.model.arrays import Array, to_numpy
 
 HIDDEN_ROW = (
@@ -44,9 +45,9 @@ class DelimitedParser:
     last_cell_is_rest: bool = False  # NetworkX ends its lines with {'weight': 3}
     weight_key: str | None = None  # where the weight is in that
     split_by_lines: bool = False  # chunks are read apart, so a row cannot span lines
+    other_shapes: str = ""  # what else a short or long row may mean, as a clause of the message
 
     converter: ClassVar[str] = "'perron build edges'"
-    other_shapes: ClassVar[str] = "or give --delimiter, --skip-rows or --input-format adjacency"
 
     def parse(self, chunk: bytes | memoryview, more: bool = False) -> Batch:
         return self.parse_plain(chunk) or self.parse_tidy(chunk) or self.parse_general(chunk, more)
@@ -108,6 +109,11 @@ class DelimitedParser:
         for name in self.picks.weight:
             if self.weight_key:
                 rows.columns[name] = _value_in_dict(rows.columns[name], self.weight_key)
+        if "dst" in self.picks.ids and (is_open := is_blank(rows.columns["dst"])).any():
+            totals = is_open & to_numpy(pc.is_in(rows.columns["src"], pa.array(TOTALS)))
+            note(rows, "src", TOTAL_ROW, totals)
+            rows.tally.counts["skipped"] += int(totals.sum())
+            rows.drop(totals)
         read_required(rows, self.picks.ids, self.picks.weight)
         for name in self.picks.ids:
             if (numbers := as_integers(rows.columns[name])) is not None:
@@ -140,8 +146,8 @@ class DelimitedParser:
             (hidden, HIDDEN_ROW),
             (cells.unclosed, _UNCLOSED),
             (cells.misquoted, 'a quote inside a quoted cell is not doubled. Write it as ""'),
-            (cells.counts < least, f"the row is short: {{}}. Complete it, {self.other_shapes}"),
-            (used > self.width, f"the row is long: {{}}. Quote its cells, {self.other_shapes}"),
+            (cells.counts < least, f"the row is short: {{}}. Complete it{self.other_shapes}"),
+            (used > self.width, f"the row is long: {{}}. Quote its cells{self.other_shapes}"),
         ):
             if (bad := faulty & ~done).any():
                 shape = f"it has {cells.counts[bad][0]} of {self.width} cells"

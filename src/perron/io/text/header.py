@@ -14,7 +14,7 @@ _MOST_TITLES = 50
 _ONLY_NUMBERS = re.compile(r"[\s,;|]*-?\d[-\d\s.,;|]*")
 _ID_NAME = re.compile(r"(?i:\w+[ _.:]id)|[a-z]+Id")
 USUAL_ID_NAME = re.compile(
-    r"(?i:name|label|key|(?:node|vertex|user)(?:.?(?:id|name))?|.*[ _.:]id)|[a-z]+I[Dd]"
+    r"(?i:id|name|label|key|(?:node|vertex|user)(?:.?(?:id|name))?|.*[ _.:]id)|[a-z]+I[Dd]"
 )
 
 
@@ -106,11 +106,9 @@ def _heads_edges(rows: Table, wanted: Wanted) -> bool:
     if any(map(wanted.mentions, row[2:])) or sum(map(bool, map(_ID_NAME.fullmatch, row[:2]))) == 2:
         return True
     series = {re.sub(r"\d+$", "", cell) for cell in below if cell[-1].isdigit()}
-    return bool(body) and any(
-        not (pair.kind == "roles" and row[pair.dst].endswith("ed"))  # 'walking,walked' are words
-        and re.sub(r"\d+$", "", row[pair.src]) not in series  # user1,user2 above user3,user4
-        for pair in ends.pairs_in(row)
-    )
+    # user1,user2 above user3,user4 is an edge.
+    stems = (re.sub(r"\d+$", "", row[pair.src]) for pair in ends.pairs_in(row))
+    return bool(body) and any(stem not in series for stem in stems)
 
 
 def _could_head(row: list[str], width: int) -> bool:

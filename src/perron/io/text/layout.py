@@ -27,6 +27,7 @@ from perron.model.text import quoted
 _ROWS_JUDGED = 200
 EXCEL_HINT = re.compile(r"sep=([^\w\"])\s*")
 _CUT_TUPLE = re.compile(r"[(\[][^)\]]*")
+_ADJACENCY = "; if each line is a vertex and its neighbours, give --input-format adjacency"
 _KONECT = re.compile(r"% *(sym|asym|bip) +[a-z]+ *")
 
 
@@ -61,8 +62,9 @@ def settle_delimited(
         width = 3 if has_dict else _width(body, delimiter, len(wanted.ids))
         head = sample.tally_above(split.lines[first].start if body else len(sample.lines))
         names = _borrowed_names(sample, head.lines, delimiter, width, wanted, earlier)
-        if wanted.is_edges and width > 1 and not options.skip_bad_rows:
-            _refuse_lone_first_cell(sample.name, body, head.lines + 1)
+        is_strict = wanted.is_edges and width > 1 and not options.skip_bad_rows
+        if is_strict and not has_dict:
+            _refuse_odd_first_row(sample.name, body, width, delimiter == WHITESPACE, head.lines + 1)
     weight_key = wanted.weight.given_name if has_dict and wanted.weight else None
     if weight_key and wanted.weight and not is_column(wanted.weight, body[0][2].split("'")):
         weight_key = None
@@ -82,6 +84,7 @@ def settle_delimited(
         ragged=not wanted.is_edges or (delimiter != WHITESPACE and (any(names) or chosen)),
         last_cell_is_rest=has_dict,
         weight_key=weight_key,
+        other_shapes=_ADJACENCY if header is None and _could_be_adjacency(body, wanted) else "",
     )
     told = options.header is False or (options.header and wanted.is_edges)
     guessed = header is None and not told and bool(body) and not any(names)
@@ -146,9 +149,23 @@ def _find_delimiter(
 def _width(body: Table, delimiter: str, least: int) -> int:
     if least == 1:
         return max(map(len, body), default=1)
-    if delimiter == WHITESPACE and body and len(body[0]) >= least:
+    if delimiter == WHITESPACE and body and len(body[0]) >= least and not _is_odd_one(body):
         return len(body[0])
     return usual_width(body) if body else least
+
+
+def _is_odd_one(body: Table) -> bool:
+    """Whether the first row alone has another number of cells."""
+    widths = {len(row) for row in body[1:]}
+    return len(body) > 3 and len(widths) == 1 and len(body[0]) not in widths
+
+
+def _could_be_adjacency(body: Table, wanted: Wanted) -> bool:
+    """Ids alone, and none that starts two lines."""
+    if not wanted.is_edges or any(role.given is not None for role in wanted.roles):
+        return False
+    is_ids = all(ends.holds_ids(body, at) for at in range(1, 4))
+    return is_ids and len({row[0] for row in body}) == len(body)
 
 
 def _pick(
@@ -213,11 +230,17 @@ def _konect_direction(sample: Sample, wanted: Wanted) -> bool | None:
     return match[1] == "asym"
 
 
-def _refuse_lone_first_cell(name: str, body: Table, line: int) -> None:
+def _refuse_odd_first_row(name: str, body: Table, width: int, is_spaced: bool, line: int) -> None:
+    skip = f"give --skip-rows {line}, which holds for every file"
     if body and filled(body[0]) == 1 and not is_number("".join(body[0])):
         raise InputError(
             f"{name}, line {line}: the row is short, or one of its ids is blank. Complete it; "
-            f"if it is a title, give --skip-rows {line}."
+            f"if it is a title, {skip}."
+        )
+    if is_spaced and _is_odd_one(body) and all(map(str.isdecimal, body[0])):
+        raise InputError(
+            f"{name}, line {line}: the row is {'short' if len(body[0]) < width else 'long'}: it "
+            f"has {len(body[0])} of {width} cells. If it counts the vertices and edges, {skip}."
         )
 
 

@@ -35,7 +35,7 @@ class TableParser(DelimitedParser):
     readings: Mapping[str, Reading] = field(default_factory=dict)
 
     converter: ClassVar[str] = "'perron sql -o FILE.parquet'"
-    other_shapes: ClassVar[str] = "or give --delimiter or --skip-rows"
+    other_shapes: str = ", or give --delimiter or --skip-rows"
 
     def parse(self, chunk: bytes | memoryview, more: bool = False) -> Batch:
         text = bare_lines(bytes(chunk)) if self.bracketed else bytes(chunk)
