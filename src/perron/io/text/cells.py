@@ -105,19 +105,24 @@ def split_cells(lines: pa.Array, delimiter: str, most: int | None = None) -> Cel
     limit = None if most is None else most - 1
     if delimiter == WHITESPACE:
         lines = pc.ascii_trim_whitespace(lines)
-        cells = _unquote(pc.ascii_split_whitespace(lines, max_splits=limit))
+        pieces = pc.ascii_split_whitespace(lines, max_splits=limit)
     else:
-        cells = _unquote(pc.split_pattern(lines, delimiter, max_splits=limit))
-    if not cells.unclosed.any():
+        pieces = pc.split_pattern(lines, delimiter, max_splits=limit)
+    if not (cells := _unquote(pieces)).unclosed.any():
         return cells
     # Some quoted cell was cut at a delimiter of its own: find the true boundaries by pattern.
     between, padding = _patterns(delimiter)
+    cut = pa.array(cells.unclosed)
     marked = pc.replace_substring_regex(
-        pc.binary_join_element_wise(lines, "", delimiter),
+        pc.binary_join_element_wise(lines.filter(cut), "", delimiter),
         f"(?s)({padding}{_QUOTED}{padding}|.*?){between}",
         f"\\1{_BOUNDARY}",
     )
-    return _unquote(pc.split_pattern(pc.utf8_slice_codeunits(marked, 0, -1), _BOUNDARY))
+    mended = pc.split_pattern(pc.utf8_slice_codeunits(marked, 0, -1), _BOUNDARY)
+    places = np.where(
+        cells.unclosed, len(lines) - 1 + np.cumsum(cells.unclosed), np.arange(len(lines))
+    )
+    return _unquote(pa.concat_arrays([pieces, mended]).take(places))
 
 
 def _patterns(delimiter: str) -> tuple[str, str]:
@@ -156,25 +161,22 @@ def join_quoted_lines(
     between, padding = _patterns(delimiter)
     cell = f'(?:{padding}"(?:[^"]|"")*+"{padding}|(?:(?!{between})[^"\\n])*+)'
     whole_row = re.compile(f"{cell}(?:{between}{cell})*")
-    text: list[str] = lines.to_pylist()
-    rows: list[str] = []
-    firsts: list[int] = []
-    first = 0
-    while first < len(text):
-        end = first + 1
-        if unclosed[first]:
-            quotes, length = text[first].count('"'), 0
-            while quotes % 2 and end < len(text) and length <= MAX_QUOTED_BYTES:
-                quotes, length, end = (
-                    quotes + text[end].count('"'),
-                    length + len(text[end]),
-                    end + 1,
-                )
-            if quotes % 2 and more and length <= MAX_QUOTED_BYTES:
-                break
-            if not whole_row.fullmatch("\n".join(text[first:end]).strip(" ")):
-                end = first + 1
-        rows.append("\n".join(text[first:end]))
-        firsts.append(first)
-        first = end
-    return pa.array(rows, pa.string()), np.array(firsts, np.int64), first
+    odd = np.flatnonzero(to_numpy(pc.count_substring(lines, '"')) % 2)
+    partners = dict(zip(odd.tolist(), [*odd[1:].tolist(), None], strict=False))
+    ends = np.cumsum(to_numpy(pc.binary_length(lines)))
+    starts, is_joined = np.ones(len(lines), bool), np.zeros(len(lines), bool)
+    rows, covered = [], len(lines)
+    for first in odd[unclosed[odd]].tolist():
+        last = partners[first]
+        if not starts[first] or ends[last or -1] - ends[first] > MAX_QUOTED_BYTES:
+            continue
+        if last is None:
+            covered = first if more else covered
+        elif whole_row.fullmatch(
+            (row := "\n".join(lines[first : last + 1].to_pylist())).strip(" ")
+        ):
+            starts[first + 1 : last + 1], is_joined[first] = False, True
+            rows.append(row)
+    firsts = np.flatnonzero(starts[:covered])
+    joined = pc.replace_with_mask(lines, pa.array(is_joined), pa.array(rows, pa.string()))
+    return joined.take(firsts), firsts, covered

@@ -22,7 +22,7 @@ from perron.io.text.cells import (
 )
 from perron.io.text.tidy import tidy_columns
 from perron.io.text.values import as_integers, is_blank, note, read_attribute, read_required
-from perron.model.arrays import Array, to_numpy
+from perron.model.arrays import Array, text_buffers, to_numpy
 
 HIDDEN_ROW = (
     "it starts like a comment but looks like a row. Say which it is: --comment none reads it as "
@@ -96,7 +96,9 @@ class DelimitedParser:
                     f"Convert the file with {self.converter} on another engine first",
                 )
             joined, firsts, tally.lines = join_quoted_lines(lines, unclosed, self.delimiter, more)
-            rest = "".join(f"{line}\n" for line in lines[tally.lines :].to_pylist()).encode()
+            if len(left := lines[tally.lines :]):
+                offsets, data = text_buffers(pc.binary_join_element_wise(left, "", "\n"))
+                rest = bytes(data[: offsets[-1]])
             tally.counts["continued"] = tally.lines - len(joined)
             lines, numbers, comment = joined, firsts + 1, comment[firsts]
             cells = self._split(lines)

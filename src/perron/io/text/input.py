@@ -14,7 +14,7 @@ from perron.io.formats import FORMATS
 from perron.io.inputs import Input
 from perron.io.options import InputFormat, ReadOptions, Wanted
 from perron.io.sources import LocalFile, Partition, Source
-from perron.io.text.cells import after_lines
+from perron.io.text.cells import MAX_QUOTED_BYTES, after_lines
 from perron.io.text.sample import Layout, Sample, take_sample
 from perron.io.text.values import read_required, warn_of_thousands
 from perron.model import progress
@@ -144,7 +144,9 @@ class TextInput(Input):
         for chunk, batch, position in threads.stream(parse, below_head()):
             if rest:  # this chunk began inside a quoted cell, so its thread misread it
                 rest += chunk
-                if len(rest) < 2 * parsed:  # a long cell is not parsed again for every chunk
+                # A long cell is not parsed again for every chunk.
+                may_close = b'"' in rest[parsed:] and len(rest) >= 2 * parsed
+                if not may_close and len(rest) <= 2 * MAX_QUOTED_BYTES:
                     continue
                 batch = layout.parser.parse(rest, more=True)
             rest, parsed = batch.rest, len(batch.rest)
