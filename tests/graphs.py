@@ -1,5 +1,6 @@
 """Test graphs, untidy on purpose: sinks, loops, repeats, isolated vertices, ties, odd ids."""
 
+import csv
 import itertools
 import random
 from dataclasses import dataclass
@@ -32,6 +33,18 @@ class Sample:
             **options,
         )
 
+    def saved(self, folder):
+        """As CSV files. Returns the arguments with which a command reads them."""
+        edges, vertices = folder / "edges.csv", folder / "vertices.csv"
+        for path, rows in (
+            (edges, [("src", "dst", "w"), *self.edges]),
+            (vertices, zip(["id", *self.vertices])),
+        ):
+            with path.open("w", encoding="utf-8", newline="") as file:
+                csv.writer(file).writerows(rows)
+        direction = "--directed" if self.directed else "--undirected"
+        return [edges, "--vertices", vertices, direction, *["--weight", "w"] * self.weighted]
+
     def arcs(self):
         back = [] if self.directed else [(v, u, w) for u, v, w in self.edges if u != v]
         return [(u, v, w if self.weighted else 1.0) for u, v, w in self.edges + back]
@@ -55,6 +68,12 @@ def untidy_graph(seed=1, size=60, text=False, **kind):
     pairs += [(v, core[7]) for v in core[5::2]] + [(v, v) for v in core[8:10]] + pairs[:6]
     pairs += itertools.pairwise(path)
     return Sample(ids, [(u, v, rng.choice([0.0, 0.5, 1.0, 4.0])) for u, v in pairs], **kind)
+
+
+def linking(pairs, lone=(), **kind):
+    """The graph of these pairs, with weights of 1, 2 and 3 in turn."""
+    edges = [(u, v, 1.0 + at % 3) for at, (u, v) in enumerate(pairs)]
+    return Sample(sorted({*lone, *(end for edge in edges for end in edge[:2])}), edges, **kind)
 
 
 def column(result, name):
