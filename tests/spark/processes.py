@@ -1,5 +1,6 @@
 """For tests whose Spark runs in another process."""
 
+import re
 import socket
 import subprocess
 from pathlib import Path
@@ -25,7 +26,7 @@ def finished(command, **settings):
     done = subprocess.run(
         list(map(str, command)), capture_output=True, text=True, timeout=600, **settings
     )
-    assert done.returncode == 0, done.stderr[-3000:]
+    assert done.returncode == 0, re.sub(r"\n\tat .*", "", done.stderr)[-3000:]  # less Java's frames
     return done
 
 
