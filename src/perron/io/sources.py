@@ -6,6 +6,7 @@ import lzma
 import os
 import shutil
 import sys
+import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
@@ -154,9 +155,10 @@ class Copies:
 
 @contextmanager
 def as_file(name: str, content: bytes | pa.Buffer) -> Iterator[LocalFile]:
-    with ExitStack() as scratch:
-        (file := Copies(scratch).new(name)).path.write_bytes(content)
-        yield file
+    """Not in a scratch folder, whose lock could not be sent to Spark's executors."""
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "copy")).write_bytes(content)
+        yield LocalFile(name, path)
 
 
 def check_expansion(name: str, unpacked: int, packed: int) -> None:
