@@ -35,21 +35,27 @@ TABLE_ROWS = 20
 
 
 def run_algorithm(
-    command: GraphCommand, algorithm: Callable[[Graph], Result], attributes: bool = False
+    command: GraphCommand,
+    algorithm: Callable[[Graph], Result],
+    attributes: bool = False,
+    runs: int = 1,
 ) -> None:
-    show_result(compute(command, algorithm, attributes), command.output)
+    show_result(compute(command, algorithm, attributes, runs), command.output)
 
 
 def compute(
-    command: GraphCommand, algorithm: Callable[[Graph], Result], attributes: bool = False
+    command: GraphCommand,
+    algorithm: Callable[[Graph], Result],
+    attributes: bool = False,
+    runs: int = 1,
 ) -> Result:
-    """Run, and write every file that was asked for."""
+    """Run, and write every file that was asked for. `algorithm` may make several `runs`."""
     output = command.output
     check_files(command.reading, output, command.records, command.engine.engine)
     graph = load(command.reading, command.engine, attributes)
     for name in output.show or ():
         match_name(name, graph._data.vertex_attributes, "--show", "vertex attribute")
-    with last_use(graph):
+    with last_use(graph, runs):
         with progress_bar():
             result = algorithm(graph)
         return save(result, output, command.records)

@@ -72,7 +72,7 @@ class Database:
 
     def _copy(self) -> None:
         if self._copies is None and not self._in_memory and self._process == os.getpid():
-            copies = {}
+            copies: dict[str, IO[bytes]] = {}
             for path in filter(Path.exists, (self._folder.path / name for name in _FILES)):
                 copies[path.name] = copy = tempfile.TemporaryFile(dir=path.parent)  # noqa: SIM115
                 with path.open("rb") as original:

@@ -88,6 +88,10 @@ class GraphData(ABC):
         """The total weight of the arcs from one vertex to another, if there are any."""
 
     @abstractmethod
+    def inflow(self, vertex: int) -> tuple[Array, Array, Array]:
+        """Those with an arc to this vertex, rising; their weight to it; all their weight out."""
+
+    @abstractmethod
     def arc_arrays(self) -> tuple[Array, Array, Array]:
         """Every arc's source, target and weight, in this process."""
 

@@ -1,6 +1,6 @@
 """An answer's rows in this process."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import reduce
 from typing import TYPE_CHECKING, Any
 
@@ -120,6 +120,23 @@ class ArrayRows(Rows):
             vertices = self._vertices_at(tied)
             tied = tied[vertices <= np.partition(vertices, limit)[limit]]
         return np.concatenate([np.flatnonzero(key > cut if descending else key < cut), tied])
+
+    def read_among(self, vertices: Array, order: Order) -> pa.Table:
+        rows = (
+            vertices
+            if self._vertices is None
+            else np.flatnonzero(np.isin(self._vertices, vertices))
+        )
+        columns = {name: values.take(rows) for name, values in self.values.items()}
+        some = ArrayRows(self.graph, {"v": self._vertices_at(rows)} | columns, self.algorithm)
+        return some.read(order).read_all()
+
+    def beside(self, others: Sequence["ArrayRows"]) -> dict[str, pa.Array]:
+        return {
+            name: values if rows._vertices is None else values.take(np.argsort(rows._vertices))
+            for rows in (self, *others)
+            for name, values in rows.values.items()
+        }
 
     def total(self, column: str) -> Any:
         return to_numpy(self.values[column].drop_null()).sum().item()

@@ -16,7 +16,7 @@ from perron.model.errors import InputError
 from perron.model.record import TOP_ROWS, RunRecord, add_phase, as_data
 from perron.run.loop import iterate
 from perron.run.records import job_record, new_record
-from perron.run.result import Result, check_top, match_field
+from perron.run.result import Result, check_top, keyed, match_field
 from perron.run.sorting import sort_terms
 from perron.run.steps import Plan, Round
 
@@ -111,6 +111,17 @@ class TableResult(Result):
             terms = sort_terms(engine, key, kind, descending=True, fields=fields)
             selected._order_by = ", ".join(filter(None, [*terms, self._order_by]))
         return selected
+
+    def __getitem__(self, id: Any) -> Any:
+        if self._index is None:
+            self._index = self.to_dict()
+        return self._index[id]
+
+    def _by_id(self, rows: pa.Table) -> dict[Any, Any]:
+        found = keyed(rows, ["id"]) if "id" in rows.column_names else None
+        if found is None or len(found) < len(rows):
+            raise InputError("These rows have no column id that tells them apart. Use to_arrow().")
+        return found
 
     def _sql(self) -> str:
         sql = (

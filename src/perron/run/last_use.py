@@ -23,7 +23,7 @@ _planned: ContextVar[_Runs | None] = ContextVar("planned runs", default=None)
 def last_use(graph: Graph, runs: int = 1) -> Iterator[None]:
     """Each run frees the views that it has not declared, and the last one frees the edges too.
 
-    A checkpoint stays until the block ends well, so that the output can be made safe first.
+    The last run's checkpoint stays until the block ends well, when the output is safe.
     """
     token = _planned.set(_Runs(graph, runs))
     try:
@@ -33,8 +33,8 @@ def last_use(graph: Graph, runs: int = 1) -> Iterator[None]:
     remove_checkpoint(graph)
 
 
-def is_in_last_use(graph: Graph) -> bool:
-    return (planned := _planned.get()) is not None and planned.graph is graph
+def is_last_run(graph: Graph) -> bool:
+    return (planned := _planned.get()) is not None and planned.graph is graph and planned.left <= 0
 
 
 def free_the_rest(graph: Graph, views: Any) -> None:

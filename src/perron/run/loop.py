@@ -23,7 +23,7 @@ from perron.model.text import size
 from perron.run import bodies
 from perron.run.array_rows import ArrayRows, arrow_columns
 from perron.run.checkpoints import Checkpoints, remove_checkpoint
-from perron.run.last_use import free_the_rest, is_in_last_use
+from perron.run.last_use import free_the_rest, is_last_run
 from perron.run.records import new_record
 from perron.run.result import Result, labels_of
 from perron.run.rows import Rows
@@ -55,9 +55,7 @@ def run(graph: Graph, plan: Plan) -> Result:
         with meter.measure("top") as reading:
             rows = _rows(data, algorithm, last.answer(), db)
             findings = plan.conclude(rows, last, len(record["iterations"]))
-            labels = {name: name for name in labels_of(graph, rows)}
-            top = rows.read(algorithm.order, TOP_ROWS, labels).read_all()
-            record["top"] = as_data(top.to_pylist())
+            record["top"] = _top(graph, rows)
             record["graph"]["degree_distribution"] = data.degree_distribution()
         add_phase(record, reading.phase("top"))
         record["findings"], record["summary"] = findings.facts, findings.sentences
@@ -66,11 +64,28 @@ def run(graph: Graph, plan: Plan) -> Result:
             record["partitioning"] = data.placement.record()
         if body.is_on_topology:
             _note_topology(record, topology.size_of(data), body)
-        if not is_in_last_use(graph):
+        if not is_last_run(graph):
             remove_checkpoint(graph)
         running.close()
         weakref.finalize(rows, on_error.pop_all().close).atexit = False
     return Result(graph, rows, algorithm.order, record)
+
+
+def result_of(graph: Graph, algorithm: Algorithm, answer: Answer, record: RunRecord) -> Result:
+    """Rows that were made from other results, and need no run of their own."""
+    data = data_of(graph)
+    with ExitStack() as on_error, graph._backend.meter.measure("top") as reading:
+        db = on_error.enter_context(Scope(data.db.engine)) if isinstance(data, TableGraph) else None
+        rows = _rows(data, algorithm, answer, db)
+        record["top"] = _top(graph, rows)
+        weakref.finalize(rows, on_error.pop_all().close).atexit = False
+    add_phase(record, reading.phase("combine"))
+    return Result(graph, rows, algorithm.order, record)
+
+
+def _top(graph: Graph, rows: Rows) -> Any:
+    labels = {name: name for name in labels_of(graph, rows)}
+    return as_data(rows.read(rows.algorithm.order, TOP_ROWS, labels).read_all().to_pylist())
 
 
 def _note_topology(record: RunRecord, byte_count: int, body: bodies.Chosen) -> None:

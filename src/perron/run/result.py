@@ -1,11 +1,13 @@
 """What every algorithm returns."""
 
 import html
+import importlib
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, cast
 
+import numpy as np
 import pyarrow as pa
 
 from perron.graph.graph import Graph
@@ -15,12 +17,14 @@ from perron.model.checks import check_count
 from perron.model.errors import InputError
 from perron.model.files import StrPath, check_target
 from perron.model.record import RunRecord, add_phase
-from perron.model.text import cell, counted, listed, name_among, quoted, table_lines
+from perron.model.text import counted, listed, name_among, quoted, table_lines
+from perron.run.printed import html_table, printed
 from perron.run.rows import Order, Rows
 from perron.run.sorting import FieldPath, paths_by_name
 from perron.run.table_rows import TableRows
 
 _ROWS_SHOWN = 10
+_LOOK_UPS_BEFORE_INDEX = 8  # each asks the engine; a loop over the ids is served from a dict
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,8 @@ class Result:
     """
 
     _labels: Sequence[str] = ()
+    _index: dict[Any, Any] | None = None
+    _look_ups = 0
 
     def __init__(self, graph: Graph, rows: Rows, order: Order, record: RunRecord) -> None:
         self._labels = labels_of(graph, rows)
@@ -49,18 +55,62 @@ class Result:
         return self._rows.count if limit is None else min(limit, self._rows.count)
 
     def top(self, k: int = 20, *, by: str | None = None, show: Sequence[str] = ()) -> pa.Table:
-        """The first `k` rows; ties go by id.
+        """The first `k` rows, as an Arrow table that prints as a table. Ties go by id.
 
         `by` orders by another column or a struct's field, such as `e.km`. `show` adds vertex
         attributes.
         """
-        return self._select(k, by, show).to_arrow()
+        return printed(self._select(k, by, show).to_arrow())
+
+    def __getitem__(self, id: Any) -> Any:
+        """What `to_dict` has for an id. An id with no row is a KeyError."""
+        self._look_ups += 1
+        if self._look_ups == _LOOK_UPS_BEFORE_INDEX:
+            self._index = self.to_dict()
+        if self._index is not None and id in self._index:
+            return self._index[id]
+        for value in self._by_id(self._rows_of(id)).values():
+            return value
+        raise KeyError(id)
+
+    def __contains__(self, id: Any) -> bool:
+        try:
+            self[id]
+        except KeyError:
+            return False
+        return True
+
+    __iter__ = None  # or Python would look up 0, 1, 2 and so on
+
+    def to_dict(self) -> dict[Any, Any]:
+        """By id, best first: the value, or a dict of them where there are several columns.
+
+        Where a vertex has a row for each other vertex, such as a landmark, that is a second key:
+        `distances["ZRH"]["JFK"]`. Where it can have any number of rows, they are a list.
+        """
+        return self._by_id(self.to_arrow())
+
+    def _rows_of(self, id: Any) -> pa.Table:
+        found = np.array([v for v in self._graph._data.find([id]) if v is not None], np.int64)
+        return self._rows.read_among(found, self._selection.order)
+
+    def _by_id(self, rows: pa.Table) -> dict[Any, Any]:
+        algorithm = self._rows.algorithm
+        others = [] if algorithm.is_score else self._rows.vertex_columns[:1]
+        return keyed(rows, [self._rows.subject, *others], algorithm.repeats_ids)
 
     def to_arrow(self) -> pa.Table:
         return self._read().read_all()
 
     def to_pandas(self) -> Any:
         return self.to_arrow().to_pandas()
+
+    def to_polars(self) -> Any:
+        return importlib.import_module("polars").from_arrow(self.to_arrow())
+
+    def __arrow_c_stream__(self, requested_schema: Any = None) -> Any:
+        """For any library that reads Arrow streams, as in `polars.DataFrame(result)`."""
+        return self.to_arrow().__arrow_c_stream__(requested_schema)
 
     def to_spark(self, spark: Any = None) -> Any:
         """The rows as a Spark DataFrame.
@@ -149,13 +199,24 @@ class Result:
 
     def _repr_html_(self) -> str:
         names, rows, count = self._first_rows()
-        head = "".join(f"<th>{html.escape(name)}</th>" for name in names)
-        body = "".join(
-            f"<tr>{''.join(f'<td>{html.escape(cell(row[name]))}</td>' for name in names)}</tr>"
-            for row in rows
-        )
         summary = html.escape(" ".join(self.record["summary"]))
-        return f"<p>{summary}</p><table><tr>{head}</tr>{body}</table><p>{count}</p>"
+        return f"<p>{summary}</p>{html_table(names, rows)}<p>{count}</p>"
+
+
+def keyed(rows: pa.Table, keys: Sequence[str], as_lists: bool = False) -> dict[Any, Any]:
+    """Nested by one or two key columns."""
+    rest = rows.drop_columns(list(keys))
+    values = rest[0].to_pylist() if rest.num_columns == 1 else rest.to_pylist() or [{}] * len(rows)
+    ids = rows[keys[0]].to_pylist()
+    if len(keys) == 1 and not as_lists:
+        return dict(zip(ids, values, strict=True))
+    nested: dict[Any, Any] = {}
+    for id, other, value in zip(ids, rows[keys[-1]].to_pylist(), values, strict=True):
+        if as_lists:
+            nested.setdefault(id, []).append(value)
+        else:
+            nested.setdefault(id, {})[other] = value
+    return nested
 
 
 def has_long_integer_ids(graph: Graph) -> bool:

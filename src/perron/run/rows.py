@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
+from perron.model.arrays import Array
+
 
 @dataclass(frozen=True)
 class Order:
@@ -28,6 +30,7 @@ class Algorithm:
     order: Order
     vertex_columns: tuple[str, ...] = ()  # besides id, hold vertex numbers that are shown as ids
     is_score: bool = True  # it needs no argument, and gives one row for each vertex
+    repeats_ids: bool = False  # with nothing in `vertex_columns` to tell their rows apart
 
     @property
     def subject(self) -> str:
@@ -50,7 +53,7 @@ class Rows(ABC):
 
     def __init__(self, algorithm: Algorithm, columns: Sequence[str]) -> None:
         self.columns = list(columns)  # of the answer, besides the subject
-        self.subject = algorithm.subject
+        self.algorithm, self.subject = algorithm, algorithm.subject
         self.vertex_columns = [name for name in algorithm.vertex_columns if name in columns]
         self.names = [*algorithm.columns, *(n for n in columns if n not in algorithm.columns)]
 
@@ -63,6 +66,14 @@ class Rows(ABC):
     @abstractmethod
     def stored_schema(self, show: Mapping[str, str]) -> pa.Schema:
         """The columns that `read` gives, but with vertex numbers in the place of ids."""
+
+    @abstractmethod
+    def read_among(self, vertices: Array, order: Order) -> pa.Table:
+        """Only the rows of these vertices."""
+
+    @abstractmethod
+    def beside(self, others: Sequence[Any]) -> Any:
+        """An `Answer` with the columns of these and other scores."""
 
     @abstractmethod
     def total(self, column: str) -> Any:

@@ -1,12 +1,14 @@
 """An answer's rows in a SQL engine."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from perron.engines.sql import Scope, Table
 from perron.graph.tables.graph import NUMBER, TableGraph
+from perron.model.arrays import Array
 from perron.run.rows import Algorithm, Group, Groups, Order, Rows
 from perron.run.sorting import sort_terms
 
@@ -70,6 +72,20 @@ class TableRows(Rows):
             columns.append(f"{value} AS {quote(name)}")
         columns += [f"x.{quote(attribute)} AS {quote(name)}" for name, attribute in show.items()]
         return f"SELECT {hint} {', '.join(columns)} FROM {rows} r {joins} {ordering}"
+
+    def read_among(self, vertices: Array, order: Order) -> pa.Table:
+        with Scope(self.db.engine) as db:
+            key = self._vertex
+            chosen = self.graph.placement.load(db, pa.table({key: vertices.astype(np.int64)}))
+            table = db.store(f"SELECT * FROM {self.table} SEMI JOIN {chosen} USING ({key})")
+            return TableRows(self.graph, db, table, self.algorithm).read(order).read_all()
+
+    def beside(self, others: Sequence["TableRows"]) -> str:
+        columns, joins = [f"r0.{self._vertex}"], f"{self.table} r0"
+        for at, rows in enumerate((self, *others)):
+            columns += [f"r{at}.{self.db.dialect.quote(name)}" for name in rows.columns]
+            joins += f" JOIN {rows.table} r{at} ON r{at}.{rows._vertex} = {columns[0]}" * bool(at)
+        return f"SELECT {', '.join(columns)} FROM {joins}"
 
     def total(self, column: str) -> Any:
         kind = self.db.dialect.type_name(self._schema.field(column).type)

@@ -19,6 +19,7 @@ ALGORITHM = Algorithm(
     ("cycle", "step", "id"),
     Order("cycle", descending=False, then=("step",)),
     is_score=False,
+    repeats_ids=True,
 )
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from perron.algorithms.pagerank import sql
 from perron.algorithms.pagerank.bound import ErrorBound, enough_iterations
+from perron.algorithms.pagerank.explanation import Explanation
 from perron.algorithms.pagerank.parameters import Parameters
 from perron.algorithms.pagerank.parameters import check_parameters as check_parameters
 from perron.algorithms.pagerank.shares import chosen_shares
@@ -14,8 +15,8 @@ from perron.algorithms.pagerank.walk import Convention, Walk
 from perron.graph.graph import Graph, data_of
 from perron.run.loop import run
 from perron.run.result import Result
-from perron.run.rows import Order
-from perron.run.steps import Algorithm, Deferred, Plan
+from perron.run.rows import Order, Rows
+from perron.run.steps import Algorithm, Deferred, Findings, Plan, Round
 
 ALGORITHM = Algorithm("pagerank", ("id", "pagerank"), Order("pagerank"))
 
@@ -30,6 +31,7 @@ def pagerank(
     max_iterations: int | None = None,
     convention: Convention = "standard",
     personalize: Sequence[Any] | Mapping[Any, float] | None = None,
+    explain: Any = None,
 ) -> Result:
     """Rank vertices by how often a random walk visits them.
 
@@ -44,6 +46,8 @@ def pagerank(
             starts each vertex at 1 and loses that rank; "graphx" rescales classic to sum to N.
         personalize: Ids of the vertices that the walk starts from and jumps to. A mapping or a
             pandas Series gives each id a share, with any total.
+        explain: An id. The rows are then the shares of its rank, `from` each vertex with an edge to
+            it, and from jumps and sinks, where `from` is null.
 
     Returns:
         The columns `id` and `pagerank`. The record holds `error_bound`, and under `findings` the
@@ -73,7 +77,14 @@ def pagerank(
         limit = max_iterations or enough_iterations(walk.damping, as_share)
         parameters = parameters._replace(tolerance=None, max_iterations=limit)
     bound = ErrorBound(walk, parameters.tolerance, max_change)
-    return run(
+    explanation = None if explain is None else Explanation.of(data, explain)
+    last: list[Round] = []
+
+    def conclude(rows: Rows, done: Round, count: int) -> Findings:
+        last.append(done)
+        return bound.conclude(rows, done, count)
+
+    ranks = run(
         graph,
         Plan(
             ALGORITHM,
@@ -84,6 +95,7 @@ def pagerank(
             limit=parameters.limit,
             stop_at_limit=parameters.stop_at_limit,
             judge=bound.judge,
-            conclude=bound.conclude,
+            conclude=conclude,
         ),
     )
+    return explanation.result(graph, walk, ranks, last[0]) if explanation else ranks

@@ -63,6 +63,11 @@ class Walk:
         returned = self.damping * sunk if self.convention == "standard" else 0.0
         return self.start * (1 - self.damping + returned)
 
+    def share_of(self, vertex: int) -> float:
+        if self.chosen is None or vertex not in self.chosen:
+            return float(self.chosen is None)
+        return self.shares[self.chosen.index(vertex)] if self.shares else 1.0
+
     def scale(self, total: float) -> float:
         """The factor from the last ranks to the answer."""
         return self.mass / total if self.convention == "graphx" and total else 1.0
@@ -83,6 +88,7 @@ class Walk:
             sums.max_change,
             {
                 "total": sums.total,
+                "jump": self.jump(sums.sunk),
                 "rounded_terms": shape.terms + shape.sinks * sums.sunk / (sums.total or 1),
             },
         )

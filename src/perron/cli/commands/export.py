@@ -19,26 +19,36 @@ def export(
             ".xlsx.",
         ),
     ],
+    names: Annotated[
+        list[str] | None,
+        option("--with", metavar="NAME,NAME", help="Add these commands' scores to the vertices."),
+    ] = None,
 ) -> None:
     """Write the graph, with its attributes, for Gephi, NetworkX, igraph or D3.
 
     \b
     Examples:
       perron export follows.csv --vertices users.csv -o follows.gexf
-      perron export likes.csv --weight likes --dedupe -o likes.graphml
+      perron export likes.csv --weight likes --with pagerank,leiden -o likes.graphml
     """
     from perron.builders.export import export_graph
     from perron.cli.flow import check_outputs, load, write_records
     from perron.graph.export import export_suffix
+    from perron.jobs.scores import chosen_scores, scores, with_scores
 
     if engine.checkpoint_dir or engine.resume or engine.partitioning != "auto":
         raise InputError(
             "An export has no rounds. Leave out --checkpoint-dir, --resume and --partitioning."
         )
+    if names:
+        chosen_scores(names)
     export_suffix(output, engine.engine)
     check_outputs(reading, output, records.record, records.report)
     graph = load(reading, engine, attributes=True)
     with progress_bar():
-        record = export_graph(graph, output)
+        found = scores(graph, names) if names else None
+        graph = graph if found is None else with_scores(graph, found)
+        record = export_graph(graph, output, None if found is None else found.record)
     write_records(record, records)
-    note(record["summary"][0])
+    for sentence in record["summary"]:
+        note(sentence)

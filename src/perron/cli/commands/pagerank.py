@@ -27,6 +27,9 @@ def pagerank(
         list[str] | None,
         option(metavar="ID", help="Start from and jump to this vertex. Repeatable."),
     ] = None,
+    explain: Annotated[
+        str | None, option(metavar="ID", help="Instead, show where this vertex's rank comes from.")
+    ] = None,
 ) -> None:
     """Rank vertices by PageRank, with a proven error bound.
 
@@ -54,5 +57,6 @@ def pagerank(
             max_iterations=max_iterations,
             convention=convention,
             personalize=personalize,
+            explain=explain,
         ),
     )

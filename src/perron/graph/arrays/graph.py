@@ -161,6 +161,14 @@ class ArrayGraph(GraphData):
         row = slice(offsets[vertex], offsets[vertex + 1])
         return ends[row], None if weights is None else weights[row]
 
+    def inflow(self, vertex: int) -> tuple[Array, Array, Array]:
+        src, dst, weights = self.arcs
+        arriving = np.flatnonzero(dst == vertex)
+        senders, places = np.unique(src[arriving], return_inverse=True)
+        if weights is None:
+            return senders, np.bincount(places), self.degrees.outgoing[senders]
+        return senders, np.bincount(places, weights[arriving]), np.bincount(src, weights)[senders]
+
     def arc_arrays(self) -> tuple[Array, Array, Array]:
         src, dst, weights = self.arcs
         return src, dst, np.ones(len(src)) if weights is None else weights

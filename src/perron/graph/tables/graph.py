@@ -225,6 +225,15 @@ class TableGraph(GraphData):
         )
         return weight
 
+    def inflow(self, vertex: int) -> tuple[Array, Array, Array]:
+        w = self._arc_weight
+        rows = self.db.engine.fetch(f"""
+            SELECT src, SUM(CASE WHEN dst = {vertex} THEN {w} END) AS sent, SUM({w}) AS outflow
+            FROM {self.arcs} WHERE src IN (SELECT src FROM {self.arcs} WHERE dst = {vertex})
+            GROUP BY src ORDER BY src
+        """)
+        return to_numpy(rows["src"]), to_numpy(rows["sent"]), to_numpy(rows["outflow"])
+
     def arc_arrays(self) -> tuple[Array, Array, Array]:
         arcs = self.db.engine.fetch(f"SELECT src, dst, {self._arc_weight} AS w FROM {self.arcs}")
         return to_numpy(arcs["src"]), to_numpy(arcs["dst"]), to_numpy(arcs["w"])
