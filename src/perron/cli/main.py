@@ -11,6 +11,7 @@ import typer
 
 from perron.cli import commands, signals, streams
 from perron.cli.console import library_notes, note
+from perron.cli.help import ByQuestion
 from perron.model.errors import InputError, PerronError, PerronWarning
 from perron.model.version import __version__
 
@@ -41,6 +42,7 @@ def _root(
 
 def build_app(wanted: str = "") -> typer.Typer:
     app = typer.Typer(
+        cls=ByQuestion,
         add_completion=False,
         no_args_is_help=True,
         pretty_exceptions_enable=False,
