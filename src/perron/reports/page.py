@@ -35,7 +35,11 @@ _TEMPLATES.filters.update(
 _TEMPLATES.tests["long_text"] = lambda v: isinstance(v, str) and (len(v) > 80 or "\n" in v)
 
 
+def render(template: str, /, **values: Any) -> str:
+    return _TEMPLATES.get_template(template).render(values)
+
+
 def write_page(template: str, path: StrPath, /, **values: Any) -> None:
-    page = _TEMPLATES.get_template(template).render(values)
+    page = render(template, **values)
     with replacing(path) as draft:
         draft.write_text(page, encoding="utf-8", errors="backslashreplace")
