@@ -47,6 +47,10 @@ def load_summary(graph: Graph) -> str:
         for kind, text in changes.items()
         if loading.get(kind)
     ]
+    if outlying := loading.get("outlying_vertices"):
+        vertices = counted(outlying, "vertex", "vertices")
+        edges = counted(loading.get("outlying_edges", 0), "edge")
+        steps.append(f"leaving out {vertices} and {edges} of smaller components")
     after = f", after {' and '.join(steps)}" if steps else ""
     seconds = duration(graph._phases[-1]["seconds"])
     return f"Read {lines_read(loading)} in {seconds}: {graph._describe()}{after}."

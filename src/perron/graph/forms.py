@@ -1,5 +1,6 @@
 """The one place that knows which form of a graph each engine holds, and what derives from it."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any, Protocol, cast
 
@@ -12,6 +13,7 @@ from perron.graph.survey import Survey
 from perron.graph.tables.graph import TableGraph
 from perron.graph.tables.lent import lend
 from perron.io.backend import Backend
+from perron.model.arrays import Array
 
 
 class Derivations(Protocol):
@@ -23,6 +25,12 @@ class Derivations(Protocol):
     def reverse(self, graph: Any) -> GraphData: ...
 
     def subgraph(self, graph: Any, vertices: Any, edges: Any, backend: Backend) -> GraphData: ...
+
+    def among(self, graph: Any, vertices: Array) -> GraphData:
+        """The vertices of these numbers, and the edges among them."""
+
+    def ego(self, graph: Any, centres: list[int], hops: int, ways: Sequence[str]) -> GraphData:
+        """The same for all within `hops` arcs, followed "out", "in" or in both `ways`."""
 
     def drop_isolated(self, graph: Any) -> GraphData: ...
 

@@ -4,20 +4,23 @@ from collections.abc import Callable
 from copy import copy
 from typing import Any, Literal, Self
 
+import numpy as np
 import pyarrow as pa
 
 from perron.engines.settings import check_choice
 from perron.graph import forms
-from perron.graph.base import GraphData
+from perron.graph.base import GraphData, id_list
 from perron.graph.recipe import Recipe
+from perron.graph.reshape import largest_component
 from perron.graph.tables.graph import TableGraph
-from perron.io.backend import Backend
+from perron.io.backend import Backend, is_result, is_spark_frame
 from perron.io.columns import fold
 from perron.io.options import VERTEX_COLUMNS, ReadOptions, edge_columns
-from perron.model.errors import InputError, import_extra
+from perron.model.checks import check_whole
+from perron.model.errors import InputError, import_extra, warn
 from perron.model.files import StrPath
 from perron.model.record import GraphFacts, Phase
-from perron.model.text import quoted
+from perron.model.text import listed, quoted
 
 Direction = Literal["out", "in", "both"]
 
@@ -90,20 +93,49 @@ class PropertyGraph:
         src, dst, weights = self._data.arc_arrays()
         return sparse.coo_array((weights, (src, dst)), (self._data.vertex_count,) * 2).tocsr()
 
-    def subgraph(self, *, vertices: Any = None, edges: Any = None) -> Self:
-        """The vertices that meet one condition, and the edges among them that meet another.
+    def subgraph(self, vertices: Any = None, *, edges: Any = None) -> Self:
+        """Some of the vertices, and the edges among them that meet a condition.
 
-        `vertices` sees `id` and the attributes. `edges` sees the edge's attributes, and its ends
-        as `src.` and `dst.`. A null counts as false.
+        `vertices` is a condition on `id` and the attributes; or ids, in a list, an array or a
+        table's column `id`. An unknown id is an InputError. `edges` sees the edge's attributes,
+        and its ends as `src.` and `dst.`. A null counts as false.
 
         >>> from perron import Graph
         >>> graph = Graph({"src": [1, 2, 3], "dst": [2, 3, 1], "km": [5, 50, 7]})
         >>> graph.subgraph(vertices="id > 1", edges="km > 10")
         <Graph: 2 vertices, 1 edge, directed, on native>
+        >>> graph.subgraph([1, 3]).edges().to_pylist()
+        [{'src': 3, 'dst': 1, 'km': 7}]
         """
         if vertices is None and edges is None:
             return self
-        return self._derive(self._form.subgraph, vertices, edges, self._backend)
+        if vertices is None or isinstance(vertices, str) or _is_column(vertices):
+            return self._derive(self._form.subgraph, vertices, edges, self._backend)
+        numbers = np.array(self._data.numbers(_ids_in(vertices), "The id"), np.int64)
+        return self._derive(self._form.among, numbers, name="subgraph").subgraph(edges=edges)
+
+    def ego(self, id: Any, hops: int = 1, *, direction: Direction = "both") -> Self:
+        """The vertices within `hops` edges of a vertex, or of a list of them, and all the edges
+        among those. An unknown id is an InputError.
+
+        Directions are ignored, unless `direction` is "out" (whom it reaches) or "in".
+
+        >>> from perron import Graph
+        >>> Graph({"src": [1, 2, 3], "dst": [2, 3, 4]}).ego(2).vertices()["id"].to_pylist()
+        [1, 2, 3]
+        """
+        check_choice("direction", direction, Direction)
+        check_whole("--hops", hops, 0)
+        centres = self._data.numbers(_ids_in(id), "The id")
+        ways = ["out", "in"] if direction == "both" else [direction]
+        return self._derive(self._form.ego, centres, hops, ways if self._data.directed else ["out"])
+
+    def largest_component(self, *, strong: bool = False) -> Self:
+        """The connected component with the most vertices; of equal ones, that with the smallest id.
+
+        With `strong`, each of its vertices can reach every other along the edges' directions.
+        """
+        return self._derive(largest_component, strong, self._backend)
 
     def drop_isolated(self) -> Self:
         """Without the vertices that have no edge. A loop is an edge."""
@@ -116,8 +148,8 @@ class PropertyGraph:
     def with_attributes(self, table: Any) -> Self:
         """With the columns of a Result, or of any table with ids, as vertex attributes.
 
-        They replace attributes of the same names. A vertex with no row gets nulls, and a row with
-        no vertex is left out. A repeated id is an InputError.
+        They replace attributes of the same names, a Result's with a warning. A vertex with no row
+        gets nulls, and a row with no vertex is left out. A repeated id is an InputError.
 
         >>> from perron import Graph, degrees
         >>> graph = Graph({"src": ["a", "a"], "dst": ["b", "c"]})
@@ -127,6 +159,12 @@ class PropertyGraph:
         other = self._read_beside(None, table)
         replaced = set(map(fold, other.vertex_attributes))
         kept = [name for name in self._data.vertex_attributes if fold(name) not in replaced]
+        lost = [name for name in self._data.vertex_attributes if name not in kept]
+        if lost and is_result(table):
+            warn(
+                f"The result of {table.record['algorithm']} replaces the graph's {listed(lost)}. "
+                "To keep both, give result.to_arrow() with its columns renamed."
+            )
         return self._derive(self._form.with_attributes, other, kept)
 
     def add_vertices(self, vertices: Any) -> Self:
@@ -180,8 +218,8 @@ class PropertyGraph:
     def _form(self) -> forms.Derivations:
         return forms.derivations(self._data)
 
-    def _derive(self, operation: Callable[..., GraphData], *arguments: Any) -> Self:
-        graph, name = copy(self), operation.__name__
+    def _derive(self, operation: Callable[..., GraphData], *arguments: Any, name: str = "") -> Self:
+        graph, name = copy(self), name or operation.__name__
         with self._backend.meter.measure(name) as reading:
             graph._data = data = operation(self._data, *arguments)
         graph._phases = [*self._phases, reading.phase(name.replace("_", " "))]
@@ -191,6 +229,24 @@ class PropertyGraph:
 
     def _as_tables(self) -> TableGraph:
         return forms.as_tables(self._data, self._backend)
+
+
+def _is_column(given: Any) -> bool:
+    return type(given).__module__.startswith("pyspark") and type(given).__name__ == "Column"
+
+
+def _ids_in(given: Any) -> list[Any]:
+    """One id, several, or a table's. Iterating over a table would give its columns' names."""
+    if is_result(given):
+        given = given.to_arrow()
+    if is_spark_frame(given) or hasattr(given, "columns"):
+        names = list(getattr(given, "column_names", given.columns))
+        if "id" not in names:
+            raise InputError(f"The table has no column 'id', but {listed(names)}. Give one column.")
+        if is_spark_frame(given):
+            return [row[0] for row in given.select("id").collect()]
+        given = given["id"]
+    return id_list(given.to_pylist() if hasattr(given, "to_pylist") else given)
 
 
 def _unified(ours: pa.Schema, theirs: pa.Schema) -> pa.Schema:

@@ -1,4 +1,7 @@
-"""What the options make of a loaded graph. In order: conditions, direction, weights, merging."""
+"""What the options make of a loaded graph.
+
+In order: conditions, direction, weights, merging, the largest component.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
@@ -23,6 +26,8 @@ class EdgeEdits(Protocol):
     def attributes(self, graph: Any) -> list[str]: ...
 
     def unweighted(self, graph: Any) -> GraphData: ...
+
+    def undirected(self, graph: Any) -> GraphData: ...
 
     def weighted(
         self, graph: Any, expression: Any, name: str, what: str, skip: bool, backend: Backend
@@ -59,6 +64,7 @@ class Shape:
     weight: str | int | None = None
     dedupe: bool = False
     merge: Merge | None = None
+    largest_component: bool = False
 
     @classmethod
     def of(cls, options: Mapping[str, Any]) -> Self:
@@ -94,6 +100,18 @@ def with_weight(
     return form.weighted(graph, expression, name or free_name("weight", names), what, skip, backend)
 
 
+def to_undirected(graph: GraphData, how: Merge | None) -> GraphData:
+    graph = edits(graph).undirected(graph)
+    return edits(graph).merged(graph, how) if how else graph
+
+
+def largest_component(graph: GraphData, strong: bool, backend: Backend) -> GraphData:
+    # The one import of a higher layer, so that components are not written a second time.
+    from perron.algorithms.components.largest import largest
+
+    return largest(graph, strong, backend) if graph.vertex_count else graph
+
+
 def reshape(
     graph: GraphData, shape: Shape, source: Input, direction: str | None, backend: Backend
 ) -> tuple[GraphData, dict[str, int]]:
@@ -114,7 +132,12 @@ def reshape(
     before = graph.edge_count
     if shape.how or (source.lists_both_ways and not graph.directed):
         graph = form.merged(graph, shape.how)
-    return graph, {"merged": before - graph.edge_count} | {k: n for k, n in counts.items() if n}
+    merged = before - graph.edge_count
+    if shape.largest_component:
+        whole, graph = graph, largest_component(graph, False, backend)
+        counts["outlying_vertices"] = whole.vertex_count - graph.vertex_count
+        counts["outlying_edges"] = whole.edge_count - graph.edge_count
+    return graph, {"merged": merged} | {k: n for k, n in counts.items() if n}
 
 
 def _part(graph: GraphData, shape: Shape, backend: Backend) -> GraphData:

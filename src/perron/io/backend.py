@@ -63,8 +63,7 @@ class Backend:
 
     def readable(self, source: Any) -> Any:
         """A Result as a data frame for this engine, and any other source as it is."""
-        # Result belongs to a higher layer, so it is known by its methods.
-        if not all(hasattr(type(source), method) for method in ("to_arrow", "to_spark")):
+        if not is_result(source):
             return source
         stays = self.settings.engine == source.record["engine"] == "spark"
         return source.to_spark() if stays else source.to_arrow()
@@ -202,6 +201,11 @@ class Backend:
         return cast(
             AbstractContextManager[None], getattr(db.engine, "keeping_order", nullcontext)()
         )
+
+
+def is_result(source: Any) -> bool:
+    """Result belongs to a higher layer, so it is known by its methods."""
+    return all(hasattr(type(source), method) for method in ("to_arrow", "to_spark"))
 
 
 def is_spark_frame(frame: Any) -> bool:

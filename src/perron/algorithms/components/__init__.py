@@ -46,19 +46,19 @@ def components(graph: Graph, *, strong: bool = False) -> Result:
     >>> components(graph, strong=True).to_arrow().to_pydict()
     {'id': ['b', 'c', 'a'], 'component': ['b', 'b', 'a']}
     """
-    directed = data_of(graph).directed
+    return run(graph, plan_of(data_of(graph).directed, strong))
+
+
+def plan_of(directed: bool, strong: bool) -> Plan:
     follow_directions = strong and directed
     kind = ("strongly " if strong else "weakly ") * directed + "connected component"
-    return run(
-        graph,
-        Plan(
-            ALGORITHM,
-            {"strong": bool(strong)},
-            kernel=Deferred(f"{__name__}.{'strong' if follow_directions else 'weak'}_kernel"),
-            steps=strong_sql.steps if follow_directions else weak_sql.steps,
-            block_steps=None if follow_directions else Deferred(f"{__name__}.weak_blocks"),
-            conclude=partial(_conclude, kind),
-        ),
+    return Plan(
+        ALGORITHM,
+        {"strong": bool(strong)},
+        kernel=Deferred(f"{__name__}.{'strong' if follow_directions else 'weak'}_kernel"),
+        steps=strong_sql.steps if follow_directions else weak_sql.steps,
+        block_steps=None if follow_directions else Deferred(f"{__name__}.weak_blocks"),
+        conclude=partial(_conclude, kind),
     )
 
 

@@ -1,5 +1,6 @@
 """New graphs from one in memory, which stay in memory. See `forms.Derivations`."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from perron.engines.native.memory import joined, taken
+from perron.graph.arrays import csr
 from perron.graph.arrays.encoding import as_text, check_vertex_count
 from perron.graph.arrays.graph import Arcs, ArrayGraph
 from perron.graph.tables.graph import NUMBER
@@ -47,6 +49,32 @@ def subgraph(graph: ArrayGraph, vertices: Any, edges: Any, backend: Backend) -> 
     return _induced(
         graph, mask(graph.vertex_count, NUMBER, vertex_rows), mask(graph.edge_count, row, edge_rows)
     )
+
+
+def among(graph: ArrayGraph, vertices: Array) -> ArrayGraph:
+    kept = np.full(graph.vertex_count, False)
+    kept[vertices] = True
+    return _induced(graph, kept, np.full(graph.edge_count, True))
+
+
+def ego(graph: ArrayGraph, centres: list[int], hops: int, ways: Sequence[str]) -> ArrayGraph:
+    views = [graph.view(csr.outgoing if way == "out" else csr.incoming) for way in ways]
+    seen, frontier = np.full(graph.vertex_count, False), np.array(centres, np.int64)
+    seen[frontier] = True
+    for _ in range(hops):
+        reached = np.concatenate([_far_ends(view, frontier) for view in views])
+        if not len(frontier := np.unique(reached[~seen[reached]])):
+            break
+        seen[frontier] = True
+    return _induced(graph, seen, np.full(graph.edge_count, True))
+
+
+def _far_ends(arcs: csr.Csr, vertices: Array) -> Array:
+    offsets, ends, _ = arcs
+    starts, stops = (offsets[vertices + step].astype(np.int64) for step in (0, 1))
+    counts = stops - starts
+    found: Array = ends[np.repeat(stops - np.cumsum(counts), counts) + np.arange(counts.sum())]
+    return found
 
 
 def drop_isolated(graph: ArrayGraph) -> ArrayGraph:

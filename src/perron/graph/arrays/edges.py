@@ -24,6 +24,10 @@ def unweighted(graph: ArrayGraph) -> ArrayGraph:
     return _with_edges(graph, *graph.edges[:2], _columns(graph), graph.directed, None)
 
 
+def undirected(graph: ArrayGraph) -> ArrayGraph:
+    return _with_edges(graph, *graph.edges[:2], _columns(graph), False, graph.weight)
+
+
 def weighted(
     graph: ArrayGraph, expression: Any, name: str, what: str, skip: bool, backend: Backend
 ) -> ArrayGraph:

@@ -1,5 +1,6 @@
 """New graphs from one in a SQL engine. See `forms.Derivations`."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import pyarrow as pa
@@ -8,6 +9,7 @@ from perron.engines.sql import Scope, Table
 from perron.expressions import types
 from perron.graph.tables.graph import NUMBER, TableGraph, graph_scope
 from perron.io.backend import Backend
+from perron.model.arrays import Array
 
 _OLD = "__old"  # a vertex's number in the graph that it came from
 
@@ -36,10 +38,35 @@ def subgraph(graph: TableGraph, vertices: Any, edges: Any, backend: Backend) -> 
         return _derived(graph, db, graph.vertex_table, table, borrows=True)
 
 
+def among(graph: TableGraph, vertices: Array | str) -> TableGraph:
+    """The numbers may also be those that a query gives."""
+    with Scope(graph.db.engine) as db:
+        if not isinstance(vertices, str):
+            loaded = graph.placement.load(db, pa.table({"v": pa.array(vertices, pa.int64())}))
+            vertices = f"SELECT v FROM {loaded}"
+        rows = f"SELECT * FROM {graph.vertex_table} WHERE {NUMBER} IN ({vertices})"
+        return _induced(graph, rows, str(graph.edge_table))
+
+
+def ego(graph: TableGraph, centres: list[int], hops: int, ways: Sequence[str]) -> TableGraph:
+    ends = [("src", "dst") if way == "out" else ("dst", "src") for way in ways]
+    with Scope(graph.db.engine) as db:
+        seen = db.load(pa.table({"v": pa.array(centres, pa.int64())}))
+        for _ in range(hops):
+            steps = "".join(
+                f""" UNION SELECT {db.engine.small(s=seen)} a.{far}
+                     FROM {graph.arcs} a JOIN {seen} s ON a.{near} = s.v"""
+                for near, far in ends
+            )
+            before, seen = seen.rows, db.store(f"SELECT v FROM {seen}{steps}")
+            db.keep_only([seen])
+            if seen.rows == before:
+                break
+        return among(graph, f"SELECT v FROM {seen}")
+
+
 def drop_isolated(graph: TableGraph) -> TableGraph:
-    linked = f"SELECT v FROM {graph.degrees} WHERE degree > 0"
-    vertices = f"SELECT * FROM {graph.vertex_table} WHERE {NUMBER} IN ({linked})"
-    return _induced(graph, vertices, str(graph.edge_table))
+    return among(graph, f"SELECT v FROM {graph.degrees} WHERE degree > 0")
 
 
 def with_common_ids(graph: TableGraph, kind: pa.DataType) -> TableGraph:

@@ -24,6 +24,10 @@ def unweighted(graph: TableGraph) -> TableGraph:
     return _with_edges(graph, Scope(graph.db.engine), graph.edge_table, graph.directed, None)
 
 
+def undirected(graph: TableGraph) -> TableGraph:
+    return _with_edges(graph, Scope(graph.db.engine), graph.edge_table, False, graph.weight)
+
+
 def weighted(
     graph: TableGraph, expression: Any, name: str, what: str, skip: bool, backend: Backend
 ) -> TableGraph:
