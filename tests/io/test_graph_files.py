@@ -132,3 +132,14 @@ def test_a_condition_sees_the_interaction(cli, write):
     write("n.sif", "a pp b\nb pd c\n")
     outcome = cli("degrees", "n.sif", "--edge-where", "interaction = 'pp'", "--format", "json")
     assert {row["id"]: row["degree"] for row in outcome.json()} == {"a": 1, "b": 1, "c": 0}
+
+
+def test_an_id_that_is_also_a_label(engine, tmp_path):
+    nx.write_gml(nx.DiGraph([(2, "ash"), ("ash", 7), (7, 3)]), tmp_path / "g.gml")
+    graph = perron.read(tmp_path / "g.gml", engine=engine)
+    with pytest.warns(perron.PerronWarning, match="'2' was taken as an id.*the vertex '0'"):
+        assert graph.neighbors(2) == [3]
+    with pytest.raises(perron.InputError, match="label of the vertex '1'"):
+        graph.neighbors("ash")
+    with warnings.catch_warnings(action="error", category=perron.PerronWarning):
+        assert graph.neighbors(3) == []

@@ -7,7 +7,7 @@ from typing import Any, Self, TypeVar
 import pyarrow as pa
 
 from perron.model.arrays import Array
-from perron.model.errors import InputError
+from perron.model.errors import InputError, warn
 from perron.model.record import DegreeBin
 from perron.model.text import quoted
 
@@ -68,6 +68,10 @@ class GraphData(ABC):
     def _numbers(self, ids: pa.Array) -> list[int | None]: ...
 
     @abstractmethod
+    def _holders(self, attribute: str, texts: pa.Array) -> list[tuple[str, Any]]:
+        """Each of these texts that is the attribute of exactly one vertex, with its id."""
+
+    @abstractmethod
     def ids_of(self, numbers: Sequence[int]) -> list[Any]:
         """The real ids of a few vertices."""
 
@@ -113,13 +117,26 @@ class GraphData(ABC):
 
     def numbers(self, ids: Sequence[Any], option: str) -> list[int]:
         """Like `find`, but an unknown id is an error; repeats are dropped."""
-        found = self.find(ids)
+        found, named = self.find(ids), self._labelled(ids)
         if None in found:
-            raise InputError(
-                f"{option} {quoted(ids[found.index(None)])} is not a vertex of the graph. "
-                "Spell the id exactly as the input does."
+            given, remedy = ids[found.index(None)], "Spell the id exactly as the input does"
+            if str(given) in named:
+                remedy = f"It is the label of the vertex {quoted(named[str(given)])}: give that id"
+            raise InputError(f"{option} {quoted(given)} is not a vertex of the graph. {remedy}.")
+        for text, id in [(text, id) for text, id in named.items() if text != str(id)][:1]:
+            warn(
+                f"{option} {quoted(text)} was taken as an id, but is also the label of the vertex "
+                f"{quoted(id)}. If you meant that one, give its id."
             )
         return [number for number in dict.fromkeys(found) if number is not None]
+
+    def _labelled(self, given: Sequence[Any]) -> dict[str, Any]:
+        """In GML and Pajek the ids are numbers, and the names that people know are labels."""
+        label = next((name for name in self.vertex_attributes if name.lower() == "label"), None)
+        if label is None:
+            return {}
+        texts = pa.array([str(each).encode(errors="replace") for each in given], pa.string())
+        return dict(self._holders(label, texts))
 
     def degree_distribution(self) -> list[DegreeBin]:
         counts = self.degree_counts()

@@ -142,6 +142,16 @@ class ArrayGraph(GraphData):
         found = dict(zip(self.ids.take(places).to_pylist(), places.tolist(), strict=True))
         return [found.get(given) for given in ids.to_pylist()]
 
+    def _holders(self, attribute: str, texts: pa.Array) -> list[tuple[str, Any]]:
+        values = self.vertex_table[attribute]
+        if values.type != pa.string():
+            return []
+        rows = pa.table({"text": values, "id": self.ids}).filter(pc.is_in(values, texts))
+        counts = pc.value_counts(rows["text"])
+        single = counts.field("values").filter(pc.equal(counts.field("counts"), 1))
+        rows = rows.filter(pc.is_in(rows["text"], single))
+        return sorted((row["text"], row["id"]) for row in rows.to_pylist())
+
     def ids_of(self, numbers: Sequence[int]) -> list[Any]:
         return [self.ids[number].as_py() for number in numbers]
 

@@ -202,6 +202,19 @@ class TableGraph(GraphData):
         found = {row["id"]: row["v"] for row in rows}
         return [found.get(given) for given in ids.to_pylist()]
 
+    def _holders(self, attribute: str, texts: pa.Array) -> list[tuple[str, Any]]:
+        if self.db.engine.schema(self.vertex_table).field(attribute).type != pa.string():
+            return []
+        column = self.db.dialect.quote(attribute)
+        with Scope(self.db.engine) as db:
+            wanted = db.load(pa.table({"given": texts}))
+            rows = db.rows(f"""
+                SELECT {column} AS text, MIN(id) AS id FROM {self.vertex_table}
+                WHERE {column} IN (SELECT w.given FROM {wanted} w)
+                GROUP BY {column} HAVING COUNT(*) = 1
+            """)
+        return sorted((row["text"], row["id"]) for row in rows)
+
     def ids_of(self, numbers: Sequence[int]) -> list[Any]:
         rows = self.db.rows(f"""
             SELECT {NUMBER} AS v, id FROM {self.vertex_table}
