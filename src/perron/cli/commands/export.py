@@ -29,7 +29,7 @@ def export(
     \b
     Examples:
       perron export follows.csv --vertices users.csv -o follows.gexf
-      perron export likes.csv --weight likes --with pagerank,leiden -o likes.graphml
+      perron export likes.csv --src fan --dst star --with pagerank,leiden -o likes.graphml
     """
     from perron.builders.export import export_graph
     from perron.cli.flow import check_outputs, load, write_records
