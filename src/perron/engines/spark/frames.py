@@ -44,13 +44,17 @@ def cached_rows(frame: Any) -> Any:
     spark = frame.sparkSession
     package, is_old = spark._jvm.org.apache.spark.sql, spark.version.startswith("3.")
     datasets = _companion(package if is_old else package.classic, "Dataset")
-    plan = frame._jdf.toDF().queryExecution().withCachedData()
-    if is_old and plan.nodeName() == "InMemoryRelation" and plan.outputOrdering().nonEmpty():
-        # Where a query reads it twice, Spark 3.5 renames its columns but not those of its order.
-        no_order = plan.outputOrdering().take(0)
+    query = frame._jdf.toDF().queryExecution()
+    if is_old:
+        # Spark 3.5 fails to rename the columns of a cache's order, so the order is left out.
+        caches = spark._jsparkSession.sharedState().cacheManager()
+        cache = caches.lookupCachedData(frame._jdf).get().cachedRepresentation()
+        no_order = cache.outputOrdering().take(0)
         plan = _companion(package.execution.columnar, "InMemoryRelation").apply(
-            plan.output(), plan.cacheBuilder(), no_order, plan.statsOfPlanToCache()
+            query.analyzed().output(), cache.cacheBuilder(), no_order, cache.statsOfPlanToCache()
         )
+    else:
+        plan = query.withCachedData()
     return DataFrame(datasets.ofRows(spark._jsparkSession, plan), spark)
 
 

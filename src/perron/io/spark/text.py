@@ -7,7 +7,8 @@ import itertools
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from urllib.parse import unquote, urlsplit
+from urllib.parse import quote, unquote, urlsplit
+from urllib.request import url2pathname
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -69,7 +70,7 @@ class SplitReader:
             start, end = total * share // shares, total * (share + 1) // shares
             for key, length in sizes.items():
                 if (first := max(start, 0)) < (last := min(end, length)):
-                    with pa.memory_map(key) as file:
+                    with pa.memory_map(url2pathname(quote(key))) as file:
                         text = memoryview(file.read_buffer()).cast("B")
                         places = [*range(first, last, CHUNK_BYTES), last]
                         cuts = [_next_line(text, place) for place in places]
