@@ -16,8 +16,10 @@ from .algorithms.modularity import modularity as modularity
 from .algorithms.pagerank import pagerank as pagerank
 from .algorithms.personalized import personalized_pagerank as personalized_pagerank
 from .algorithms.route import route as route
+from .algorithms.similar import similar as similar
 from .algorithms.triangles import triangles as triangles
 from .builders.edges import build_edges as build_edges
+from .builders.projection import build_projection as build_projection
 from .builders.proximity import build_proximity as build_proximity
 from .builders.wikipedia import build_wikipedia as build_wikipedia
 from .compat.conversion import from_networkx as from_networkx
