@@ -12,7 +12,9 @@ VIEWS = [(RNG.randrange(25), RNG.choice([0, RNG.randrange(-3, 30)])) for _ in ra
 
 
 def edges(folder):
-    return sorted(tuple(row.values()) for row in pq.read_table(folder / "edges.parquet").to_pylist())
+    return sorted(
+        tuple(row.values()) for row in pq.read_table(folder / "edges.parquet").to_pylist()
+    )
 
 
 def by_networkx(views, min_shared=1, max_degree=99):
@@ -27,7 +29,9 @@ def test_the_command_matches_networkx_on_the_columns_own_ids(engine, cli, write,
     write("views.csv", "viewer,film\nann,99\n" + "".join(f"{v},{f}\n" for v, f in VIEWS))
     write("films.csv", "film,title\n0,Up\n100,Unseen\n")
     options = "--onto Film --vertices films.csv --min-shared 2 --max-degree 5 --report run.html"
-    outcome = cli("build", "projection", "views.csv", *options.split(), "-o", "f", "--engine", engine)
+    outcome = cli(
+        "build", "projection", "views.csv", *options.split(), "-o", "f", "--engine", engine
+    )
     assert outcome.status == 0, outcome.err
     assert edges(tmp_path / "f") == by_networkx(VIEWS, 2, 5) != by_networkx(VIEWS, 2)
     graph = perron.read(tmp_path / "f", weight="weight")
@@ -60,7 +64,7 @@ def test_a_stored_bipartite_graph_keeps_ids_that_only_look_like_numbers(embedded
 
 def test_a_hub_whose_pairs_cannot_fit_is_named_and_nothing_is_written(cli, write, tmp_path):
     write("views.csv", "viewer,film\n" + "".join(f"v{n},Up\n" for n in range(3000)))
-    given = "build projection views.csv --onto viewer -o v --memory-limit 100MB".split()
+    given = ["build", "projection", "views.csv", "--onto", "viewer", "-o", "v", "--memory-limit", "100MB"]
     cli(*given).assert_refused("'film:Up'", "4,498,500 pairs", "--max-degree")
     assert not (tmp_path / "v").exists()
     assert "3,000 vertices, and 0 pairs" in cli(*given, "--max-degree", 100).err

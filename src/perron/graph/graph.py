@@ -104,6 +104,7 @@ class Graph(PropertyGraph):
                 declared = _open_vertices(backend, vertices, vertex_id, layout, scratch)
             directed = next(d for d in (told, source.directed, True) if d is not None)
             recipe = Recipe(source, declared, directed, dedupe=shape.how is not None)
+            self._side_types = recipe.side_types
             self._data, taken, changes = load_checked(recipe, shape, told, is_table, backend)
         self._had_choice = is_table and any(p.had_choice(wanted) for p in source.picks.values())
         self._sums_weights = bool(self._data.weight and changes["merged"] and not shape.merge)

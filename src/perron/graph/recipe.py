@@ -28,6 +28,11 @@ class Recipe:
         return names if is_clear else tuple(self.edges.ids)
 
     @property
+    def side_types(self) -> dict[str, Any]:
+        """The type of each side's ids in the input; None for untyped text."""
+        return dict(zip(self.sides, map(self.edges.columns.get, self.edges.ids), strict=False))
+
+    @property
     def listed_side(self) -> int | None:
         """A vertex table whose id column is named like one side holds that side's own ids."""
         names = list(map(fold, _id_names(self.vertices))) if self.vertices else []

@@ -16,10 +16,10 @@ JACCARD, COSINE, SUM = range(3)
 
 @helper
 def _is_worse(value: float, vertex: int, than: float, other: int) -> bool:
-    return value < than or (value == than and vertex > other)
+    return (value < than) | ((value == than) & (vertex > other))
 
 
-@helper
+@kernel
 def _offer(others: Array, values: Array, held: int, vertex: int, value: float) -> int:
     """Add to a heap, or if it is full replace its worst. Returns how many it then holds."""
     if held < len(others):
@@ -30,7 +30,8 @@ def _offer(others: Array, values: Array, held: int, vertex: int, value: float) -
         others[at], values[at] = vertex, value
     elif _is_worse(values[0], others[0], value, vertex):
         at = 0
-        while (child := 2 * at + 1) < held:
+        while 2 * at + 1 < held:
+            child = 2 * at + 1
             if child + 1 < held:
                 child += _is_worse(
                     values[child + 1], others[child + 1], values[child], others[child]
@@ -105,11 +106,13 @@ def best_overlaps(
                 if value * value < worst * worst * size * sizes[v]:
                     continue
                 value = np.sqrt(value * value / (size * sizes[v]))  # equal ratios, equal bits
-            if not allowed[v]:
+            if (worst and _is_worse(value, v, scores[0], best[0])) or not allowed[v]:
                 continue
             if not per_vertex:
                 best[held], scores[held], held = v, value, held + 1
-            elif (held := _offer(best, scores, held, v, value)) == len(best):
+                continue
+            held = _offer(best, scores, held, v, value)
+            if held == len(best):
                 worst = scores[0] * (1 - 1e-12)
                 # No lower count could do as well, even if it were the other's whole set.
                 whole = worst * size if formula == JACCARD else worst * worst * size
@@ -176,8 +179,9 @@ def best_ranks(
     held, left, is_whole = 0, 0.0, True
     for v in met:
         left, is_whole = left + cells[v, 1], is_whole and cells[v, 0] > 0
-        if allowed[v]:
-            held = _offer(others, values, held, v, cells[v, 0] + (1 - damping) * cells[v, 1])
+        rank = cells[v, 0] + (1 - damping) * cells[v, 1]
+        if allowed[v] and (held < len(others) or rank >= values[0]):
+            held = _offer(others, values, held, v, rank)
     return held, left, is_whole
 
 

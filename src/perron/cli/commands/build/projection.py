@@ -32,8 +32,11 @@ def projection(
 
     parameters = check_parameters(min_shared, max_degree)
     check_outputs(reading, output, adjacency, records.record, records.report)
-    has_sides = Path(reading.inputs[0], MANIFEST).is_file()  # a graph folder brings its own
-    graph = load(reading if has_sides else replace(reading, bipartite=True), engine)
+    if not Path(reading.inputs[0], MANIFEST).is_file():  # a graph folder brings its own sides
+        is_named = onto not in ("src", "dst") and not (reading.src and reading.dst)
+        header = True if reading.header is None and is_named else reading.header
+        reading = replace(reading, bipartite=True, header=header)
+    graph = load(reading, engine)
     with progress_bar():
         record = build_projection(graph, output, onto=onto, adjacency=adjacency, **parameters)
     write_records(record, records)
