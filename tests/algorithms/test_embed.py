@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 
 import perron
-from perron.algorithms.embed import _signs
+from perron.algorithms.embed import Method
 from tests.graphs import untidy_graph, untidy_graphs
 
 
@@ -20,7 +20,7 @@ def by_dense_powers(sample, dimensions, seed=0, hop_weights=(1, 2, 4)):
     matrix = matrix + matrix.T if sample.directed else matrix
     walk = matrix / np.maximum(matrix.sum(1, keepdims=True), 1e-300)
     mix = sum(w * np.linalg.matrix_power(walk, k) for k, w in enumerate(hop_weights, 1))
-    rows = mix @ _signs(seed, range(dimensions), len(place))
+    rows = mix @ Method(dimensions, seed, []).signs(range(dimensions), len(place))
     lengths = np.linalg.norm(rows, axis=1, keepdims=True)
     return rows / np.where(lengths < 1e-11, np.inf, lengths)
 
@@ -43,7 +43,9 @@ def test_untidy_graphs_in_so_few_dimensions_that_signs_cancel(sample):
 
 
 def test_signs_are_fair_unrelated_and_set_by_the_seed():
-    signs = np.hstack([_signs(seed, range(8), 10_000) for seed in (0, 1)]).astype(float)
+    signs = np.hstack([Method(8, seed, []).signs(range(8), 10_000) for seed in (0, 1)]).astype(
+        float
+    )
     assert set(signs.ravel()) == {-1, 1}
     assert np.abs(signs.mean(0)).max() < 0.04
     assert np.abs(signs.T @ signs / 10_000 - np.eye(16)).max() < 0.04

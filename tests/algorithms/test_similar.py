@@ -191,3 +191,13 @@ def test_no_vertices_or_no_sources_give_no_rows(embedded, measure):
 )
 def test_bad_options_are_refused(cli, write, given, words):
     cli("similar", write("views.csv", VIEWS), *given.split()).assert_refused(words)
+
+
+@pytest.mark.parametrize("measure", MEASURES)
+def test_cheap_and_dear_sources_among_many_vertices_match_sql(measure):
+    src, dst = (np.random.default_rng(2).random((2, 3000)) ** [[1], [3]] * 2000).astype(int)
+    native, joined = (
+        perron.similar(perron.Graph({"a": src, "b": dst}, engine=engine), measure=measure)
+        for engine in ("native", "duckdb")
+    )
+    assert native.to_arrow().to_pydict() == joined.to_arrow().to_pydict()

@@ -64,7 +64,17 @@ def test_a_stored_bipartite_graph_keeps_ids_that_only_look_like_numbers(embedded
 
 def test_a_hub_whose_pairs_cannot_fit_is_named_and_nothing_is_written(cli, write, tmp_path):
     write("views.csv", "viewer,film\n" + "".join(f"v{n},Up\n" for n in range(3000)))
-    given = ["build", "projection", "views.csv", "--onto", "viewer", "-o", "v", "--memory-limit", "100MB"]
+    given = [
+        "build",
+        "projection",
+        "views.csv",
+        "--onto",
+        "viewer",
+        "-o",
+        "v",
+        "--memory-limit",
+        "100MB",
+    ]
     cli(*given).assert_refused("'film:Up'", "4,498,500 pairs", "--max-degree")
     assert not (tmp_path / "v").exists()
     assert "3,000 vertices, and 0 pairs" in cli(*given, "--max-degree", 100).err

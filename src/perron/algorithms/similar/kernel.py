@@ -11,6 +11,8 @@ from perron.model.arrays import Array
 
 U = np.uint32
 L = np.uint64
+F = np.float32
+_DENSE, _BLOCK = 12, 256
 JACCARD, COSINE, SUM = range(3)
 
 
@@ -43,9 +45,45 @@ def _offer(others: Array, values: Array, held: int, vertex: int, value: float) -
     return held
 
 
+@helper
+def _sift(
+    counts: Array,
+    sizes: Array,
+    start: int,
+    end: int,
+    formula: int,
+    size: float,
+    worst: float,
+    met: Array,
+) -> int:
+    """List a block's vertices if any may beat `worst`; or else clear its counts.
+
+    One test with no branch serves each formula, so that it becomes vector instructions.
+    """
+    low = worst * (1 - 1e-5)  # far more than single precision loses
+    linear, square, fixed, each = F(1), F(0), F(low), F(0)
+    if formula == JACCARD:
+        linear, fixed, each = F(1 + low), F(low * size), F(low)
+    elif formula == COSINE:
+        linear, square, fixed, each = F(0), F(1), F(0), F(low * low * size)
+    may = False
+    for v in range(L(start), L(end)):
+        may |= F(counts[v]) * (linear + square * F(counts[v])) > fixed + each * F(sizes[v])
+    found = 0
+    if may:
+        for v in range(L(start), L(end)):
+            met[L(found)] = v
+            found += counts[v] != 0
+    else:
+        for v in range(L(start), L(end)):
+            counts[v] = 0
+    return found
+
+
 @kernel
 def best_overlaps(
     sources: Array,
+    costs: Array,
     offsets: Array,
     neighbours: Array,
     holder_offsets: Array,
@@ -70,17 +108,22 @@ def best_overlaps(
     end = 0
     for place, u in enumerate(sources):
         own, found = neighbours[offsets[u] : offsets[u + 1]], 0
+        # Looking through all vertices, many at once, can cost less than listing those met.
+        is_dense = per_vertex > 0 and costs[place] * _DENSE > len(counts)
         for w in own:
-            term, row = terms[w], holders[holder_offsets[w] : holder_offsets[w + 1]]
+            term, first, last = terms[w], holder_offsets[w], holder_offsets[w + 1]
             if not term:
                 continue
             if not per_vertex:
-                first = len(row)
-                while first and row[first - 1] > u:
+                first = last - 1
+                while holders[first] > u:  # u is one of them
                     first -= 1
-                row = row[first:]
-            for i in range(len(row)):
-                v = U(row[i])
+            if is_dense:
+                for i in range(L(first), L(last)):
+                    counts[U(holders[i])] += term
+                continue
+            for i in range(L(first), L(last)):
+                v = U(holders[i])
                 count = counts[v]
                 met[L(found)], counts[v] = v, count + term
                 found += count == 0
@@ -90,33 +133,34 @@ def best_overlaps(
                 counts[w] = 0
         stop = min(end + per_vertex, len(others)) if per_vertex else len(others)
         best, scores, held = others[end:stop], values[end:stop], 0
-        size, worst, need = float(sizes[u]), 0.0, least
-        for i in range(found):
-            v = U(met[i])
-            count, counts[v] = counts[v], 0
-            if count < need:
-                continue
-            value = float(count)
-            if formula == JACCARD:
-                union = size + sizes[v] - value
-                if value < worst * union:  # most leave here, without a division
+        size, worst = float(sizes[u]), 0.0
+        for start in range(0, len(counts) if is_dense else 1, _BLOCK):
+            if is_dense:
+                after = min(start + _BLOCK, len(counts))
+                found = _sift(counts, sizes, start, after, formula, size, worst, met)
+            for j in range(found):
+                v = U(met[L(j)])
+                count, counts[v] = counts[v], 0
+                if count < least:
                     continue
-                value /= union
-            elif formula == COSINE:
-                if value * value < worst * worst * size * sizes[v]:
+                value = float(count)
+                if formula == JACCARD:
+                    union = size + sizes[v] - value
+                    if value < worst * union:  # most leave here, without a division
+                        continue
+                    value /= union
+                elif formula == COSINE:
+                    if value * value < worst * worst * size * sizes[v]:
+                        continue
+                    value = np.sqrt(value * value / (size * sizes[v]))  # equal ratios, equal bits
+                if (worst and _is_worse(value, v, scores[0], best[0])) or not allowed[v]:
                     continue
-                value = np.sqrt(value * value / (size * sizes[v]))  # equal ratios, equal bits
-            if (worst and _is_worse(value, v, scores[0], best[0])) or not allowed[v]:
-                continue
-            if not per_vertex:
-                best[held], scores[held], held = v, value, held + 1
-                continue
-            held = _offer(best, scores, held, v, value)
-            if held == len(best):
-                worst = scores[0] * (1 - 1e-12)
-                # No lower count could do as well, even if it were the other's whole set.
-                whole = worst * size if formula == JACCARD else worst * worst * size
-                need = max(least, int(worst if formula == SUM else whole) + 1)
+                if not per_vertex:
+                    best[held], scores[held], held = v, value, held + 1
+                    continue
+                held = _offer(best, scores, held, v, value)
+                if held == len(best):
+                    worst = scores[0] * (1 - 1e-12)
         ends[place] = end = end + held
 
 

@@ -59,7 +59,7 @@ def steps(
     found, done = Found(question, int(most.sum()), state), state["done"] if state else 0
     spent = np.concatenate([[0], np.cumsum(costs + _STEPS_A_ROW * most)])
     cuts = list(_cuts(spent, done))
-    tasks = ((sources[a:b], int(most[a:b].sum())) for a, b in pairwise([done, *cuts]))
+    tasks = ((sources[a:b], costs[a:b], int(most[a:b].sum())) for a, b in pairwise([done, *cuts]))
 
     def so_far(done: int) -> Round:
         return Round(
@@ -104,8 +104,8 @@ def _cuts(spent: Array, done: int) -> Iterator[int]:
         yield done
 
 
-def _best(network: _Network, task: tuple[Array, int]) -> Part:
-    (question, sets, holders, terms, sizes, allowed), (sources, most) = network, task
+def _best(network: _Network, task: tuple[Array, Array, int]) -> Part:
+    (question, sets, holders, terms, sizes, allowed), (sources, costs, most) = network, task
     ends, others, values = (
         np.empty(len(sources), np.int64),
         np.empty(most, np.int32),
@@ -113,6 +113,7 @@ def _best(network: _Network, task: tuple[Array, int]) -> Part:
     )
     kernel.best_overlaps(
         sources,
+        costs,
         sets.offsets,
         sets.neighbours,
         holders.offsets,

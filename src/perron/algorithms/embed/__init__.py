@@ -6,7 +6,7 @@ so a round computes a narrow strip of them, and only the answer is ever held who
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from numbers import Real
@@ -26,21 +26,38 @@ from perron.primitives.sums import Edges
 from perron.run.loop import run
 from perron.run.result import Result
 from perron.run.rows import Rows
-from perron.run.steps import Algorithm, Findings, Order, Plan, Round, Rounds, State
+from perron.run.steps import Algorithm, Deferred, Findings, Order, Plan, Round, Rounds, State
 
 ALGORITHM = Algorithm("embed", ("id",), Order("id", descending=False), is_score=False)
 HOP_WEIGHTS = (1.0, 2.0, 4.0)
 _MOST_DIMENSIONS = 4096
 _STRIP = {"native": 16, "duckdb": 32, "spark": 128}  # for the cache; for few queries; for few jobs
 _STRIPS_HELD = 5
+OVERFLOW = "A vertex's weights add up to more than a float holds. Scale them down."
 _CANCELLED = 1e-12  # a length below this is rounding, which differs between engines
 
 
 @dataclass(frozen=True)
-class _Method:
+class Method:
     dimensions: int
     seed: int
     hop_weights: list[float]
+
+    def farthest_first(self) -> list[float]:
+        """The weights for Horner's rule. They add up to 1, so no sum passes a vertex's strength."""
+        weights = np.trim_zeros(np.array(self.hop_weights) / max(self.hop_weights), "b")
+        return list(map(float, weights[::-1] / weights.sum()))
+
+    def signs(self, columns: range, count: int) -> Array:
+        """A column has a stream of its own, so it is the same in a strip of any width.
+
+        NumPy promises that a bit generator's raw output will never change.
+        """
+        words = (np.random.PCG64([self.seed, at]).random_raw(count // 64 + 1) for at in columns)
+        octets = np.column_stack([word.astype("<u8").view(np.uint8) for word in words])
+        bits = octets[:, None] >> np.arange(7, -1, -1, dtype=np.uint8)[:, None] & 1
+        signs: Array = bits.reshape(-1, len(columns))[:count].view(np.int8) * 2 - 1
+        return signs
 
 
 def embed(
@@ -71,9 +88,17 @@ def embed(
     H. Chen et al., Fast and Accurate Network Embeddings via Very Sparse Random Projection, 2019.
     """
     parameters = check_parameters(dimensions, seed, hop_weights)
-    body = partial(_steps, _Method(**parameters), _strip_that_fits(graph, int(dimensions)))
+    method, strip = Method(**parameters), _strip_that_fits(graph, int(dimensions))
     parameters["weight"] = data_of(graph).weight
-    return run(graph, Plan(ALGORITHM, parameters, over_edges=body, conclude=_conclude))
+    plan = Plan(
+        ALGORITHM,
+        parameters,
+        # Where memory is short, the shared sum can work on narrower strips.
+        kernel=Deferred(f"{__name__}.kernel", method) if strip >= _STRIP["native"] else None,
+        over_edges=partial(_steps, method, strip),
+        conclude=_conclude,
+    )
+    return run(graph, plan)
 
 
 def check_parameters(dimensions: int, seed: int, hop_weights: Iterable[Any]) -> dict[str, Any]:
@@ -105,26 +130,38 @@ def _strip_that_fits(graph: Graph, dimensions: int) -> int:
     return min(_STRIP[graph._backend.settings.engine], spare // _STRIPS_HELD)
 
 
-def _steps(method: _Method, strip: int, edges: Edges, state: State | None) -> Rounds:
-    count, dimensions = edges.vertex_count, method.dimensions
-    columns, done = np.empty((dimensions, count)), len(state["columns"]) if state else 0
-    if state:
-        columns[:done] = state["columns"]
+def _steps(method: Method, strip: int, edges: Edges, state: State | None) -> Rounds:
+    count = edges.vertex_count
     strength = _sum_around(edges, np.ones(count))[:, None]
     if not np.isfinite(strength).all():
-        raise InputError("A vertex's weights add up to more than a float holds. Scale them down.")
+        raise InputError(OVERFLOW)
     strength[strength == 0] = 1
-    weights = np.array(method.hop_weights) / max(method.hop_weights)
-    answer = {f"e{at}": column for at, column in enumerate(columns, 1)}
-    while done < dimensions:
-        yield Round(lambda: answer, {"columns": columns[:done]}, progress=(done, dimensions))
-        end = min(done + strip, dimensions)
-        signs, x = _signs(method.seed, range(done, end), count), np.zeros((count, end - done))
-        for weight in np.trim_zeros(weights, "b")[::-1]:  # Horner's rule
+
+    def fill(columns: Array, first: int) -> None:
+        signs = method.signs(range(first, first + len(columns)), count)
+        x = np.zeros(signs.shape)
+        for weight in method.farthest_first():
             x += weight * signs
             x = _sum_around(edges, x)
             x /= strength
-        columns[done:end], done = x.T, end
+        columns[:] = x.T
+
+    return rounds_of(method, count, strip, fill, state)
+
+
+def rounds_of(
+    method: Method, count: int, strip: int, fill: Callable[[Array, int], None], state: State | None
+) -> Rounds:
+    """`fill` gets a strip of columns to compute, and the number of its first."""
+    dimensions = method.dimensions
+    columns, done = np.empty((dimensions, count)), len(state["columns"]) if state else 0
+    if state:
+        columns[:done] = state["columns"]
+    answer = {f"e{at}": column for at, column in enumerate(columns, 1)}
+    while done < dimensions:
+        yield Round(lambda: answer, {"columns": columns[:done]}, progress=(done, dimensions))
+        fill(columns[done : done + strip], done)
+        done = min(done + strip, dimensions)
     lengths = np.sqrt(np.einsum("ij,ij->j", columns, columns))
     is_zero = lengths < _CANCELLED
     columns /= np.where(is_zero, np.inf, lengths)
@@ -137,17 +174,6 @@ def _sum_around(edges: Edges, values: Array) -> Array:
     if edges.directed:
         sums += edges.sum_out(values)
     return sums
-
-
-def _signs(seed: int, columns: range, count: int) -> Array:
-    """A column has a stream of its own, so it is the same in a strip of any width.
-
-    NumPy promises that a bit generator's raw output will never change.
-    """
-    words = (np.random.PCG64([seed, at]).random_raw(count // 64 + 1) for at in columns)
-    octets = np.column_stack([word.astype("<u8").view(np.uint8) for word in words])
-    signs: Array = np.unpackbits(octets, axis=0, count=count).view(np.int8) * 2 - 1
-    return signs
 
 
 def _conclude(rows: Rows, last: Round, rounds: int) -> Findings:
