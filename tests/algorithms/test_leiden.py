@@ -119,6 +119,17 @@ def test_rows_do_not_depend_on_threads_or_order(shared_arcs, monkeypatch):
     assert result.record["findings"]["modularity"] > nx.community.modularity(graph, peer) - 0.005
 
 
+def test_large_sparse_groups_do_not_fuse(monkeypatch):
+    monkeypatch.setattr(arrays, "_ARCS_TO_SPARE", 0)  # as if the graph were large
+    monkeypatch.setattr(network, "_SHORT_ARCS", 1)
+    rng, count = np.random.default_rng(1), 80_000
+    src = rng.integers(0, count, 10 * count)
+    size = np.where(src < 32_000, 4000, 50)
+    near, far = src - src % size + rng.integers(0, size), rng.integers(0, count, len(src))
+    graph = perron.Graph({"src": src, "dst": np.where(rng.random(len(src)) < 0.3, far, near)})
+    assert perron.leiden(graph).record["findings"]["largest"][0]["size"] < 2 * 4000
+
+
 def test_sql_alone_is_sound_and_nearly_as_good(no_room):
     sample = untidy_graph(text=True, weighted=True)
     result = perron.leiden(sample.graph(engine="duckdb"), levels=True)
@@ -227,7 +238,7 @@ def test_bad_options_are_refused_before_reading(cli, option):
 @pytest.mark.parametrize("name", ["formats/karate.mtx", "snap/ca-GrQc.txt", "snap/wiki-Vote.txt"])
 def test_public_graphs_get_the_modularity_of_igraph(name):
     igraph = pytest.importorskip("igraph")
-    graph = perron.read(SHARED / name)
+    graph = perron.read(SHARED / "data" / name)
     peer = igraph.Graph(list(zip(*(e.tolist() for e in graph._data.edges[:2]), strict=True)))
     random.seed(0)
     scores = [peer.community_leiden("modularity").modularity for _ in range(5)]

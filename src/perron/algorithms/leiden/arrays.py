@@ -25,6 +25,11 @@ from perron.run.steps import Answer, Rounds, State, reads
 
 _ARCS_TO_SPARE = 1 << 22  # small graphs get more passes and tries, for about this much work
 
+# If no community has this share of the weight after the first moves, the large ones have yet to
+# form. By chance alone, one can then snowball into a mixture that no later pass takes apart.
+# Splits are easily mended, so the next levels move at a higher resolution until few nodes are left.
+_UNFORMED, _CAUTION, _SMALL_LEVEL = 0.02, 3, 1 / 30
+
 
 @reads(links)
 def steps(settings: Settings, graph: ArrayGraph, state: State | None) -> Rounds:
@@ -38,12 +43,21 @@ def climb(
     network, nodes = base, np.arange(len(base), dtype=np.int32)
     groups = (nodes if start is None else start).copy()
     levels: list[Level[Array]] = []
+    caution = 1
     while len(levels) < MOST_LEVELS:
         progress.advance("leiden levels", len(levels))
-        mover.move(network, groups, price)
+        mover.move(network, groups, price * caution)
+        if start is None and not levels:
+            largest = int(sums_by(groups, base.strengths, len(base)).max(initial=0))
+            caution = _CAUTION if largest < _UNFORMED * total else 1
         parents, count = renumbered(mover.refine(network, groups, price))
         if count == len(network) and levels:
-            break
+            if caution == 1:
+                break
+            caution = 1
+            continue
+        if count < _SMALL_LEVEL * len(base):
+            caution = 1
         nodes, above = parents[nodes], np.empty(count, np.int32)
         above[parents] = groups
         groups, _ = renumbered(above)

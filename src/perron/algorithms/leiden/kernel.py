@@ -5,6 +5,8 @@ first cache. Weights are whole numbers and are summed as integers, and ties go b
 group, so nothing depends on the order of a row. An empty `weights` stands for ones.
 """
 
+from typing import Any
+
 import numpy as np
 
 from perron.engines.native.compiler import helper, kernel
@@ -37,15 +39,15 @@ def _bits(arcs: int, groups: int) -> int:
 
 
 @helper
-def _first_slot(key: int, bits: int) -> int:
-    return U(U(key * 0x9E3779B1) >> U(32 - bits))  # type: ignore[return-value]
+def _first_slot(key: Any, bits: int) -> Any:
+    return U(U(key * 0x9E3779B1) >> U(32 - bits))
 
 
 @helper
-def _lot(value: int, salt: int) -> int:
+def _lot(value: Any, salt: Any) -> Any:
     """32 random bits."""
     mixed = (L(value) ^ L(salt)) * L(0x9E3779B97F4A7C15)
-    return np.int64((mixed ^ mixed >> L(32)) * L(0xD6E8FEB86659FD93) >> L(32))  # type: ignore[return-value]
+    return np.int64((mixed ^ mixed >> L(32)) * L(0xD6E8FEB86659FD93) >> L(32))
 
 
 @kernel
@@ -132,7 +134,7 @@ def visit(
             wish, best, best_links, best_lot, own_links = _ALONE, 0.0, 0, -1, 0
             for i in range(count):
                 slot = used[L(i)]
-                group, links = np.int64(keys[slot]) - 1, sums[slot]
+                group, links = keys[slot] - np.int64(1), sums[slot]
                 keys[slot] = sums[slot] = 0
                 worth = links - cost * totals[L(group)]
                 if group == own:
@@ -183,17 +185,18 @@ def contract(
     members: Array,
     starts: Array,
     reach: Array,
-    first: int,
-    end: int,
-    table: Table,
     lengths: Array,
     ends: Array,
     sizes: Array,
+    first: int,
+    end: int,
+    written: int,
+    table: Table,
 ) -> tuple[int, int]:
-    """Write the rows of these groups, without loops. Returns their arcs, and their weight."""
+    """Write these groups' rows, without loops, from `written` on. Returns their end and weight."""
     keys, sums, used = table
     is_weighted, last = len(weights) > 0, len(members) - 1
-    written = weight = 0
+    weight = 0
     for group in range(first, end):
         bits, count = _bits(reach[group + 1] - reach[group], len(lengths)), 0
         for at in range(starts[group], starts[group + 1]):

@@ -21,8 +21,9 @@ from perron.model.arrays import Array
 SHARED_ARCS = 1 << 21  # a sweep over fewer takes one node at a time
 _ARCS_A_TASK = 1 << 19
 _MOST_SWEEPS = 30
-# A level's last sweep is one that gains this little modularity, or too little for its arcs.
-_LEAST_GAIN, _ARCS_A_GAIN = 1e-6, 2e9
+_LEAST_GAIN, _LEAST_FULL_GAIN = 1e-6, 1e-3  # of modularity: for any sweep, and a long one of all
+_FULL_SWEEPS = 4  # of a large level, which leaves the rest to the next
+_SHORT_ARCS = 1 << 22
 _NO_BOUNDS = np.empty(0, np.int32)
 
 
@@ -55,19 +56,20 @@ class Mover:
 
     def __init__(self, base: Network, threads: Threads, lots: Random) -> None:
         self.threads, self._lots, self._total = threads, lots, float(base.strengths.sum())
-        size, arcs = len(base), len(base.neighbours)
-        self._tables = Scratch(lambda: kernel.new_table(size), threads, size, arcs)
+        size, self._arcs = len(base), len(base.neighbours)
+        self._tables = Scratch(lambda: kernel.new_table(size), threads, size, self._arcs)
 
     def move(self, network: Network, groups: Array, price: float) -> None:
         """Sweep over the nodes whose neighbours have moved, until a sweep gains too little."""
         totals = sums_by(groups, network.strengths, len(network))
         degrees = np.diff(network.offsets)
-        unsettled = degrees > 0
+        unsettled, left = degrees > 0, max(_FULL_SWEEPS * len(network.neighbours), 2 * _SHORT_ARCS)
         for _ in range(_MOST_SWEEPS):
-            before = groups.copy()
-            work = degrees[unsettled].sum() / _ARCS_A_GAIN
+            before, arcs = groups.copy(), int(degrees[unsettled].sum())
             gain = 2 * self._sweep(network, groups, totals, _NO_BOUNDS, unsettled, price)
-            if gain <= max(work, _LEAST_GAIN) * self._total:
+            least = max(_LEAST_GAIN, _LEAST_FULL_GAIN * arcs / max(self._arcs, _SHORT_ARCS))
+            left -= arcs
+            if gain <= least * self._total or left < arcs / 2:
                 break
             moved = np.flatnonzero(groups != before)
             if degrees[moved].sum() > 2 * len(network) + SHARED_ARCS // 2:  # nearly all would be
@@ -118,23 +120,23 @@ class Mover:
         """The network whose nodes are these groups."""
         members, starts, reach = kernel.gather(groups, count, network.offsets)
         cuts = np.searchsorted(reach, np.arange(0, reach[-1], _ARCS_A_TASK))
+        tasks = list(pairwise(sorted({0, *cuts.tolist(), count})))
         offsets = np.zeros(count + 1, np.int64)
-        given = *network.rows, groups, members, starts, reach
+        neighbours, weights = allocate(reach[-1], np.int32), allocate(reach[-1], np.float32)
+        given = *network.rows, groups, members, starts, reach, offsets[1:], neighbours, weights
 
-        def rows(task: tuple[int, int], table: kernel.Table) -> tuple[Array, Array, int]:
-            first, end = task
-            most = min(reach[end] - reach[first], (end - first) * count)
-            ends, sizes = np.empty(most, np.int32), np.empty(most, np.float32)
-            arcs, weight = kernel.contract(*given, first, end, table, offsets[1:], ends, sizes)
-            return ends[:arcs], sizes[:arcs], weight
+        def write(task: tuple[int, int, int], table: kernel.Table) -> tuple[int, int]:
+            return kernel.contract(*given, *task, table)
 
-        most = min(int(reach[-1]), count * count)  # room that is never written costs nothing
-        neighbours, weights = allocate(most, np.int32), allocate(most, np.float32)
-        arcs = between = 0
-        tasks = pairwise(sorted({0, *cuts.tolist(), count}))
-        for ends, sizes, weight in self._tables.stream(rows, tasks):
-            neighbours[arcs:][: len(ends)], weights[arcs:][: len(ends)] = ends, sizes
-            arcs, between = arcs + len(ends), between + weight
+        # A few tasks at a time write as far apart as they might need, and are then closed up.
+        arcs, between, step = 0, 0, 4 * self.threads.count
+        for some in (tasks[at : at + step] for at in range(0, len(tasks), step)):
+            placed = [(a, b, arcs + int(reach[a] - reach[some[0][0]])) for a, b in some]
+            written = self._tables.map(write, placed)
+            for (_, _, start), (stop, weight) in zip(placed, written, strict=True):
+                for column in neighbours, weights:
+                    column[arcs : arcs + stop - start] = column[start:stop]
+                arcs, between = arcs + stop - start, between + weight
         np.cumsum(offsets, out=offsets)
         strengths = sums_by(groups, network.strengths, count)
         return Network(offsets, neighbours[:arcs], weights[:arcs], strengths, between)
