@@ -13,7 +13,7 @@ from tests.graphs import untidy_graph, untidy_graphs
 
 pytestmark = pytest.mark.filterwarnings("ignore::perron.PerronWarning")
 MEASURES = ["jaccard", "cosine", "adamic-adar", "common"]
-VIEWS = "viewer,film\n7,1\n7,2\n8,1\n8,2\n8,3\n9,2\n9,3\n9,4\n1,7\n"
+VIEWS = "viewer,film\n7,1\n7,2\n8,1\n8,2\n8,3\n9,2\n9,3\n9,4\n1,7\nann,Up\n"
 
 
 def network(sample, direction="both"):

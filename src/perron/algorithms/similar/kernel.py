@@ -3,6 +3,8 @@
 The best so far are a heap with the worst on top, which most candidates need only be compared with.
 """
 
+from typing import Any
+
 import numpy as np
 
 from perron.engines.native.compiler import helper, kernel
@@ -17,12 +19,12 @@ JACCARD, COSINE, SUM = range(3)
 
 
 @helper
-def _is_worse(value: float, vertex: int, than: float, other: int) -> bool:
-    return (value < than) | ((value == than) & (vertex > other))
+def _is_worse(value: float, vertex: Any, than: float, other: int) -> bool:
+    return bool((value < than) | ((value == than) & (vertex > other)))
 
 
 @kernel
-def _offer(others: Array, values: Array, held: int, vertex: int, value: float) -> int:
+def _offer(others: Array, values: Array, held: int, vertex: Any, value: float) -> int:
     """Add to a heap, or if it is full replace its worst. Returns how many it then holds."""
     if held < len(others):
         at, held = held, held + 1
@@ -66,7 +68,7 @@ def _sift(
         linear, fixed, each = F(1 + low), F(low * size), F(low)
     elif formula == COSINE:
         linear, square, fixed, each = F(0), F(1), F(0), F(low * low * size)
-    may = False
+    may: Any = False
     for v in range(L(start), L(end)):
         may |= F(counts[v]) * (linear + square * F(counts[v])) > fixed + each * F(sizes[v])
     found = 0

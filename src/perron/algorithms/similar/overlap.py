@@ -19,7 +19,7 @@ from perron.run.steps import Round, Rounds, State
 
 STEPS_A_TASK = 20_000_000
 _STEPS_A_ROW = 40  # so a task's rows take a few megabytes
-_STEPS_A_SECOND = 2e8  # on one thread, roughly
+_STEPS_A_SECOND = 3e8  # on one thread, roughly
 _MOST_ROUNDS = 200
 _BYTES_PER_VERTEX, _BYTES_PER_WORKER = 56, 12
 _FORMULAS = {"jaccard": kernel.JACCARD, "cosine": kernel.COSINE}
@@ -38,7 +38,7 @@ def steps(
     question: Question, data: GraphData, graph: ArrayGraph, workers: Workers, state: State | None
 ) -> Rounds:
     count, per_vertex = graph.vertex_count, question.per_vertex
-    check_scratch(question, count * (_BYTES_PER_VERTEX + _BYTES_PER_WORKER * workers.count))
+    check_scratch(question, graph, _BYTES_PER_VERTEX + _BYTES_PER_WORKER * workers.count)
     sets, holders = (sets_of(graph, question.direction, turned) for turned in (False, True))
     degrees, sources = np.diff(holders.offsets), sources_of(question, data, sets)
     is_kept = degrees <= min(question.max_degree or count, count)
@@ -48,7 +48,7 @@ def steps(
     work.warn_if_long(data, _STEPS_A_SECOND * workers.count)
 
     sizes = np.diff(sets.offsets) if is_kept.all() else _summed(sets, is_kept.astype(np.int64))
-    terms = is_shared.astype(np.int32)
+    terms: Array = is_shared.astype(np.int32)
     if question.measure == "adamic-adar":
         terms = (
             np.floor(1 / UNIT / np.log(np.maximum(degrees, 2)) + 0.5).astype(np.int64) * is_shared

@@ -43,7 +43,7 @@ def steps(
     question: Question, data: GraphData, graph: ArrayGraph, workers: Workers, state: State | None
 ) -> Rounds:
     count = graph.vertex_count
-    check_scratch(question, count * (_BYTES_PER_VERTEX + _BYTES_PER_WORKER * workers.count))
+    check_scratch(question, graph, _BYTES_PER_VERTEX + _BYTES_PER_WORKER * workers.count)
     sets = sets_of(graph, question.direction)
     sources, per_vertex = sources_of(question, data, sets), min(question.per_vertex or 0, count)
     tolerance = question.tolerance or _usual_tolerance(len(sources))

@@ -15,6 +15,7 @@ Measure = Literal["jaccard", "cosine", "adamic-adar", "common", "pagerank"]
 # fall alike on every engine.
 UNIT = 2.0**-36
 DAMPING = 0.85
+LONG_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,3 @@ class Work:
             f"{self.steps:,}",
             span,
         )
-
-
-LONG_SECONDS = 60

@@ -17,6 +17,8 @@ from perron.model.errors import InputError
 from perron.model.text import size
 from perron.run.steps import State
 
+_BYTES_PER_EDGE = 24  # while the sets are sorted
+
 
 class Part(NamedTuple):
     v: Array
@@ -46,7 +48,8 @@ def sources_of(question: Question, data: GraphData, sets: Csr) -> Array:
     return np.flatnonzero(chosen)
 
 
-def check_scratch(question: Question, byte_count: int) -> None:
+def check_scratch(question: Question, graph: ArrayGraph, per_vertex: int) -> None:
+    byte_count = graph.vertex_count * per_vertex + graph.edge_count * _BYTES_PER_EDGE
     if byte_count > (room := question.room * BYTES_PER_ROW):
         raise InputError(
             f"Comparing vertices needs about {size(byte_count)} beside the graph, and there is "

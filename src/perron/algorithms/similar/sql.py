@@ -81,7 +81,8 @@ def _survey(db: Scope, own: Table, left_out: int) -> Work:
         SELECT w, degree, (SELECT CAST(SUM(degree) AS BIGINT) FROM {own}) AS steps
         FROM {own} GROUP BY w, degree ORDER BY COUNT(*) * degree DESC, w LIMIT 1
     """)
-    return Work(*(rows[0][name] if rows else 0 for name in ("steps", "w", "degree")), left_out)
+    steps, hub, degree = (rows[0][name] if rows else 0 for name in ("steps", "w", "degree"))
+    return Work(steps, hub, degree, left_out)
 
 
 def _slices(db: Scope, work: Work) -> int:

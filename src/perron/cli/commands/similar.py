@@ -1,8 +1,10 @@
+from dataclasses import replace
 from functools import partial
 from typing import Annotated, Literal
 
 from perron.cli.job_options import MaxDegree
 from perron.cli.options import GraphCommand, option
+from perron.cli.sides import naming_sides
 
 
 def similar(
@@ -45,4 +47,5 @@ def similar(
 
     parameters = algorithm.check_parameters(measure, per_vertex, direction, max_degree, tolerance)
     parameters |= {"of": of or None, "of_side": of_side, "side": side, "unlinked": unlinked}
+    command = replace(command, reading=naming_sides(command.reading, side, of_side))
     run_algorithm(command, partial(algorithm.similar, **parameters))

@@ -5,6 +5,7 @@ from typing import Annotated
 from perron.cli.console import note, progress_bar
 from perron.cli.job_options import FOLDER, Adjacency, MaxDegree
 from perron.cli.options import EngineOptions, InputOptions, RecordOptions, option
+from perron.cli.sides import naming_sides
 
 
 def projection(
@@ -33,9 +34,7 @@ def projection(
     parameters = check_parameters(min_shared, max_degree)
     check_outputs(reading, output, adjacency, records.record, records.report)
     if not Path(reading.inputs[0], MANIFEST).is_file():  # a graph folder brings its own sides
-        is_named = onto not in ("src", "dst") and not (reading.src and reading.dst)
-        header = True if reading.header is None and is_named else reading.header
-        reading = replace(reading, bipartite=True, header=header)
+        reading = naming_sides(replace(reading, bipartite=True), onto)
     graph = load(reading, engine)
     with progress_bar():
         record = build_projection(graph, output, onto=onto, adjacency=adjacency, **parameters)
