@@ -182,7 +182,7 @@ def _conclude(rows: Rows, last: Round, rounds: int) -> Findings:
     dimensions, zeros = last.details["dimensions"], last.details["zero_vectors"]
     sentence = f"Each vertex has a vector of {counted(dimensions, 'dimension')} and length 1"
     if zeros:
-        sentence += f", but for {zeros:,} of zeros, as a vertex with no edge has"
+        sentence += f". The vector is all zeros for {counted(zeros, 'vertex', 'vertices')}"
     noise = 1 / math.sqrt(dimensions)
     spread = f"The random projection moves a cosine by about {noise:.2g} (one standard deviation)."
     return Findings({"zero_vectors": zeros, "cosine_noise": noise}, [f"{sentence}.", spread])
