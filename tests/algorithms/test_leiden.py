@@ -121,13 +121,18 @@ def test_rows_do_not_depend_on_threads_or_order(shared_arcs, monkeypatch):
 
 def test_large_sparse_groups_do_not_fuse(monkeypatch):
     monkeypatch.setattr(arrays, "_ARCS_TO_SPARE", 0)  # as if the graph were large
-    monkeypatch.setattr(network, "_SHORT_ARCS", 1)
-    rng, count = np.random.default_rng(1), 80_000
+    monkeypatch.setattr(network, "_SHORT_ARCS", 1 << 19)
+    rng, count = np.random.default_rng(1), 160_000
+    sizes = [8000] * 8 + list(np.minimum(20 / (1 - rng.random(count // 20)), 3000).astype(int))
+    bounds = np.unique(np.minimum(np.cumsum([0, *sizes, count]), count))
     src = rng.integers(0, count, 10 * count)
-    size = np.where(src < 32_000, 4000, 50)
-    near, far = src - src % size + rng.integers(0, size), rng.integers(0, count, len(src))
-    graph = perron.Graph({"src": src, "dst": np.where(rng.random(len(src)) < 0.3, far, near)})
-    assert perron.leiden(graph).record["findings"]["largest"][0]["size"] < 2 * 4000
+    group = np.searchsorted(bounds, src, side="right")
+    is_far, far = rng.random(len(src)) < 0.3, rng.integers(0, count, len(src))
+    dst = np.where(is_far, far, rng.integers(bounds[group - 1], bounds[group]))
+    inside = np.mean(group == np.searchsorted(bounds, dst, side="right"))
+    truth = inside - np.sum((np.diff(bounds) / count) ** 2)
+    findings = perron.leiden(perron.Graph({"src": src, "dst": dst})).record["findings"]
+    assert findings["modularity"] > truth - 0.003
 
 
 def test_sql_alone_is_sound_and_nearly_as_good(no_room):
