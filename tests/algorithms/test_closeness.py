@@ -125,4 +125,6 @@ def test_the_command(cli, write):
     write("roads.csv", "from,to,km\na,b,2\nb,c,0\nx,y,4\n")
     rows = cli("closeness", "roads.csv", "--weight", "km", "--top", 1, "--format=json").json()
     assert rows == [{"id": "c", "closeness": 0.5, "harmonic": 0.5}]
-    assert "quicker than sampling" in cli("closeness", "roads.csv", "--error", 0.1).out
+    said = cli("closeness", "roads.csv", "--error", 0.1, "--by", "harmonic").out
+    assert "quicker than sampling; rounding moves no closeness by" in said
+    assert "By closeness, that proves" in said

@@ -1,5 +1,7 @@
 """Katz, eigenvector centrality and HITS, against dense linear algebra and NetworkX."""
 
+from functools import partial
+
 import networkx as nx
 import numpy as np
 import pytest
@@ -77,21 +79,32 @@ def test_eigenvector_finds_the_largest_eigenvalue_or_names_katz(sample):
     assert x.min() >= 0 and np.linalg.norm(x) == pytest.approx(1)
 
 
-def test_every_engine_matches_networkx(engine):
+def test_the_scores_match_networkx(embedded):
     sample = untidy_graph(size=30, text=True, weighted=True)
-    graph, peer = sample.graph(engine=engine), nx.DiGraph(matrix_of(sample))
+    graph, peer = sample.graph(engine=embedded), nx.DiGraph(matrix_of(sample))
     hubs, authorities = nx.hits(peer)
     katz = nx.katz_centrality(peer, alpha=0.02, weight="weight", tol=1e-12)
     eigenvector = nx.eigenvector_centrality(peer, 10_000, 1e-12, weight="weight")
-    tolerance, near = (1e-3, 5e-3) if engine == "spark" else (1e-8, 1e-6)
     for result, expected in [
-        (perron.hits(graph, tolerance=tolerance), {"hub": hubs, "authority": authorities}),
-        (perron.katz(graph, alpha=0.02, tolerance=tolerance), {"katz": katz}),
-        (perron.eigenvector(graph, tolerance=tolerance), {"eigenvector": eigenvector}),
+        (perron.hits(graph), {"hub": hubs, "authority": authorities}),
+        (perron.katz(graph, alpha=0.02), {"katz": katz}),
+        (perron.eigenvector(graph), {"eigenvector": eigenvector}),
     ]:
         assert result.record["stop"] == "converged"
         for name, scores in expected.items():
-            assert vector(result, name, sample) == pytest.approx(list(scores.values()), abs=near)
+            assert vector(result, name, sample) == pytest.approx(list(scores.values()), abs=1e-6)
+
+
+@pytest.mark.spark
+@pytest.mark.parametrize("engine", ["spark"], indirect=True)
+@pytest.mark.filterwarnings("ignore:.*did not converge")
+def test_spark_takes_the_same_steps(engine):
+    sample = untidy_graph(size=30, text=True, weighted=True)
+    graphs = sample.graph(), sample.graph(engine=engine)
+    for function in (partial(perron.katz, alpha=0.02), perron.hits, perron.eigenvector):
+        here, there = (function(graph, max_iterations=2).to_arrow() for graph in graphs)
+        here, there = here.sort_by("id").to_pydict(), there.sort_by("id").to_pydict()
+        assert there == {name: pytest.approx(values, rel=1e-12) for name, values in here.items()}
 
 
 def test_a_mesh_neither_swings_nor_crawls():
@@ -141,6 +154,41 @@ def test_too_large_an_alpha_names_the_largest_that_works(alpha):
     assert perron.katz(karate.graph()).record["findings"]["alpha"] == 0.1
 
 
+def test_a_hub_does_not_keep_katz_from_its_tolerance():
+    size = 300_000
+    result = perron.katz(perron.Graph({"src": np.arange(1, size), "dst": np.zeros(size - 1, int)}))
+    assert result.record["stop"] == "converged"
+    assert result[0] / result[1] == pytest.approx(1 + 0.1 * (size - 1), rel=1e-12)
+
+
+def test_with_no_cycle_any_alpha_works_until_the_floats_end():
+    graph = from_pairs((v, v + 1) for v in range(100)).graph()
+    for alpha, ratio in ((1, 101 / 100), (100, 100)):
+        result = perron.katz(graph, alpha=alpha)
+        assert result[100] / result[99] == pytest.approx(ratio)
+    with pytest.raises(perron.InputError, match=r"more than a float holds at --alpha 10000\."):
+        perron.katz(graph, alpha=1e4)
+
+
+def test_weights_out_of_a_hub_that_overflow_are_refused():
+    star = Sample(list(range(10)), [(0, v, 1e308) for v in range(1, 10)], weighted=True)
+    with pytest.raises(perron.InputError, match="more than a float holds"):
+        perron.hits(star.graph())
+
+
+def test_a_loose_tolerance_makes_no_score_negligible():
+    ring = from_pairs((v, (v + 1) % 200) for v in range(200))
+    assert perron.eigenvector(ring.graph(), tolerance=0.01).record["findings"]["negligible"] == 0
+
+
+@pytest.mark.parametrize("function", [perron.katz, perron.hits, perron.eigenvector])
+def test_the_summary_says_what_a_weight_was_taken_for(function):
+    for weighted in (True, False):
+        summary = function(untidy_graph(weighted=weighted).graph()).record["summary"]
+        assert ("taken as a strength" in summary[-1]) == weighted
+    assert function(Sample([], []).graph()).record["summary"] == ["The graph has no vertices."]
+
+
 def test_weights_of_any_size_give_the_same_scores():
     sample = untidy_graph(weighted=True)
     for scale in (1e-200, 1e200):
@@ -155,9 +203,8 @@ def test_weights_of_any_size_give_the_same_scores():
 @pytest.mark.parametrize("name", ["katz", "hits", "eigenvector"])
 def test_limits_and_recovery(name, cli, write, tmp_path):
     function, sample = getattr(perron, name), untidy_graph()
-    whole = function(sample.graph()).to_arrow().to_pandas().set_index("id")
-    again = resumed(function, sample.graph, tmp_path, after=2).to_pandas().set_index("id")
-    assert (whole - again).abs().max().max() < 1e-6
+    again = resumed(function, sample.graph, tmp_path, after=3)
+    assert again.to_arrow() == function(sample.graph()).to_arrow()
     write("e.csv", "".join(f"{u},{v}\n" for u, v, _ in sample.edges))
     assert "did not converge in 1 iteration" in cli(name, "e.csv", "--max-iterations", 1).err
     cli(name, "e.csv", "--tolerance", 0).assert_refused("--tolerance")

@@ -8,20 +8,23 @@ from perron.algorithms.spectral import (
     MOST_ITERATIONS,
     about_residual,
     dominant,
+    plan_of,
     stopping_rule,
     strengths,
 )
 from perron.graph.graph import Graph
+from perron.model.arrays import Array
 from perron.model.errors import InputError
 from perron.model.text import counted
 from perron.primitives.sums import Edges
 from perron.run.loop import run
 from perron.run.result import Result
 from perron.run.rows import Rows
-from perron.run.steps import Algorithm, Findings, Order, Plan, Round, Rounds, State
+from perron.run.steps import Algorithm, Findings, Order, Round, Rounds, State
 
 ALGORITHM = Algorithm("eigenvector", ("id", "eigenvector"), Order("eigenvector"))
 _SHIFT = 0.125  # without one, the scores of a bipartite graph swing between its sides
+_NEGLIGIBLE = 1e-3  # of the score that each would have if all were equal
 
 
 def eigenvector(
@@ -50,8 +53,7 @@ def eigenvector(
     P. Bonacich, Power and Centrality: A Family of Measures, 1987.
     """
     rule = stopping_rule(tolerance, max_iterations)
-    body, limit = partial(_steps, tolerance), rule["max_iterations"]
-    return run(graph, Plan(ALGORITHM, rule, over_edges=body, limit=limit, conclude=_conclude))
+    return run(graph, plan_of(graph, ALGORITHM, rule, partial(_steps, tolerance), _conclude))
 
 
 def _steps(tolerance: float, edges: Edges, state: State | None) -> Rounds:
@@ -64,12 +66,16 @@ def _steps(tolerance: float, edges: Edges, state: State | None) -> Rounds:
             f"no answer. {remedy}."
         )
     scale = strengths(edges)[1] or 1
-    start = state["x"] if state else np.ones(edges.vertex_count)
-    for done in dominant(
-        lambda x: edges.sum_in(x) / scale, start, _SHIFT, tolerance, lambda x: {"eigenvector": x}
-    ):
+    start = np.ones(edges.vertex_count)
+    # A loose tolerance, or a large graph, must not make ordinary scores pass for nothing.
+    negligible = min(10 * tolerance, _NEGLIGIBLE / max(edges.vertex_count, 1) ** 0.5)
+
+    def product(x: Array) -> Array:
+        return edges.sum_in(x) / scale
+
+    for done in dominant(product, start, _SHIFT, tolerance, lambda x: {"eigenvector": x}, state):
         done.details["eigenvalue"] *= scale
-        done.details["negligible"] = int(np.count_nonzero(done.state["x"] < 10 * tolerance))
+        done.details["negligible"] = int(np.count_nonzero(done.state["x"] < negligible))
         yield done
 
 

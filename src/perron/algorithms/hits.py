@@ -8,6 +8,7 @@ from perron.algorithms.spectral import (
     MOST_ITERATIONS,
     about_residual,
     dominant,
+    plan_of,
     stopping_rule,
     strengths,
 )
@@ -17,7 +18,7 @@ from perron.primitives.sums import Edges
 from perron.run.loop import run
 from perron.run.result import Result
 from perron.run.rows import Rows
-from perron.run.steps import Algorithm, Findings, Order, Plan, Round, Rounds, State
+from perron.run.steps import Algorithm, Findings, Order, Round, Rounds, State
 
 ALGORITHM = Algorithm("hits", ("id", "authority", "hub"), Order("authority"))
 
@@ -40,8 +41,7 @@ def hits(graph: Graph, *, tolerance: float = 1e-8, max_iterations: int = MOST_IT
     J. Kleinberg, Authoritative Sources in a Hyperlinked Environment, 1999.
     """
     rule = stopping_rule(tolerance, max_iterations)
-    body, limit = partial(_steps, tolerance), rule["max_iterations"]
-    return run(graph, Plan(ALGORITHM, rule, over_edges=body, limit=limit, conclude=_conclude))
+    return run(graph, plan_of(graph, ALGORITHM, rule, partial(_steps, tolerance), _conclude))
 
 
 def _steps(tolerance: float, edges: Edges, state: State | None) -> Rounds:
@@ -57,7 +57,7 @@ def _steps(tolerance: float, edges: Edges, state: State | None) -> Rounds:
             "hub": _shares(edges.sum_out(authorities) / scale),
         }
 
-    return dominant(product, state["x"] if state else incoming / scale, 0, tolerance, answer)
+    return dominant(product, incoming / scale, 0, tolerance, answer, state)
 
 
 def _shares(values: Array) -> Array:

@@ -1,18 +1,24 @@
-"""Katz centrality: x = 1 + alpha * sum_in(x), with a bound on its true error.
+"""Katz centrality: the sum of the terms 1, alpha * sum_in(1), ..., with a bound on its true error.
 
-If a step moves no value of a positive x by more than e < 1, then the sums converge and every value
-is within e times the exact one, because (I - alpha * A) has an inverse with no negative entry.
-Scaling to length 1 makes that 2e / (1 - e).
+If no value of a term exceeds e < 1, then the sums converge, and all later terms add at most e times
+the exact score. Nothing is negative, so rounding too costs each value only a share of itself.
+Scaling to length 1 makes e into 2e / (1 - e).
 """
 
 import math
 from functools import partial
-from itertools import count
 from typing import Any
 
 import numpy as np
 
-from perron.algorithms.spectral import MOST_ITERATIONS, ending, stopping_rule, strengths, unit
+from perron.algorithms.spectral import (
+    MOST_ITERATIONS,
+    ending,
+    plan_of,
+    stopping_rule,
+    strengths,
+    unit,
+)
 from perron.graph.graph import Graph
 from perron.model.arrays import Array
 from perron.model.errors import InputError
@@ -21,7 +27,7 @@ from perron.run.loop import run
 from perron.run.proof import prove, rounded_up
 from perron.run.result import Result
 from perron.run.rows import Rows
-from perron.run.steps import Algorithm, Findings, Order, Plan, Round, Rounds, State
+from perron.run.steps import Algorithm, Findings, Order, Round, Rounds, State
 
 ALGORITHM = Algorithm("katz", ("id", "katz"), Order("katz"))
 _USUAL_ALPHA = 0.1
@@ -39,8 +45,8 @@ def katz(
 
     Args:
         graph: A weight is a strength, and repeated edges add.
-        alpha: Below 1 / the largest eigenvalue. By default 0.1, as in NetworkX, unless that is
-            over nine tenths of the limit; then half the limit.
+        alpha: Below 1 / the largest eigenvalue. By default 0.1, as in NetworkX, if that is sure
+            to be under nine tenths of the limit; or else half of what is sure to work.
         tolerance: The largest error of a score, as a share of that score.
         max_iterations: Give up on the tolerance here, with a warning.
 
@@ -57,9 +63,7 @@ def katz(
     L. Katz, A New Status Index Derived from Sociometric Analysis, 1953.
     """
     rule = check_parameters(alpha, tolerance, max_iterations)
-    body = partial(_steps, alpha, tolerance)
-    limit = rule["max_iterations"]
-    return run(graph, Plan(ALGORITHM, rule, over_edges=body, limit=limit, conclude=_conclude))
+    return run(graph, plan_of(graph, ALGORITHM, rule, partial(_steps, alpha, tolerance), _conclude))
 
 
 def check_parameters(alpha: float | None, tolerance: float, max_iterations: int) -> dict[str, Any]:
@@ -70,26 +74,33 @@ def check_parameters(alpha: float | None, tolerance: float, max_iterations: int)
 
 def _steps(given: float | None, tolerance: float, edges: Edges, state: State | None) -> Rounds:
     alpha = state["alpha"] if state else _safe_alpha(edges) if given is None else float(given)
-    x, moved = (state["x"], state["moved"]) if state else (np.ones(edges.vertex_count), 1.0)
-    for steps in count():
-        largest = float(x.max(initial=0))
-        if not largest < _GROWN or (steps == _PATIENCE and moved >= 1):
-            _refuse_if_too_large(alpha, edges, is_hopeless=not largest < _GROWN)
-        e = moved + (2 * edges.most_terms + 8) * 2.0**-52 * largest  # with the sums' rounding
-        bound = 2 * e / (1 - e) + len(x) * 2.0**-52 if e < 1 else None
+    x, term = (state["x"], state["term"]) if state else (np.ones(edges.vertex_count),) * 2
+    steps, is_checked = state["steps"] if state else 0, False
+    while True:
+        moved, largest = float(term.max(initial=0)), float(x.max(initial=0))
+        if not is_checked and (largest >= _GROWN or (steps >= _PATIENCE and moved >= 1)):
+            _refuse_if_too_large(alpha, edges)
+            is_checked = True
+        if math.isinf(largest):
+            raise InputError(
+                f"Katz's sums are more than a float holds at --alpha {alpha:g}. Give a smaller one."
+            )
+        e = moved + (1 + moved) * steps * (edges.most_terms + 4) * 2.0**-52  # with the rounding
+        bound = 2 * e / (1 - e) + (len(x) + 2) * 2.0**-52 if e < 1 else None
         yield Round(
             partial(_answer, x),
-            {"x": x, "alpha": alpha, "moved": moved},
+            {"x": x, "term": term, "alpha": alpha, "steps": steps},
             max_change=moved,
             details={"alpha": alpha, "error_bound": bound},
             stop="converged" if bound is not None and bound <= tolerance else None,
         )
-        before, x = x, 1 + alpha * edges.sum_in(x)
-        moved = float(np.abs(x - before).max(initial=0))
+        with np.errstate(over="ignore"):
+            term = alpha * edges.sum_in(term)
+            x, steps = x + term, steps + 1
 
 
 def _answer(x: Array) -> dict[str, Array]:
-    return {"katz": unit(x)}
+    return {"katz": unit(x / x.max(initial=1))}
 
 
 def _eigenvalue_at_most(edges: Edges, enough: float, gain: float) -> float:
@@ -113,10 +124,13 @@ def _safe_alpha(edges: Edges) -> float:
     return _USUAL_ALPHA if bound <= enough else float(f"{0.5 / bound:.2g}")
 
 
-def _refuse_if_too_large(alpha: float, edges: Edges, is_hopeless: bool) -> None:
-    limit = 1 / _eigenvalue_at_most(edges, 0, gain=1e-5)
-    if alpha >= limit or is_hopeless:
-        digit = 10.0 ** (math.floor(math.log10(limit := min(limit, alpha))) - 2)
+def _refuse_if_too_large(alpha: float, edges: Edges) -> None:
+    from perron.primitives.acyclic import is_acyclic
+
+    if is_acyclic(edges):  # every walk ends, so any alpha works
+        return
+    if alpha >= (limit := 1 / _eigenvalue_at_most(edges, 0, gain=1e-5)):
+        digit = 10.0 ** (math.floor(math.log10(limit)) - 2)
         largest = (math.ceil(limit / digit - 1e-6) - 1) * digit
         raise InputError(
             f"Katz's sums keep growing at --alpha {alpha:g}. The largest that is sure to work on "

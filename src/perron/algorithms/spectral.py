@@ -12,12 +12,14 @@ from typing import Any
 
 import numpy as np
 
+from perron.graph.graph import Graph, data_of
 from perron.model.arrays import Array
 from perron.model.checks import check_count
 from perron.model.errors import InputError, warn
 from perron.model.text import counted
 from perron.primitives.sums import Edges
-from perron.run.steps import Answer, Round, Rounds
+from perron.run.rows import Rows
+from perron.run.steps import Algorithm, Answer, Findings, OverEdges, Plan, Round, Rounds, State
 
 MOST_ITERATIONS = 1000  # by default
 _SLOW, _SPAN = 0.7, 8  # the share of the residual that a step leaves; the steps in a span
@@ -31,6 +33,24 @@ def stopping_rule(tolerance: float, max_iterations: int) -> dict[str, Any]:
         raise InputError(f"--tolerance must be a number above 0, not {tolerance}.")
     limit = check_count("--max-iterations", max_iterations, 1)
     return {"tolerance": float(tolerance), "max_iterations": limit}
+
+
+def plan_of(
+    graph: Graph,
+    algorithm: Algorithm,
+    rule: dict[str, Any],
+    body: OverEdges,
+    conclude: Callable[[Rows, Round, int], Findings],
+) -> Plan:
+    def findings(rows: Rows, last: Round, iterations: int) -> Findings:
+        found = conclude(rows, last, iterations)
+        if not rows.count:
+            found.sentences = ["The graph has no vertices."]
+        elif data_of(graph).weight:
+            found.sentences.append("The weight was taken as a strength: more means closer.")
+        return found
+
+    return Plan(algorithm, rule, over_edges=body, limit=rule["max_iterations"], conclude=findings)
 
 
 def ending(name: str, last: Round, iterations: int, measure: str) -> str:
@@ -53,11 +73,15 @@ def about_residual(name: str, last: Round, iterations: int) -> list[str]:
 def strengths(edges: Edges) -> tuple[Array, float]:
     """The weight into each vertex, and the largest. Dividing by that keeps products finite."""
     incoming = edges.sum_in(np.ones(edges.vertex_count))
-    if not math.isfinite(largest := float(incoming.max(initial=0))):
+    return incoming, _finite(float(incoming.max(initial=0)))
+
+
+def _finite(total: float) -> float:
+    if not math.isfinite(total):
         raise InputError(
             "The weights of one vertex add up to more than a float holds. Scale them down."
         )
-    return incoming, largest
+    return total
 
 
 def dot(a: Array, b: Array) -> float:
@@ -74,18 +98,20 @@ def dominant(
     shift: float,
     tolerance: float,
     answer: Callable[[Array], Answer],
+    state: State | None,
 ) -> Rounds:
     """Rounds towards the eigenvector of a matrix with no negative entry.
 
     A step adds `shift` times the eigenvalue times the vector, which damps the swing of a periodic
     graph. The residual is |product(x) - value * x| / value, for x of length 1.
     """
-    x, image, value, residual = _measured(product, unit(start))
-    before, span = math.inf, 0
+    x, image, value, residual = _measured(product, state["x"] if state else unit(start))
+    before, span = (state["before"], state["span"]) if state else (math.inf, 0)
     while True:
         details = {"residual": residual, "eigenvalue": value, "products": span or 1}
         stop: Any = "converged" if residual <= tolerance else None
-        yield Round(partial(answer, x), {"x": x}, residual, details=details, stop=stop)
+        kept = {"x": x, "before": before, "span": span}
+        yield Round(partial(answer, x), kept, residual, details=details, stop=stop)
         # A span that gained nothing is followed by a plain step, which always makes its way.
         span = _SPAN if _SLOW * before < residual and not (span and residual >= before) else 0
         following = _best_in_span(product, x, image) if span else image + shift * value * x
@@ -94,7 +120,7 @@ def dominant(
 
 
 def _measured(product: Product, x: Array) -> tuple[Array, Array, float, float]:
-    value = dot(x, image := product(x))
+    value = _finite(dot(x, image := product(x)))
     off = image - value * x
     return x, image, value, math.sqrt(dot(off, off)) / (value or 1)
 

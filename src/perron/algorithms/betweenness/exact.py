@@ -67,19 +67,8 @@ class Core:
 
 def steps(core: Core, remedy: str, workers: Workers, state: State | None) -> Rounds:
     network, scored, total = core.network, core.scored, len(core.network.sources)
-    searches = Searches(credit, network, total, workers)
-    done, sums = 0, np.zeros(len(network.ends) if scored.edges else len(network.masses))
-    if state:
-        done, sums = state["done"], state["sums"].copy()
-
-    def so_far() -> Round:
-        return Round(dict, {"done": done, "sums": sums}, progress=(done, total))
-
-    yield so_far()
-    for done, part in searches.parts(done, total, remedy):  # noqa: B007, B020 (so_far reads it)
-        sums += part
-        if searches.is_round_over():
-            yield so_far()
+    zeros = np.zeros(len(network.ends) if scored.edges else len(network.masses))
+    sums = yield from Searches(credit, network, total, workers).summed(zeros, remedy, state)
     scores = core.scores(sums)
     details = {
         "exact": True,

@@ -39,18 +39,7 @@ def steps(accuracy: Accuracy, graph: ArrayGraph, workers: Workers, state: State 
             return
     total = -(-len(sources) // lanes)
     searches = Searches(from_sources, network, total, workers)
-    done, sums = 0, np.zeros((size, EXACT_COLUMNS))
-    if state:
-        done, sums = state["done"], state["sums"].reshape(sums.shape).copy()
-
-    def so_far() -> Round:
-        return Round(dict, {"done": done, "sums": sums.ravel()}, progress=(done, total))
-
-    yield so_far()
-    for done, part in searches.parts(done, total, accuracy.remedy()):  # noqa: B007, B020
-        sums += part
-        if searches.is_round_over():
-            yield so_far()
+    sums = yield from searches.summed(np.zeros((size, EXACT_COLUMNS)), accuracy.remedy(), state)
     scores = _scores(sums, size - 1, size - 1)
     bound = rounding(size) * float(scores["closeness"].max(initial=0))
     details = {"exact": True, "searches": len(sources), "error_bound": bound}

@@ -56,10 +56,12 @@ def conclude(
     facts = dict(last.details)
     bound = facts.pop("error_bound")
     proven, places = prove(rows, column, 2 * bound)
-    name = column.capitalize()
+    name, score = column.capitalize(), "score"
+    if column == "closeness" and rows.count:  # the bound is not that of harmonic
+        score, places = column, places.replace("That", "By closeness, that", 1)
     if facts["exact"]:
         why = "" if accuracy.error is None else ", which was quicker than sampling"
-        sentence = f"{name} is exact{why}; rounding moves no score by over {rounded_up(bound)}."
+        sentence = f"{name} is exact{why}; rounding moves no {score} by over {rounded_up(bound)}."
     else:
         sentence = f"With {100 * accuracy.confidence:.10g}% confidence, {promise}."
     sentences = [sentence, places] if rows.count else [places]

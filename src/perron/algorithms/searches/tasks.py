@@ -7,7 +7,7 @@ order have the same bits on any number of workers.
 
 import logging
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from typing import Generic, NamedTuple
 
 import numpy as np
@@ -15,6 +15,7 @@ import numpy as np
 from perron.model.arrays import Array
 from perron.model.text import duration
 from perron.primitives.workers import Sent, Workers
+from perron.run.steps import Round, State
 
 DIJKSTRA_STEPS = 64  # for each vertex that passes through the heap
 STEPS_A_TASK = 30_000_000  # some 30 ms, or ten times that where every step misses the cache
@@ -44,6 +45,7 @@ class Searches(Generic[Sent]):
         workers: Workers,
     ) -> None:
         self._work, self._share, self._workers = work, workers.send(network), workers.count
+        self._items = items
         work(network, Task(0, 0))  # compiles
         started = time.perf_counter()
         done, _ = work(network, Task(0, -(-items // _FEWEST_TASKS), STEPS_A_TASK))
@@ -63,6 +65,22 @@ class Searches(Generic[Sent]):
             if (spent := time.perf_counter() - started) > _SETTLED_SECONDS:
                 remedy = _unless_told(remedy, spent * (end - first) / (start + done - first))
             yield start + done, part
+
+    def summed(
+        self, sums: Array, remedy: str, state: State | None
+    ) -> Generator[Round, None, Array]:
+        """Add what all items find to `sums`, in rounds that a checkpoint can resume."""
+        first, sums = (state["done"], state["sums"].copy()) if state else (0, sums)
+
+        def so_far(done: int) -> Round:
+            return Round(dict, {"done": done, "sums": sums}, progress=(done, self._items))
+
+        yield so_far(first)
+        for done, part in self.parts(first, self._items, remedy):
+            sums += part
+            if self.is_round_over():
+                yield so_far(done)
+        return sums
 
     def is_round_over(self) -> bool:
         """Whether it is time to show progress. If so, the next round begins."""
