@@ -6,6 +6,7 @@ from hypothesis import given, settings
 import perron
 from perron.algorithms.embed import Method
 from tests.graphs import untidy_graph, untidy_graphs
+from tests.run.interruptions import interrupt
 
 
 def vectors(result):
@@ -90,3 +91,11 @@ def test_vectors_that_do_not_fit_are_refused(embedded):
 )
 def test_bad_options_are_refused_before_reading(cli, given):
     cli("embed", "absent.csv", given).assert_refused(given.partition("=")[0])
+
+
+def test_an_interrupted_run_carries_on(tmp_path):
+    graph = untidy_graph().graph
+    interrupt(perron.embed, graph(checkpoint_dir=tmp_path), after=32)
+    result = perron.embed(graph(checkpoint_dir=tmp_path, resume=True))
+    assert result.record["resumed_after"] == 2
+    assert (vectors(result) == vectors(perron.embed(graph()))).all()

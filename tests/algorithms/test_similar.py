@@ -1,5 +1,6 @@
 import math
 from fractions import Fraction
+from functools import partial
 
 import networkx as nx
 import numpy as np
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 import perron
 from perron.algorithms.similar import overlap, push, question, sql
 from tests.graphs import untidy_graph, untidy_graphs
+from tests.run.interruptions import interrupt
 
 pytestmark = pytest.mark.filterwarnings("ignore::perron.PerronWarning")
 MEASURES = ["jaccard", "cosine", "adamic-adar", "common"]
@@ -201,3 +203,16 @@ def test_cheap_and_dear_sources_among_many_vertices_match_sql(measure):
         for engine in ("native", "duckdb")
     )
     assert native.to_arrow().to_pydict() == joined.to_arrow().to_pydict()
+
+
+@pytest.mark.parametrize("measure", ["jaccard", "pagerank"])
+def test_an_interrupted_run_carries_on(embedded, measure, tmp_path, monkeypatch):
+    monkeypatch.setattr(overlap, "STEPS_A_TASK", 1)
+    monkeypatch.setattr(sql, "STEPS_A_SLICE", 400)
+    monkeypatch.setattr(push, "_ROUND_SECONDS", 0)
+    monkeypatch.setattr(overlap, "Round", lambda *a, progress, **k: push.Round(*a, **k))
+    similar, graph = partial(perron.similar, measure=measure), untidy_graph().graph
+    interrupt(similar, graph(engine=embedded, checkpoint_dir=tmp_path), after=2)
+    result = similar(graph(engine=embedded, checkpoint_dir=tmp_path, resume=True))
+    assert result.record["resumed_after"] == 2
+    assert pairs(result) == pairs(similar(graph()))

@@ -56,7 +56,7 @@ def similar(
         direction: A vertex's neighbours are along edges `out` of it, `in` to it, or `both`.
         max_degree: Take a neighbour that more vertices than this have out of every set.
         tolerance: For `pagerank`: ignoring direction, a rank is low by at most this much for each
-            neighbour of the other. By default from 1e-7 for 100 sources to 1e-4 for over 10,000.
+            neighbour of the other. By default from 1e-7 for 100 sources to 1e-4 past 100,000.
 
     Returns:
         The columns `id`, `other` and `similarity`, which is above 0; the most similar pair first.

@@ -29,6 +29,7 @@ _ROUND_SECONDS = 0.25
 _BYTES_PER_VERTEX, _BYTES_PER_WORKER = 24, 33
 _FINER, _FINEST = 4, 1e-15
 _ROUNDING = 1e-12
+_USUAL_TOLERANCES = (100, 1e-7), (1000, 1e-6), (100_000, 1e-5), (math.inf, 1e-4)
 
 
 class _Network(NamedTuple):
@@ -78,7 +79,7 @@ def steps(
 
 def _usual_tolerance(sources: int) -> float:
     """Few sources can afford close ranks."""
-    return float(f"1e{min(max(math.ceil(math.log10(max(sources, 1))) - 9, -7), -4)}")
+    return next(tolerance for most, tolerance in _USUAL_TOLERANCES if sources <= most)
 
 
 def _best(network: _Network, sources: Array) -> tuple[Part, float]:
