@@ -16,10 +16,12 @@ from perron.model.text import cell
 PALETTE = (
     *("#3b7dd8", "#f08a24", "#2fa866", "#e0475b", "#9561d0", "#17b1c4"),
     *("#d9b310", "#e377c2", "#96603f", "#8fbf2f", "#31488f", "#a12a6b"),
+    *("#8fbcf2", "#f7b98a", "#86d6ae", "#f29ba6", "#c3a6ea", "#1d6b63", "#77751f", "#b8430f"),
 )
 RAMP = ("#f2cf4a", "#8fcb55", "#2fae84", "#27869a", "#3d5a9e", "#4b1f78")
 GREY = "#aab1bb"
 
+_MOST_CODES = 12  # distinct integers of an attribute that are categories, not amounts
 _LONGEST_LABEL = 28
 _LARGEST_RADIUS = 30
 _COVERED = 0.07  # the most of the sheet that circles take
@@ -39,7 +41,7 @@ def circles_of(part: Part, color: Measure) -> tuple[Circles, list[Key]]:
     fonts = np.round(11 + 7 * (above_least / above_least.max(initial=8)) ** 1.3, 1)
     widths = np.array([cell_len(label) for label in labels]) * fonts * 0.54
     # On a large circle, a label cannot be taken for a neighbour's. It would hide a small one.
-    are_above = radii < fonts * 0.85
+    are_above = radii < fonts * 0.95
     middles = y - are_above * (radii + fonts * 0.6)
     leaders = np.unique(keys, return_index=True)[1].tolist()
     circles = Circles(
@@ -104,8 +106,9 @@ def _colors(part: Part, color: Measure, names: list[str]) -> tuple[list[int], li
     """Each circle's place in the legend, and the legend."""
     values: list[Any] = [None if v != v else v for v in part.colors.to_pylist()]  # NaN is missing
     if is_number(part.colors.type) and not color.names_groups:
-        known = sorted(value for value in values if value is not None)
-        are_codes = all(isinstance(v, int) for v in known) and len(set(known)) <= len(PALETTE)
+        values = [float(f"{v:.6g}") if isinstance(v, float) else v for v in values]  # as shown
+        known = set(values) - {None}
+        are_codes = all(isinstance(v, int) for v in known) and len(known) <= _MOST_CODES
         if color.algorithm or not are_codes:
             return _keyed(*_ranges(values, known), "no value")
     texts = [None if value is None else str(value) for value in values]
@@ -119,17 +122,17 @@ def _colors(part: Part, color: Measure, names: list[str]) -> tuple[list[int], li
     return _keyed(places, list(zip(PALETTE, titles, strict=False)), rest)
 
 
-def _ranges(values: list[Any], known: list[Any]) -> tuple[list[int | None], list[tuple[str, str]]]:
+def _ranges(values: list[Any], known: set[Any]) -> tuple[list[int | None], list[tuple[str, str]]]:
     """Classes with about as many distinct values each, the highest first."""
-    distinct = sorted(set(known), reverse=True)
-    count = min(len(RAMP), len(distinct))
-    place = {value: at * count // len(distinct) for at, value in enumerate(distinct)}
+    distinct, count = sorted(known, reverse=True), min(len(RAMP), len(known))
+    classes = [
+        distinct[len(known) * at // count : len(known) * (at + 1) // count] for at in range(count)
+    ]
+    place = {value: at for at, inside in enumerate(classes) for value in inside}
     keys = []
-    for at in range(count):
-        inside = [value for value in distinct if place[value] == at]
-        ends = (f"{v:.3g}" if isinstance(v, float) else str(v) for v in (inside[-1], inside[0]))
+    for at, inside in enumerate(classes):
         shade = RAMP[-1 - at * (len(RAMP) - 1) // max(count - 1, 1)]
-        keys.append((shade, " to ".join(dict.fromkeys(ends))))
+        keys.append((shade, " to ".join(dict.fromkeys([cell(inside[-1]), cell(inside[0])]))))
     return [place.get(value) for value in values], keys
 
 
