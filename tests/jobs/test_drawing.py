@@ -139,7 +139,7 @@ def test_a_large_graph_becomes_a_map_or_its_top(figure, monkeypatch):
     cliques = nx.disjoint_union_all(map(nx.complete_graph, (12, 9, 4, 3)))
     graph = graph_of([*cliques.edges, (5, 15), (5, 16)], directed=False)
     svg = figure(graph)
-    assert texts(svg, "legend")[1:] == ["5 12", "15 9"]
+    assert texts(svg, "legend")[1:] == ["5 (12)", "15 (9)"]
     assert " ".join(texts(svg, "notes")) == (
         "A map of 2 communities, with 21 vertices. Area: vertices. "
         "Left out: 2 smaller communities, with 7 vertices."
@@ -167,12 +167,12 @@ def test_too_many_lines_leave_each_circle_its_strongest(monkeypatch):
 @pytest.mark.parametrize(
     ("values", "legend"),
     [
-        (["x", "y", "y", None], ["y 2", "x 1", "no value 1"]),
-        ([True, True, True, False], ["True 3", "False 1"]),
-        ([0.5, 0.5, float("nan"), -2.0], ["0.5 2", "-2 1", "no value 1"]),
-        ([1000.25, 1000.5, 1000.5, 1000.5], ["1000.5 3", "1000.25 1"]),
-        ([Decimal("1.50")] * 4, ["1.50 4"]),
-        ([[1], [1], [1], [2]], ["[1] 3", "[2] 1"]),
+        (["x", "y", "y", None], ["y (2)", "x (1)", "no value (1)"]),
+        ([True, True, True, False], ["True (3)", "False (1)"]),
+        ([0.5, 0.5, float("nan"), -2.0], ["0.5 (2)", "-2 (1)", "no value (1)"]),
+        ([1000.25, 1000.5, 1000.5, 1000.5], ["1000.5 (3)", "1000.25 (1)"]),
+        ([Decimal("1.50")] * 4, ["1.50 (4)"]),
+        ([[1], [1], [1], [2]], ["[1] (3)", "[2] (1)"]),
     ],
 )
 def test_an_attribute_of_any_type_colours_and_outranks_a_score(values, legend, figure):

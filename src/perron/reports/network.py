@@ -26,7 +26,7 @@ def page(scene: Scene) -> str:
 
 def svg(scene: Scene) -> str:
     left, top, right, bottom = _box(scene)
-    texts = [f"{key['text']} {key['count']:,}" for key in scene["legend"]]
+    texts = [f"{key['text']} ({key['count']:,})" for key in scene["legend"]]
     legend_width = 36 + 7.4 * max(map(cell_len, [scene["legend_title"], *texts]))
     width = right - left + legend_width
     notes = textwrap.wrap(" ".join(scene["notes"]), int(width / 7))

@@ -15,8 +15,8 @@ from perron.model.arrays import Array
 SHEET = np.array([[1200.0], [820.0]])  # in pixels
 
 _ROUNDS = 400
-_BETWEEN_GROUPS = 0.25  # the pull of an edge that leaves its community; one inside has 1
-_GRAVITY = 0.06
+_BETWEEN_GROUPS = 0.28  # the pull of an edge that leaves its community; one inside has 1
+_GRAVITY = 0.15
 _MOST_STRETCH = 1.35
 _MOST_SWEEPS = 300
 
@@ -92,7 +92,7 @@ def _fitted(places: Array) -> Array:
     cos, sin = np.cos(angle), np.sin(angle)
     turned = np.array([x * cos + y * sin, y * cos - x * sin])
     scales = SHEET / (np.ptp(turned, axis=1, keepdims=True) + 1e-9)
-    small = min(1.0, np.sqrt(len(x) / 60))  # a few vertices do not need the whole sheet
+    small = min(1.0, np.sqrt(len(x) / 30))  # a few vertices do not need the whole sheet
     fitted: Array = turned * np.minimum(scales, scales.min() * _MOST_STRETCH) * small
     return fitted
 
