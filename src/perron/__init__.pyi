@@ -29,6 +29,8 @@ from .diagnosis import diagnose as diagnose
 from .graph.graph import Graph as Graph
 from .graph.graph import read as read
 from .jobs.density import density as density
+from .jobs.drawing import Drawing as Drawing
+from .jobs.drawing import draw as draw
 from .jobs.experiment import experiment as experiment
 from .jobs.generate.graph import generate_graph as generate_graph
 from .jobs.generate.points import generate_points as generate_points
