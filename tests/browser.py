@@ -25,7 +25,8 @@ class Browser:
     def receive(self):
         while b"\0" not in self.unread:
             assert select.select([self.process.stdout], [], [], 60)[0], "Chromium is silent"
-            assert (more := os.read(self.process.stdout.fileno(), 1 << 20)), "Chromium has ended"
+            more = os.read(self.process.stdout.fileno(), 1 << 20)
+            assert more, "Chromium has ended"
             self.unread += more
         message, _, self.unread = self.unread.partition(b"\0")
         return json.loads(message)

@@ -13,6 +13,8 @@ from perron.jobs import drawing
 from perron.jobs.drawing import kernel, selection
 from tests.support import DATA, ROOT
 
+pytestmark = pytest.mark.filterwarnings("error::perron.PerronWarning")
+
 CHATS, STAFF = (ROOT / "examples" / "data" / name for name in ("chats.csv", "staff.csv"))
 SVG = {"": "http://www.w3.org/2000/svg"}
 

@@ -1,4 +1,4 @@
-"""A picture of a graph as plain JSON data, in pixels with y downwards. All its text is printable."""
+"""A picture of a graph as plain JSON data, in pixels with y downwards. Its text is printable."""
 
 from typing import TypedDict
 

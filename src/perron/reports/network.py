@@ -77,8 +77,9 @@ def _curves(scene: Scene) -> Iterator[dict[str, Any]]:
         lines["src"], lines["dst"], lines["width"], lines["opacity"], strict=True
     ):
         dx, dy = x[d] - x[s], y[d] - y[s]
+        control = f"{dx / 2 + BEND * dy:.0f} {dy / 2 - BEND * dx:.0f}"
         yield {
-            "path": f"M{x[s]} {y[s]}q{dx / 2 + BEND * dy:.0f} {dy / 2 - BEND * dx:.0f} {dx:.1f} {dy:.1f}",
+            "path": f"M{x[s]} {y[s]}q{control} {dx:.1f} {dy:.1f}",
             "middle": (
                 round(x[s] + (dx + BEND * dy) / 2, 1),
                 round(y[s] + (dy - BEND * dx) / 2, 1),

@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from perron.engines.sql import Scope
+from perron.graph.forms import as_tables
 from perron.graph.graph import Graph, data_of
 from perron.io.columns import fold
 from perron.jobs.drawing import measures
@@ -120,7 +121,7 @@ def draw(
         add_phase(record, phase)
     meter, tables = graph._backend.meter, graph._as_tables()
     with meter.measure("select") as reading, Scope(tables.db.engine) as db:
-        scored = graph.with_attributes(found)._as_tables()
+        scored = as_tables(graph._read_beside(None, found), graph._backend)
         selector = Selector(tables, scored, db, by_size, by_color, label)
         if is_map:
             part = selector.communities(top or MAP_COMMUNITIES)

@@ -92,7 +92,7 @@ def _fitted(places: Array) -> Array:
     cos, sin = np.cos(angle), np.sin(angle)
     turned = np.array([x * cos + y * sin, y * cos - x * sin])
     scales = SHEET / (np.ptp(turned, axis=1, keepdims=True) + 1e-9)
-    small = min(1.0, np.sqrt(len(x) / 30))  # a few vertices do not need the whole sheet
+    small = min(1.0, (len(x) / 160) ** 0.4)  # a few vertices do not need the whole sheet
     fitted: Array = turned * np.minimum(scales, scales.min() * _MOST_STRETCH) * small
     return fitted
 

@@ -42,7 +42,7 @@ class Part:
 @dataclass
 class Selector:
     graph: TableGraph
-    scored: TableGraph  # the same, with the scores as attributes
+    scored: TableGraph  # the same vertices, with the scores as their attributes
     db: Scope
     size: Measure
     color: Measure

@@ -92,7 +92,7 @@ def lines_of(part: Part) -> Lines:
 
 
 def _radii(sizes: Array) -> Array:
-    """The area shows the size, down to a least radius. Negative sizes are measured from the least."""
+    """The area shows the size, down to a least radius. Negative sizes count from the lowest."""
     sizes = np.nan_to_num(sizes / 2 - np.nanmin(sizes, initial=0) / 2)
     shares = sizes / sizes.max() if sizes.any() else np.ones(len(sizes))
     room = _COVERED * SHEET.prod() * min(1, len(sizes) / 150 + 0.03)
