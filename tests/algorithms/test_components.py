@@ -223,9 +223,22 @@ def test_snap_largest_components(engine, monkeypatch, name, sizes):
 
 def test_a_long_path_goes_to_the_kernel_where_there_is_room(engine, monkeypatch):
     monkeypatch.setattr(strong_sql, "KERNEL_ARCS", 10)
-    monkeypatch.setattr(strong_sql, "ROUNDS_ON_SPARK", 1)
+    monkeypatch.setattr(strong_sql, "PATIENCE", 1)
     sample = Sample(list(range(301)), [(v, v + 1, 1.0) for v in range(300)] + [(200, 100, 1.0)])
     result = components(sample.graph(engine=engine), strong=True)
     assert column(result, "component") == expected(sample, True)
     if engine != "native":
         assert steps_of(result) == ["trim"] * (engine == "spark") + ["kernel"]
+
+
+@pytest.mark.parametrize("patience", [0, 3, 16])
+def test_a_long_graph_past_the_memory_limit_is_searched_in_files(monkeypatch, tmp_path, patience):
+    monkeypatch.setattr(strong_sql, "KERNEL_ARCS", 10)
+    monkeypatch.setattr(strong_sql, "PATIENCE", patience)
+    back = [(200, 100, 1.0), (7, 7, 1.0), (603, 602, 1.0), (602, 603, 1.0), (450, 449, 1.0)]
+    sample = Sample(list(range(605)), back + [(v, v + 1, 1.0) for v in range(600)])
+    graph = sample.graph(engine="duckdb", memory_limit="100MB", temp_dir=tmp_path)
+    monkeypatch.setattr(type(graph._backend.sql), "room", lambda _: 100)
+    result = components(graph, strong=True)
+    assert column(result, "component") == expected(sample, True)
+    assert steps_of(result)[patience:] == ["mapped"]

@@ -33,7 +33,7 @@ class DuckEngine(SqlEngine):
         in_memory: bool = False,
     ) -> None:
         """`in_memory` saves compressing tables. It still spills, but more slowly."""
-        self.threads, self.memory_limit = Threads(threads), memory_limit
+        self.threads, self.memory_limit, self.temp_dir = Threads(threads), memory_limit, temp_dir
         settings: dict[str, Any] = {
             "threads": threads,
             "preserve_insertion_order": False,
@@ -64,7 +64,7 @@ class DuckEngine(SqlEngine):
                     "Raise --memory-limit, or give a --temp-dir with more space."
                 ) from error
             if isinstance(error, duckdb.OperationalError | duckdb.FatalException):
-                check_room(error, temp_dir=self._given[2])
+                check_room(error, self.temp_dir)
             if isinstance(error, duckdb.IOException):
                 raise OSError(str(error)) from error
             if (

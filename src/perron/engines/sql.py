@@ -47,6 +47,7 @@ def names_in(sql: str) -> set[str]:
 class SqlEngine(ABC):
     dialect: Dialect
     memory_limit: int | None = None
+    temp_dir: StrPath | None = None
 
     @cached_property
     def threads(self) -> Threads:

@@ -11,9 +11,11 @@ from. Where sweeps get on slowly, as along a cycle, they are given up.
 D. Pearce, A Space-Efficient Algorithm for Finding Strongly Connected Components, 2016.
 """
 
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from perron.engines.native.compiler import helper, kernel
 from perron.graph.arrays.csr import Csr, outgoing
@@ -41,6 +43,31 @@ def label_arcs(src: Array, dst: Array) -> tuple[Array, Array]:
     src, dst = np.split(ends.astype(np.int32), 2)
     offsets = np.concatenate([[0], np.cumsum(np.bincount(src, minlength=len(vertices)))])
     return vertices, vertices[labels_of(offsets, dst[np.argsort(src)])]
+
+
+def label_sorted(
+    parts: Iterable[tuple[Array, Array]],
+    arcs: int,
+    size: int,
+    zeros: Callable[[int, DTypeLike], Array],
+) -> tuple[Array, Array]:
+    """All vertices and their components, from arcs that come in the order of their sources.
+
+    It holds nothing but what `zeros` gives it: 4 bytes an arc, and 28 a vertex.
+    """
+    neighbours, at = zeros(arcs, np.int32), 0
+    offsets, counts = zeros(size + 1, np.int64), zeros(size, np.int64)
+    for src, dst in parts:
+        sources, degrees = np.unique(src, return_counts=True)
+        counts[sources] += degrees
+        neighbours[at : at + len(dst)], at = dst, at + len(dst)
+    np.cumsum(counts, out=offsets[1:])
+    marks, vertices, ones = (zeros(size, U) for _ in range(3))
+    _search(offsets, neighbours, marks, vertices, ones, counts)  # which borrows the last three
+    marks -= U(_CLOSED)
+    ones[:], vertices[0] = 1, 0
+    np.cumsum(ones[1:], dtype=U, out=vertices[1:])
+    return vertices.view(np.int32), marks.view(np.int32)
 
 
 def labels_of(offsets: Array, neighbours: Array) -> Array:

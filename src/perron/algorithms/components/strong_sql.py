@@ -10,9 +10,11 @@ colour  Give each vertex two colours: the lowest priority among the vertices tha
 split   A vertex whose two colours are the same is in that colour's component. Elsewhere, an arc
         whose ends differ in a colour joins two components.
 kernel  Bring the last KERNEL_ARCS arcs into this process, and search them.
+mapped  Search more arcs than that in files, which are mapped into this process.
 
 Colouring is slow on a path or a grid. So DuckDB goes to the kernel as soon as the arcs fit its
-memory, and Spark does once it has taken ROUNDS_ON_SPARK rounds.
+memory, and Spark does once it has taken PATIENCE rounds. After as many, DuckDB maps arcs that
+pass its limit, unless the machine could not cache them: a search reads at random.
 
 S. Orzan, On Distributed Verification and Verified Distribution, 2004, colours in one direction.
 """
@@ -26,15 +28,18 @@ import pyarrow as pa
 
 from perron.algorithms.components.priority import priority
 from perron.algorithms.components.weak_sql import smallest_of_each_root
+from perron.engines import machine
 from perron.engines.dialect import SPARK
+from perron.engines.native.memory import mapped
 from perron.engines.sql import Scope, Table
 from perron.graph.tables.graph import TableGraph
 from perron.model.arrays import to_numpy
 from perron.run.steps import Round, Rounds, State
 
 KERNEL_ARCS = 1_000_000  # 16 MB
-ROUNDS_ON_SPARK = 16
+PATIENCE = 16
 _BYTES_PER_ARC = 160  # at worst, to number the ends of arcs and search them
+_MAPPED_PER_ARC, _MAPPED_PER_VERTEX = 4, 28
 _MOST_FETCHED = 32_000_000  # arcs; Spark lets a job bring 1 GB to the driver
 _TRIM_AGAIN_BELOW = 0.9  # of the arcs before the last trim
 
@@ -50,7 +55,7 @@ class Search(NamedTuple):
 
 def steps(graph: TableGraph, db: Scope, state: State | None) -> Rounds:
     search = Search(**state) if state else Search("trim", graph.edge_table)
-    take = {"trim": _trim, "colour": _colour, "split": _split, "kernel": _kernel}
+    take = {"trim": _trim, "colour": _colour, "split": _split, "kernel": _kernel, "mapped": _mapped}
     details: dict[str, object] = {}
     for rounds in itertools.count():
         labels = partial(_labels, graph, db, search.found)
@@ -61,15 +66,23 @@ def steps(graph: TableGraph, db: Scope, state: State | None) -> Rounds:
             yield _on_topology(graph)
             return
         fits = arcs <= max(KERNEL_ARCS, min(room // _BYTES_PER_ARC, _MOST_FETCHED))
-        step = "kernel" if fits else search.step
+        step = "kernel" if fits else "mapped" if _maps(graph, arcs, rounds) else search.step
         details = {"step": step, "arcs": arcs}
         search = take[step](graph, db, search)
 
 
 def _room(graph: TableGraph, rounds: int) -> int:
     """The bytes that the kernel may have by now."""
-    is_early = graph.db.dialect is SPARK and rounds < ROUNDS_ON_SPARK
+    is_early = graph.db.dialect is SPARK and rounds < PATIENCE
     return 0 if is_early else graph.db.engine.room()
+
+
+def _maps(graph: TableGraph, arcs: int, rounds: int) -> bool:
+    engine = graph.db.engine
+    if not engine.memory_limit:
+        return False
+    room = engine.room() if rounds < PATIENCE else machine.free_memory()
+    return arcs * _MAPPED_PER_ARC + graph.vertex_count * _MAPPED_PER_VERTEX <= room
 
 
 def _on_topology(graph: TableGraph) -> Round:
@@ -143,6 +156,18 @@ def _kernel(graph: TableGraph, db: Scope, search: Search) -> Search:
     rows = db.load(pa.table({"v": vertices[moved], "component": labels[moved]}))
     found = _with(db, search.found, f"SELECT * FROM {rows}") if search.found else rows
     return Search("done", search.arcs, found)
+
+
+def _mapped(graph: TableGraph, db: Scope, search: Search) -> Search:
+    from perron.algorithms.components.strong_kernel import label_sorted
+
+    batches = db.engine.stream(f"SELECT src, dst FROM {search.arcs} ORDER BY src")
+    parts = ((to_numpy(batch["src"]), to_numpy(batch["dst"])) for batch in batches)
+    zeros = partial(mapped, temp_dir=db.engine.temp_dir)
+    vertices, labels = label_sorted(parts, search.arcs.rows, graph.vertex_count, zeros)
+    rows = db.load(pa.table({"v": vertices, "component": labels}))
+    moved = f"SELECT * FROM {rows} WHERE v <> component"
+    return Search("done", search.arcs, _with(db, search.found, moved))
 
 
 def _with(db: Scope, found: Table | None, labels: str) -> Table:
