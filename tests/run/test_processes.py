@@ -57,6 +57,23 @@ def test_a_graph_on_spark_says_that_it_cannot_be_pickled(spark):
         pickle.dumps(perron.Graph({"src": [1], "dst": [2]}, spark=spark))
 
 
+def test_code_for_executors_without_perron_may_use_scratch_folders():
+    from pyspark import cloudpickle
+
+    from perron.engines.spark.shipping import self_contained
+    from perron.io.sources import as_file
+
+    code = """
+import pickle, sys
+sys.modules["perron"] = None
+with pickle.load(sys.stdin.buffer)("name", b"content") as file:
+    assert file.path.read_bytes() == b"content"
+assert not file.path.parent.exists()
+"""
+    packed = cloudpickle.dumps(self_contained(as_file))
+    subprocess.run([sys.executable, "-c", code], input=packed, check=True, timeout=100)
+
+
 @pytest.mark.parametrize("long_column", ["src", "note"])
 def test_text_counts_towards_the_memory_limit(long_column):
     numbers = [str(n) for n in range(20_000)]

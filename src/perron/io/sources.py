@@ -6,7 +6,6 @@ import lzma
 import os
 import shutil
 import sys
-import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
@@ -155,9 +154,8 @@ class Copies:
 
 @contextmanager
 def as_file(name: str, content: bytes | pa.Buffer) -> Iterator[LocalFile]:
-    """Not in a scratch folder, whose lock could not be sent to Spark's executors."""
-    with tempfile.TemporaryDirectory() as folder:
-        (path := Path(folder, "copy")).write_bytes(content)
+    with scratch_folder(None) as folder:
+        (path := folder / "copy").write_bytes(content)
         yield LocalFile(name, path)
 
 

@@ -1,10 +1,10 @@
 """Scratch folders, known to the process so that a signal leaves none behind."""
 
+import _thread
 import errno
 import os
 import shutil
 import tempfile
-import threading
 import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,8 +12,15 @@ from pathlib import Path
 
 from perron.model.errors import PerronError
 
+
+class _Lock(_thread.RLock):  # type: ignore[misc]
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        """Spark's executors are sent this module's code, and get a lock of their own."""
+        return _thread.RLock, ()
+
+
 # Held while a scratch folder has something that must not be lost, such as an old output.
-in_use = threading.RLock()
+in_use = _Lock()
 _folders: set[Path] = set()
 _FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
