@@ -42,6 +42,7 @@ from .jobs.learn.cluster import cluster as cluster
 from .jobs.learn.predict import predict as predict
 from .jobs.learn.recommend import recommend as recommend
 from .jobs.learn.regress import regress as regress
+from .jobs.scores import scores as scores
 from .jobs.sql import sql as sql
 from .model.errors import InputError as InputError
 from .model.errors import PerronError as PerronError
