@@ -2,7 +2,7 @@
 
 import sys
 
-from benchmarks.harness import PERRON, RECORD, Answer, Figure, Program, Run
+from benchmarks.harness import PERRON, RECORD, Answer, Figure, Program, Run, speed_up
 from benchmarks.inputs import Generated
 
 
@@ -17,8 +17,7 @@ def against_reading(file: Generated) -> list[Figure]:
     ours = Program(f"Perron, density, {file}", command, answer=answer)
     command = (sys.executable, "-m", "benchmarks.peers.density_read", file, RECORD)
     reading = Program(f"DuckDB, reading only, {file}", command, "duckdb", answer)
-    label = "Whole time over DuckDB's to read the numbers"
-    return [Figure(label, (ours, reading), lambda a, b: a.seconds / b.seconds, at_most=2)]
+    return [speed_up("Speed against DuckDB only reading the numbers", ours, reading, 1 / 2)]
 
 
 ROWS = {

@@ -11,7 +11,16 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchmarks.harness import DATA, PERRON, Answer, Figure, Program, Run, UnavailableError
+from benchmarks.harness import (
+    DATA,
+    PERRON,
+    Answer,
+    Figure,
+    Program,
+    Run,
+    UnavailableError,
+    speed_up,
+)
 from benchmarks.inputs import read_through
 from perron.model.files import replacing
 
@@ -100,12 +109,7 @@ def _figures(mix: str, partitions: int) -> list[Figure]:
     command = (sys.executable, "-c", JSON_PASS, log)
     bare = Program(f"json.loads, {mix}", command, "json", answer)
     return [
-        Figure(
-            "Time over a json.loads pass",
-            (ours, bare),
-            lambda a, b: a.seconds / b.seconds,
-            at_most=1,
-        ),
+        speed_up("Speed against a json.loads pass", ours, bare, 1),
         Figure("Peak memory", (ours,), lambda run: run.peak_bytes / 1e6, " MB", at_most=500),
     ]
 

@@ -37,29 +37,29 @@ star = on_a_star(100_000, "find", PATTERN)
 ROWS = {
     "triangle": [
         Figure(
-            "Query time over the hand-written join's",
+            "Speed of a query against the hand-written join",
             both,
-            lambda ours, theirs: iteration(ours) / iteration(theirs),
-            at_most=1.5,
+            lambda ours, theirs: iteration(theirs) / iteration(ours),
+            at_least=1 / 1.5,
         ),
         Figure(
             "The same for a graph's first query",
             both,
-            lambda ours, theirs: first_query(ours) / first_query(theirs),
+            lambda ours, theirs: first_query(theirs) / first_query(ours),
         ),
     ],
     "star": [
         Figure("A two-way star of 100,000 leaves, whole command", (star,), whole, "s", at_most=5),
         Figure(
-            "That over the time of `perron triangles`",
+            "Speed against `perron triangles`",
             (star, on_a_star(100_000, "triangles")),
-            lambda ours, theirs: ours.seconds / theirs.seconds,
+            lambda ours, theirs: theirs.seconds / ours.seconds,
         ),
         Figure(
-            "Ten times the leaves, over that",
+            "Speed with ten times the leaves",
             (on_a_star(1_000_000, "find", PATTERN), star),
-            lambda large, small: large.seconds / small.seconds,
-            at_most=10,
+            lambda large, small: small.seconds / large.seconds,
+            at_least=1 / 10,
         ),
     ],
 }

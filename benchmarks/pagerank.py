@@ -67,9 +67,9 @@ ROWS = {
             of=iteration,
         ),
         Figure(
-            "Time over merely streaming the edges",
+            "Speed against merely streaming the edges",
             (ours(RMAT_69M), streaming),
-            lambda ranked, streamed: iteration(ranked) / iteration(streamed),
+            lambda ranked, streamed: iteration(streamed) / iteration(ranked),
         ),
     ],
     # Twice the fastest peer is twice each of them.
@@ -79,19 +79,19 @@ ROWS = {
     },
     "growth": [
         Figure(
-            f"{name} an edge, 69M over 7M",
+            f"Edges for the same {name}, 69M against 7M",
             (ours(RMAT_7M), ours(RMAT_69M)),
-            lambda small, large, cost=cost: cost(large) / cost(small),
-            at_most=1.5,
+            lambda small, large, cost=cost: cost(small) / cost(large),
+            at_least=1 / 1.5,
         )
-        for name, cost in (("Time", seconds_an_edge), ("Memory", bytes_an_edge))
+        for name, cost in (("time", seconds_an_edge), ("memory", bytes_an_edge))
     ],
     "wiki-vote": [
         Figure(
-            "Time over NetworkX's",
+            "Speed against NetworkX",
             (wiki_vote.perron(), wiki_vote.peer("NetworkX", "networkx")),
-            lambda perron, networkx: perron.seconds / networkx.seconds,
-            at_most=1.5,
+            lambda perron, networkx: networkx.seconds / perron.seconds,
+            at_least=1 / 1.5,
         )
     ],
     "help": [

@@ -18,9 +18,9 @@ def program(ranking: Ranking, engine: str, ends: str = "source", **traits: Any) 
     return replace(named, command=command)
 
 
-def slowdown(run: Run) -> float:
+def late_speed(run: Run) -> float:
     seconds = [step["seconds"] for step in run.record["iterations"]]
-    return statistics.fmean(seconds[-20:]) / statistics.fmean(seconds[20:40])
+    return statistics.fmean(seconds[20:40]) / statistics.fmean(seconds[-20:])
 
 
 def steady(engine: str) -> list[Figure]:
@@ -28,7 +28,12 @@ def steady(engine: str) -> list[Figure]:
     ranking = Ranking(Rmat(12, 50_000), 200, "classic")
     ours = (program(ranking, engine, "both", most_rounds=1, warm_up=False),)
     return [
-        Figure("Last 20 of 200 supersteps over 21 to 40", ours, slowdown, at_most=1.3),
+        Figure(
+            "Speed of the last 20 of 200 supersteps against 21 to 40",
+            ours,
+            late_speed,
+            at_least=1 / 1.3,
+        ),
         Figure("One superstep", ours, iteration, " s"),
     ]
 

@@ -146,10 +146,10 @@ def against_rmat(shape: Shape) -> list[Figure]:
     usual = Rmat(17, 1_000_000)
     return [
         Figure(
-            f"Whole time over R-MAT's, {question}",
+            f"Speed against that on R-MAT, {question}",
             (ours(question, shape, "0"), ours(question, Weighted(usual), Landmark(usual))),
-            lambda odd, plain: odd.seconds / plain.seconds,
-            at_most=2,
+            lambda odd, plain: plain.seconds / odd.seconds,
+            at_least=1 / 2,
         )
         for question in QUESTIONS
     ]

@@ -49,9 +49,9 @@ def against(
     ]
 
 
-def slowdown(run: Run) -> float:
+def late_speed(run: Run) -> float:
     seconds = [step["seconds"] for step in run.record["iterations"]]
-    return statistics.fmean(seconds[-10:]) / statistics.fmean(seconds[4:14])
+    return statistics.fmean(seconds[4:14]) / statistics.fmean(seconds[-10:])
 
 
 def steady(partitioning: str) -> list[Figure]:
@@ -59,7 +59,12 @@ def steady(partitioning: str) -> list[Figure]:
     ranking = Ranking(RMAT_1M, 50, "graphx")
     program = (on_spark(ranking, partitioning, rounds=1),)
     return [
-        Figure("Last ten iterations over 5 to 14", program, slowdown, at_most=1.3),
+        Figure(
+            "Speed of the last ten iterations against 5 to 14",
+            program,
+            late_speed,
+            at_least=1 / 1.3,
+        ),
         Figure("One iteration", program, iteration, " s"),
         native(ranking)[1],
     ]

@@ -33,10 +33,10 @@ def against_duckdb(file: Generated) -> list[Figure]:
     )
     return [
         Figure(
-            "Whole time over bare DuckDB's, the faster of a table and a view",
+            "Speed against bare DuckDB, the faster of a table and a view",
             (ours, table, view),
-            lambda perron, *bare: perron.seconds / min(run.seconds for run in bare),
-            at_most=1.5,
+            lambda perron, *bare: min(run.seconds for run in bare) / perron.seconds,
+            at_least=1 / 1.5,
         )
     ]
 

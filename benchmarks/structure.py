@@ -69,8 +69,8 @@ def memory(algorithm: str, graph: Rmat) -> Figure:
 def against_rmat(algorithm: str, shape: Shape) -> Figure:
     """A million edges in the worst shape, beside as many in the usual one."""
     programs = ours(algorithm, shape), ours(algorithm, RMAT_1M)
-    label = f"Whole time over R-MAT's, {algorithm}"
-    return Figure(label, programs, lambda odd, plain: odd.seconds / plain.seconds, at_most=2)
+    label = f"Speed against that on R-MAT, {algorithm}"
+    return speed_up(label, *programs, 1 / 2)
 
 
 on_spark = ours(

@@ -66,7 +66,7 @@ def _spread(values: Sequence[float], unit: str) -> str:
 def _bar(figure: Figure) -> str:
     bars = {"at least": figure.at_least, "at most": figure.at_most}
     return ", ".join(
-        f"{side} {bar:g}{figure.unit}" for side, bar in bars.items() if bar is not None
+        f"{side} {bar:.3g}{figure.unit}" for side, bar in bars.items() if bar is not None
     )
 
 

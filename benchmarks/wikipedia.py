@@ -47,10 +47,10 @@ def figures(dump: Dump, has_bars: bool) -> list[Figure]:
     )
     return [
         Figure(
-            "Whole time over decompressing alone",
+            "Speed against decompressing alone",
             (perron, alone),
-            lambda build, bzip2: build.seconds / bzip2.seconds,
-            at_most=2.5 if has_bars else None,
+            lambda build, bzip2: bzip2.seconds / build.seconds,
+            at_least=1 / 2.5 if has_bars else None,
         ),
         speed_up("Speed against bz2 + lxml, whole", perron, script, 2 if has_bars else None),
         Figure("Peak memory", (perron,), lambda run: run.peak_bytes / 1e6, " MB"),
