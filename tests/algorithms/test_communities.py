@@ -86,7 +86,7 @@ def test_resuming(embedded, after, tmp_path):
 
 
 def test_a_long_path_gives_up_and_says_so():
-    with pytest.warns(perron.PerronWarning, match="not settled after 100 .* give --iterations"):
+    with pytest.warns(perron.PerronWarning, match="not settled after 100 .* give iterations="):
         result = communities(path(10**6))
     assert result.record["stop"] == "max_iterations"
     assert result.record["findings"]["communities"] == 10**6 - 100

@@ -80,7 +80,7 @@ def test_a_hub_and_a_long_ring_are_searched_once():
 
 def test_too_many_rows_are_refused_before_they_are_all_found():
     src, dst = np.indices((200, 200)).reshape(2, -1)
-    with pytest.raises(perron.InputError, match="more than the 1,000 rows of --max-rows"):
+    with pytest.raises(perron.InputError, match="more than the 1,000 rows of max_rows="):
         perron.cycles(perron.Graph({"src": src, "dst": dst}), max_length=9, max_rows=1000)
     with pytest.raises(perron.InputError, match="rows that fit in memory"):
         perron.cycles(perron.Graph({"src": src, "dst": dst}, memory_limit="20MB"), max_length=9)

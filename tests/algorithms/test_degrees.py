@@ -58,3 +58,22 @@ def test_degrees_and_info(embedded, sample):
 @pytest.mark.spark
 def test_degrees_and_info_on_spark(spark):
     check_against_counting(untidy_graph(text=True, weighted=True), "spark")
+
+
+def check_strengths(sample, engine):
+    rows = perron.degrees(sample.graph(engine=engine), strength=True).to_arrow().to_pylist()
+    assert len(rows) == len(sample.vertices)
+    for row in rows:
+        out, into = (sum(a[2] for a in sample.arcs() if a[end] == row["id"]) for end in (0, 1))
+        expected = [float(into), float(out), float(out + into * sample.directed)]
+        assert repr([row["in_strength"], row["out_strength"], row["strength"]]) == repr(expected)
+
+
+def test_strengths(engine):
+    check_strengths(untidy_graph(weighted=True), engine)
+
+
+def test_strengths_without_direction_or_weights(embedded):
+    check_strengths(untidy_graph(weighted=True, directed=False), embedded)
+    with pytest.warns(perron.PerronWarning, match="no weights"):
+        check_strengths(untidy_graph(), embedded)

@@ -81,7 +81,7 @@ def test_no_vertices_give_no_rows(embedded):
 def test_vectors_that_do_not_fit_are_refused(embedded):
     ends = np.arange(50_000)
     graph = perron.Graph({"src": ends, "dst": ends[::-1]}, engine=embedded, memory_limit="200MB")
-    with pytest.raises(perron.InputError, match=r"need about 413 MB.*fewer --dimensions"):
+    with pytest.raises(perron.InputError, match=r"need about 413 MB.*fewer dimensions="):
         perron.embed(graph, dimensions=1024)
 
 

@@ -153,8 +153,8 @@ def test_ties_go_by_id_and_end_the_proof(embedded):
 @pytest.mark.parametrize(
     ("rule", "remedy"),
     [
-        ({"max_iterations": 2}, "Raise --max-iterations"),
-        ({"tolerance": 1e-18}, "raise --tolerance"),
+        ({"max_iterations": 2}, "Raise max_iterations="),
+        ({"tolerance": 1e-18}, "raise tolerance="),
     ],
 )
 def test_says_when_it_did_not_converge(rule, remedy):
@@ -166,13 +166,13 @@ def test_says_when_it_did_not_converge(rule, remedy):
 @pytest.mark.parametrize(
     ("parameters", "cause"),
     [
-        ({"damping": 1}, "--damping"),
-        ({"damping": float("nan")}, "--damping"),
-        ({"iterations": -1}, "--iterations"),
-        ({"iterations": 2.5}, "--iterations"),
-        ({"max_iterations": "9"}, "--max-iterations"),
+        ({"damping": 1}, "^damping"),
+        ({"damping": float("nan")}, "^damping"),
+        ({"iterations": -1}, "^iterations"),
+        ({"iterations": 2.5}, "^iterations"),
+        ({"max_iterations": "9"}, "^max_iterations"),
         ({"iterations": 3, "tolerance": 0.1}, "one or the other"),
-        ({"tolerance": 0}, "--tolerance"),
+        ({"tolerance": 0}, "^tolerance"),
         ({"convention": "spark"}, "'graphx'"),
         ({"personalize": []}, "at least one"),
         ({"personalize": ["01"]}, "'01' is not a vertex"),

@@ -94,7 +94,7 @@ def test_the_command_stops_by_the_largest_change(cli, write):
     write("e.csv", "1,2\n2,3\n3,1\n3,4\n")
     said = cli("pagerank", "e.csv", "--max-change", "0.01").out
     assert "until no rank moved by 0.01; the error bound is" in said
-    with pytest.warns(perron.PerronWarning, match="Raise --max-change"):
+    with pytest.warns(perron.PerronWarning, match="Raise max_change="):
         cut = perron.pagerank(SAMPLE.graph(), max_change=1e-9, max_iterations=2)
     assert cut.record["stop"] == "max_iterations"
     cli("pagerank", "e.csv", "--max-change", "0").assert_refused("above 0")

@@ -84,7 +84,7 @@ def test_resumes(embedded, tmp_path):
     [
         ([], {}, "sources is empty"),
         (["q"], {}, "The source 'q' is not a vertex"),
-        (["a"], {"damping": 1}, "--damping"),
+        (["a"], {"damping": 1}, "^damping"),
     ],
 )
 def test_bad_parameters(sources, options, words):

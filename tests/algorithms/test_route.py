@@ -125,7 +125,7 @@ def test_a_long_thin_graph_that_does_not_fit_says_so_early(monkeypatch):
 def test_rows_past_the_memory_limit_are_refused_early():
     graph = chain(range(20_000), memory_limit="20MB")
     assert len(perron.distances(graph, sources=range(5))) == 99_990
-    with pytest.raises(perron.InputError, match=r"100 landmarks give about 1,99.*--engine duckdb"):
+    with pytest.raises(perron.InputError, match=r"100 landmarks give about 1,99.*engine='duckdb'"):
         perron.distances(graph, sources=range(100))
 
 

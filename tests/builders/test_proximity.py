@@ -287,7 +287,7 @@ def test_a_repeated_state_vector_is_warned_of_or_left_out(engine, write, tmp_pat
     path = write(
         "s.csv", f"icao24,time,lat,lon,lastcontact\n{''.join(rows)}eeeeee,1654490123,47,8,"
     )
-    with pytest.warns(perron.PerronWarning, match="2 rows, first of 'cccccc'.*--max-age 15"):
+    with pytest.warns(perron.PerronWarning, match="2 rows, first of 'cccccc'.*max_age=15"):
         kept = build_proximity(path, tmp_path / "all", engine=engine)
     assert (kept["findings"]["problems"]["stale"]["count"], kept["graph"]["edges"]) == (2, 10)
     cut = build_proximity(path, tmp_path / "fresh", max_age=20, engine=engine)

@@ -136,7 +136,7 @@ def test_the_command_line_reads_only_the_attributes_that_are_mentioned(write):
 
 def test_summed_costs_get_a_warning(write):
     calls = write("e.csv", CALLS)
-    with pytest.warns(perron.PerronWarning, match="--merge min"):
+    with pytest.warns(perron.PerronWarning, match="merge='min'"):
         perron.distances(perron.read(calls, weight="calls", dedupe=True), sources=["a"])
     with warnings.catch_warnings(action="error"):
         for merge in ("min", "sum"):

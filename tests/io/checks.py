@@ -7,6 +7,7 @@ import pytest
 import perron
 from perron.graph.tables.graph import NUMBER, TableGraph
 from perron.io.batch import LINE_KINDS
+from perron.model.errors import naming_flags
 
 
 def rows_of(graph):
@@ -28,6 +29,7 @@ def exactly(rows):
     return sorted(map(repr, rows))
 
 
+@naming_flags()  # the cases spell options as flags
 def check_case(case, engine, write):
     """`write` puts a file in the test's folder."""
     root = write("unused/.keep", "").parent.parent

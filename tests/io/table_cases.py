@@ -12,6 +12,7 @@ from perron.engines.sql import Scope
 from perron.io.batch import LINE_KINDS
 from perron.io.options import ReadOptions
 from perron.io.table.load import Column, load_table
+from perron.model.errors import naming_flags
 
 
 @dataclass
@@ -38,6 +39,7 @@ def tuples(table):
     return list(zip(*table.to_pydict().values(), strict=True))
 
 
+@naming_flags()  # the cases spell options as flags
 def check(case, backend, write):
     files = case.content if isinstance(case.content, dict) else {"t.txt": case.content}
     paths = [str(write(name, content)) for name, content in files.items()]

@@ -46,7 +46,7 @@ def test_what_lies_past_the_sample_still_counts(embedded, write, monkeypatch):
     head = "src;dst;w;n\n" + "1;2;1,500;3\n" * 30
     graph = perron.read(write("e.csv", head + "2;x;0,5;0.5\n"), weight="w", engine=embedded)
     assert set(rows_of(graph)[1]) == {("1", "2", 1.5, 3.0), ("2", "x", 0.5, 0.5)}
-    with pytest.raises(perron.InputError, match=r"line 32: .*--encoding"):
+    with pytest.raises(perron.InputError, match=r"line 32: .*encoding="):
         perron.read(write("e.csv", head.encode() + b"\xe9;2;1;1\n"), engine=embedded)
 
     head = '{"src": 1, "dst": 2, "n": 1, "ok": true}\n' * 30

@@ -11,6 +11,7 @@ import pyarrow.parquet
 import pytest
 
 import perron
+from perron.model.errors import naming_flags
 from tests.io.cases import ABC, N123, lists, reads, refuses
 from tests.io.checks import check_case, rows_of
 
@@ -151,6 +152,7 @@ def test_following_the_advice_gives_the_right_graph(name, embedded, cli, write):
 
 
 @pytest.mark.parametrize("name", WARNED)
+@naming_flags()  # the cases spell options as flags
 def test_signs(name, embedded, write):
     files, words = WARNED[name]
     with pytest.warns(perron.PerronWarning, match=re.escape(words)) as caught:
@@ -162,12 +164,12 @@ def test_signs(name, embedded, write):
 def test_adjacency_is_not_advised_for_what_is_none(text, write):
     with pytest.raises(perron.InputError, match="the row is") as refusal:
         perron.read(write("e", text))
-    assert "--input-format" not in str(refusal.value)
+    assert "input_format" not in str(refusal.value)
 
 
 def test_a_vertex_table_that_matches_nothing(embedded, write):
     edges, listed = write("e", under("src,dst", "{0},{1}")), write("v", "id,code\n1,a\n2,b\n")
-    with pytest.warns(perron.PerronWarning, match="None of the 2 ids .* --vertex-id"):
+    with pytest.warns(perron.PerronWarning, match="None of the 2 ids .* vertex_id="):
         perron.read(edges, vertices=listed, engine=embedded)
     assert perron.read(edges, vertices=listed, vertex_id="code", engine=embedded).vertex_count == 3
 

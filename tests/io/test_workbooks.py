@@ -54,7 +54,7 @@ def test_a_sheet_as_people_lay_it_out(engine, tmp_path):
 
 def test_which_sheet(book, cli):
     path = book(First=LINKS, Second=[["src", "dst"], [1, 2]])
-    with pytest.warns(perron.PerronWarning, match="'First'.*'Second'.*--sheet"):
+    with pytest.warns(perron.PerronWarning, match="'First'.*'Second'.*sheet="):
         assert rows_of(perron.read(path))[1] == [("a", "b")]
     for sheet in ("second", 2):
         assert rows_of(perron.read(path, sheet=sheet))[1] == [(1, 2)]

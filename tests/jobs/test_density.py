@@ -134,7 +134,7 @@ def test_points_that_may_mark_thousands_get_a_warning(write):
 @pytest.mark.filterwarnings("error::perron.PerronWarning")
 def test_a_guess_among_unnamed_columns_gets_a_warning(write):
     path = write("p.csv", "7,1,1\n8,21,1\n")
-    with pytest.warns(perron.PerronWarning, match="column 1 as x.*3 columns.*--x and --y"):
+    with pytest.warns(perron.PerronWarning, match="column 1 as x.*3 columns.*x= and y="):
         assert rows(density(path)) == [(501, 1, 5.0), (1, 1, 3.0)]
     assert rows(density(path, x=2, y=3)) == [(2, 1, 5.0), (1, 1, 3.0)]
 

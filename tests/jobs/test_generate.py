@@ -135,7 +135,7 @@ def test_refusals_write_nothing(cli, tmp_path, arguments, words):
 
 @pytest.mark.parametrize("option", [{"order": "random"}, {"ids": "words"}, {"edges": 1e3}])
 def test_python_arguments_are_checked(tmp_path, option):
-    with pytest.raises(InputError, match=f"--{next(iter(option))}"):
+    with pytest.raises(InputError, match=f"^{next(iter(option))}"):
         generate_graph(tmp_path / "g.txt", **option)
 
 

@@ -176,7 +176,7 @@ def test_a_prefix_resolves_to_plain_columns_and_is_a_struct_alone(duck):
     ids=lambda given: str(given)[:25],
 )
 def test_refusals_name_the_cause(duck, text, words):
-    with pytest.raises(perron.InputError, match=r"^--where") as refusal:
+    with pytest.raises(perron.InputError, match=r"^where") as refusal:
         compile_expression(duck, text, names_of(duck, ONE_ROW), what="--where", expect=pa.bool_())
     assert [word for word in words if word not in str(refusal.value)] == []
 

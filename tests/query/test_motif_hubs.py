@@ -102,7 +102,7 @@ def test_the_warning_has_the_number_of_matches(monkeypatch, pattern, where):
     graph = small_graph(1).graph()
     count = len(perron.find(graph, pattern, where=where))
     monkeypatch.setattr(survey, "MANY_MATCHES", 0)
-    with pytest.warns(perron.PerronWarning, match=f"up to {count:,} matches.*--top"):
+    with pytest.warns(perron.PerronWarning, match=f"up to {count:,} matches.*top="):
         perron.find(graph, pattern, where=where)
 
 

@@ -47,7 +47,7 @@ def test_a_kernel_alone_gives_vectors_lists_and_missing_vertices(engine):
 def test_a_topology_that_does_not_fit_is_refused_with_its_size():
     ends = np.arange(1_000_000)
     graph = perron.Graph({"src": ends, "dst": ends[::-1]}, engine="duckdb", memory_limit="150MB")
-    with pytest.raises(perron.InputError, match=r"needs about 88 MB.*--memory-limit 178MB"):
+    with pytest.raises(perron.InputError, match=r"needs about 88 MB.*memory_limit='178MB'"):
         run(graph, Plan(SCORE, {}, kernel=lambda *_: pytest.fail("it ran")))
 
 

@@ -64,5 +64,5 @@ def test_the_count_is_a_whole_number(embedded):
     degrees = perron.degrees(graph_of(ROWS, engine=embedded))
     assert len(degrees.top(2.0)) == 2
     for count in (-1, 2.5, "2"):
-        with pytest.raises(perron.InputError, match="--top must be a whole number"):
+        with pytest.raises(perron.InputError, match=r"^top must be a whole number"):
             degrees.top(count)

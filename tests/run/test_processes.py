@@ -80,7 +80,7 @@ def test_text_counts_towards_the_memory_limit(long_column):
     edges = dict.fromkeys(("src", "dst", "note"), numbers)
     assert perron.Graph(edges, memory_limit="10MB").edge_count == 20_000
     edges[long_column] = [f"https://example.org/{'x' * 400}/{n}" for n in numbers]
-    with pytest.raises(perron.InputError, match=r"MB of ids and other text.*--engine duckdb"):
+    with pytest.raises(perron.InputError, match=r"MB of ids and other text.*engine='duckdb'"):
         perron.Graph(pa.table(edges), memory_limit="10MB")
 
 

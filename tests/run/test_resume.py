@@ -48,7 +48,7 @@ def test_the_folders_name_does_not_matter(embedded, tmp_path, monkeypatch, folde
 
 
 def test_a_run_resumed_at_its_limit_gives_the_right_remedy(tmp_path):
-    with pytest.warns(perron.PerronWarning, match="Raise --max-iterations"):
+    with pytest.warns(perron.PerronWarning, match="Raise max_iterations="):
         resumed(partial(perron.pagerank, max_iterations=2), SAMPLE.graph, tmp_path, after=2)
 
 
@@ -63,7 +63,7 @@ def test_a_checkpoint_of_another_run_is_refused(embedded, tmp_path):
         with pytest.raises(perron.InputError, match=cause):
             four_rounds(sample.graph(resume=resume, **options), damping=damping)
 
-    refused("Give --resume", resume=False)
+    refused("Give resume=True", resume=False)
     refused("another input", sample=rewired)
     refused("another set of parameters", damping=0.5)
     assert manifest.read_text() == saved

@@ -154,6 +154,6 @@ def test_the_input_is_read_once(spark, write):
     path = write("edges.csv", "1,2\n2,3\n3,1\n3,4\n")
     graph = perron.read(path, spark=spark, partitioning="source")
     path.unlink()
-    with pytest.warns(perron.PerronWarning, match="--partitioning source was unused"):
+    with pytest.warns(perron.PerronWarning, match="partitioning='source' was unused"):
         assert column(perron.triangles(graph), "triangles") == {1: 1, 2: 1, 3: 1, 4: 0}
         assert column(perron.cores(graph), "core") == {1: 2, 2: 2, 3: 2, 4: 1}

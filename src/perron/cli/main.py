@@ -12,7 +12,7 @@ import typer
 from perron.cli import commands, signals, streams
 from perron.cli.console import library_notes, note
 from perron.cli.help import ByQuestion
-from perron.model.errors import InputError, PerronError, PerronWarning
+from perron.model.errors import InputError, PerronError, PerronWarning, naming_flags
 from perron.model.version import __version__
 
 
@@ -72,7 +72,7 @@ def _describe(error: Exception) -> str:
 def run(arguments: Sequence[str]) -> int:
     """Run one command line and return its exit status."""
     try:
-        with warnings.catch_warnings(), library_notes("--debug" in arguments):
+        with warnings.catch_warnings(), library_notes("--debug" in arguments), naming_flags():
             if "--debug" not in arguments:
                 warnings.simplefilter("ignore")
             warnings.simplefilter("always", PerronWarning)

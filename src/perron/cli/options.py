@@ -100,6 +100,9 @@ class InputOptions(LayoutOptions):
     edge_where: Annotated[
         str | None, option(metavar="EXPR", help="Keep these edges, such as 'km < 500'.")
     ] = None
+    largest_component: Annotated[
+        bool, option("--largest-component", help="Keep the largest connected component.")
+    ] = False
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,10 +7,8 @@ import numpy as np
 import pyarrow as pa
 
 from perron.graph.graph import Graph, GraphOptions, data_of
-from perron.io.formats.documents import tables_of
 from perron.model.arrays import to_numpy
 from perron.model.errors import InputError, import_extra
-from perron.model.text import listed
 
 
 def from_networkx(graph: Any, **options: Unpack[GraphOptions]) -> Graph:
@@ -31,32 +29,7 @@ def from_networkx(graph: Any, **options: Unpack[GraphOptions]) -> Graph:
     """
     if not isinstance(graph, import_extra("networkx", "networkx", "from_networkx").Graph):
         raise InputError(f"from_networkx takes a NetworkX graph, not {type(graph).__name__}.")
-    defaults, weight = dict(graph.graph.get("edge_default", {})), options.get("weight")
-    # A name that no edge has is more likely a slip, which Graph then reports.
-    if isinstance(weight, str) and any(weight in data for *_, data in graph.edges(data=True)):
-        defaults.setdefault(weight, 1)
-    edges, vertices = tables_of(graph, _ids(list(graph)), defaults)
-    if isinstance(weight, str) and not len(edges):
-        edges = edges.append_column(weight, pa.array([], pa.float64()))
-    if options.get("directed") is None:
-        options["directed"] = graph.is_directed()
-    elif options["directed"] and not graph.is_directed():
-        raise InputError("An undirected graph's edges have no direction. Give graph.to_directed().")
-    return Graph(edges, vertices, **options)
-
-
-def _ids(nodes: list[Any]) -> pa.Array:
-    try:
-        ids = pa.array(nodes, None if nodes else pa.int64())
-        if not ids.type.num_fields and ids.to_pylist() == nodes:
-            return ids
-    except (pa.ArrowException, OverflowError, UnicodeError):
-        pass
-    kinds = listed(sorted({type(node).__name__ for node in nodes}))
-    raise InputError(
-        f"The nodes ({kinds}) do not fit one column of ids. Rename them with "
-        "nx.relabel_nodes(graph, str), or call NetworkX with backend='perron', which takes any."
-    )
+    return Graph(graph, **options)
 
 
 def to_networkx(graph: Graph) -> Any:

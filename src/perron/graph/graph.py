@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any, Self, Unpack
 
 from perron.engines.settings import EngineName, PartitioningName
-from perron.graph import folder
+from perron.graph import folder, foreign
 from perron.graph.base import GraphData
 from perron.graph.loading import load_checked
 from perron.graph.properties import PropertyGraph
 from perron.graph.recipe import Recipe
-from perron.graph.reshape import Merge, Shape, with_weight
+from perron.graph.reshape import Merge, Shape, to_undirected, with_weight
 from perron.io.backend import Backend
 from perron.io.inputs import Input
 from perron.io.keywords import (
@@ -46,6 +46,7 @@ class GraphOptions(ClusterKeywords, total=False):
     vertex_id: str | int | None
     vertex_where: Any
     edge_where: Any
+    largest_component: bool
     skip_bad_rows: bool
     engine: EngineName
     partitioning: PartitioningName
@@ -65,6 +66,11 @@ class Graph(PropertyGraph):
     target, else the first two that are not a row index. `vertices` adds isolated vertices and
     attributes. The options are those of docs/input.md. For files, see `read`.
 
+    `edges` may also be tuples, a NumPy array of pairs, a SciPy sparse matrix, a LazyFrame, a
+    DuckDB relation, a Result, or a graph of NetworkX or igraph; see docs/graphs.md.
+
+    >>> Graph([(1, 2), (2, 3)], directed=False)
+    <Graph: 3 vertices, 2 edges, undirected, on native>
     >>> Graph({"src": ["a", "b"], "dst": ["b", "c"]})
     <Graph: 3 vertices, 2 edges, directed, on native>
     """
@@ -75,7 +81,8 @@ class Graph(PropertyGraph):
 
     def __init__(self, edges: Any, vertices: Any = None, **options: Unpack[GraphOptions]) -> None:
         check_keywords(options, GraphOptions)
-        self._load(edges, vertices, options, attributes=True)
+        settled = dict(options)
+        self._load(*foreign.as_tables(edges, vertices, settled), settled, attributes=True)
 
     @classmethod
     def _read(
@@ -137,6 +144,24 @@ class Graph(PropertyGraph):
         graph._facts["weighted"] = weight is not None
         graph._sums_weights = self._sums_weights and graph._data.weight == self._data.weight
         graph._unused_weight = None
+        return graph
+
+    def to_undirected(self, *, dedupe: bool = False, merge: Merge | None = None) -> Self:
+        """With every edge undirected, as if the graph had been read with `directed=False`.
+
+        An edge each way makes two edges. `dedupe` merges those and other repeats, summing their
+        weights; `merge` takes the "min", "max" or "mean" instead.
+
+        >>> Graph({"src": [1, 2, 2], "dst": [2, 1, 3]}).to_undirected(dedupe=True)
+        <Graph: 3 vertices, 2 edges, undirected, on native>
+        """
+        shape = Shape(weight=self._data.weight, dedupe=dedupe, merge=merge)
+        if not (self.directed or shape.how):
+            return self
+        graph = self._derive(to_undirected, shape.how)
+        graph._facts["directed"] = False
+        if graph.edge_count < self.edge_count:
+            graph._sums_weights = bool(shape.weight and not merge)
         return graph
 
     @property
@@ -235,7 +260,10 @@ def warn_of_summed_costs(graph: Graph) -> None:
 
 def data_of(graph: Graph) -> GraphData:
     if not isinstance(graph, Graph):
-        raise InputError(
-            f"Expected a Graph, not {type(graph).__name__}. See perron.read and perron.Graph."
+        kind = type(graph)
+        name = f"{kind.__module__.partition('.')[0]}.{kind.__name__}".removeprefix("builtins.")
+        remedy = (
+            "perron.read(path)" if graph is not None and paths_of(graph) else "perron.Graph(...)"
         )
+        raise InputError(f"Expected a perron.Graph, not {name}. Make one from it with {remedy}.")
     return graph._data

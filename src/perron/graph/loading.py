@@ -28,7 +28,7 @@ def load_checked(
     graph, changes = reshape(loaded, shape, source, column, backend)
     if is_table:
         for id, doubt in signs.of_ids():
-            if shape.vertex_where is None or graph.find([id]) != [None]:
+            if graph.vertex_count == loaded.vertex_count or graph.find([id]) != [None]:
                 warn(doubt)
         for doubt in () if graph.directed else signs.of_mirrors():
             warn(doubt)

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from perron.engines.settings import check_choice
-from perron.graph import forms
+from perron.graph import foreign, forms
 from perron.graph.base import GraphData, id_list
 from perron.graph.recipe import Recipe
 from perron.graph.reshape import largest_component
@@ -109,7 +109,11 @@ class PropertyGraph:
         """
         if vertices is None and edges is None:
             return self
-        if vertices is None or isinstance(vertices, str) or _is_column(vertices):
+        if (
+            vertices is None
+            or isinstance(vertices, str)
+            or foreign.is_from(vertices, "pyspark", "Column")
+        ):
             return self._derive(self._form.subgraph, vertices, edges, self._backend)
         numbers = np.array(self._data.numbers(_ids_in(vertices), "The id"), np.int64)
         return self._derive(self._form.among, numbers, name="subgraph").subgraph(edges=edges)
@@ -195,8 +199,12 @@ class PropertyGraph:
         no_ids = pa.array([], data.id_type)
         weight = None if edges is None else data.weight
         tables = {
-            "the edge table": {"src": no_ids, "dst": no_ids} if edges is None else edges,
-            "the vertex table": {"id": no_ids} if vertices is None else vertices,
+            "the edge table": {"src": no_ids, "dst": no_ids}
+            if edges is None
+            else foreign.edge_table(edges),
+            "the vertex table": {"id": no_ids}
+            if vertices is None
+            else foreign.vertex_table(vertices),
         }
         wanted = edge_columns(src, dst, weight), VERTEX_COLUMNS
         inputs = [
@@ -229,10 +237,6 @@ class PropertyGraph:
 
     def _as_tables(self) -> TableGraph:
         return forms.as_tables(self._data, self._backend)
-
-
-def _is_column(given: Any) -> bool:
-    return type(given).__module__.startswith("pyspark") and type(given).__name__ == "Column"
 
 
 def _ids_in(given: Any) -> list[Any]:

@@ -14,7 +14,7 @@ from perron.graph.tables.graph import TableGraph
 from perron.io.backend import Backend
 from perron.io.columns import fold, free_name
 from perron.io.inputs import Input
-from perron.model.errors import InputError
+from perron.model.errors import InputError, flag_or_keyword
 from perron.model.text import listed, quoted
 
 Merge = Literal["sum", "min", "max", "mean"]
@@ -155,7 +155,8 @@ def _part(graph: GraphData, shape: Shape, backend: Backend) -> GraphData:
 def _with_columns(error: InputError, source: Input) -> InputError:
     """An expression knows only the columns that were read for it."""
     picks = next(iter(source.picks.values()), None)
-    if not picks or str(error).startswith("--vertex-where") or "There is no" not in str(error):
+    is_of_vertices = str(error).startswith(flag_or_keyword("--vertex-where", "vertex_where"))
+    if not picks or is_of_vertices or "There is no" not in str(error):
         return error
     others = [name for at, name in enumerate(picks.names) if at not in picks.ids.values()]
     ends = f"Its ends, {quoted(picks.id_names[0])} and {quoted(picks.id_names[1])},"

@@ -1,12 +1,43 @@
-"""The errors and the warning that Perron raises."""
+"""The errors and the warning that Perron raises.
+
+Their messages are written with flags, which outside the command line become Python's keywords.
+"""
 
 import importlib
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from types import ModuleType
+
+from perron.model.keywords import in_keywords
+
+_is_command_line = False  # for the whole process: kernels raise errors in threads of their own
+
+
+@contextmanager
+def naming_flags() -> Iterator[None]:
+    global _is_command_line
+    before, _is_command_line = _is_command_line, True
+    try:
+        yield
+    finally:
+        _is_command_line = before
+
+
+def flag_or_keyword(flag: str, keyword: str) -> str:
+    """For an option whose keyword does not follow from its flag."""
+    return flag if _is_command_line else keyword
+
+
+def _worded(message: str) -> str:
+    return message if _is_command_line else in_keywords(message)
 
 
 class PerronError(Exception):
     """Perron could not do what was asked. The message gives the cause and the remedy."""
+
+    def __init__(self, message: object = "") -> None:
+        super().__init__(_worded(str(message)))
 
 
 class InputError(PerronError):
@@ -18,7 +49,7 @@ class PerronWarning(UserWarning):
 
 
 def warn(message: str) -> None:
-    warnings.warn(message, PerronWarning, stacklevel=3)
+    warnings.warn(_worded(message), PerronWarning, stacklevel=3)
 
 
 def import_extra(module: str, extra: str, purpose: str) -> ModuleType:

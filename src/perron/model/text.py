@@ -13,7 +13,9 @@ def printable(text: str) -> str:
 
 def quoted(value: object, limit: int = 60) -> str:
     text = printable(str(value))
-    return f"'{text[:limit]}…'" if len(text) > limit else f"'{text}'"
+    text = f"{text[:limit]}…" if len(text) > limit else text
+    # Where the text ends must be plain to `in_keywords`, or it could take a part for a flag.
+    return f"“{text}”" if "--" in text and "'" in text else f"'{text}'"
 
 
 def listed(values: Iterable[object], limit: int = 30) -> str:

@@ -1,10 +1,15 @@
-"""Degrees. The graph caches them for every algorithm, so both bodies only hand them over."""
+"""Degrees. The graph caches them for every algorithm, so both bodies only add the strengths."""
 
+from functools import partial
 from typing import TYPE_CHECKING
 
+import numpy as np
+
+from perron.engines.dialect import double
 from perron.engines.sql import Scope
-from perron.graph.graph import Graph
+from perron.graph.graph import Graph, data_of
 from perron.graph.tables.graph import TableGraph
+from perron.model.errors import warn
 from perron.run.loop import run
 from perron.run.result import Result
 from perron.run.rows import Order
@@ -16,23 +21,48 @@ if TYPE_CHECKING:
 ALGORITHM = Algorithm("degrees", ("id", "in_degree", "out_degree", "degree"), Order("degree"))
 
 
-def degrees(graph: Graph) -> Result:
+def degrees(graph: Graph, *, strength: bool = False) -> Result:
     """Count each vertex's edges; repeats and loops count, and weights do not.
 
     Returns the columns `id`, `in_degree`, `out_degree` and `degree`, which is their sum. In an
-    undirected graph all three are the number of edges at the vertex.
+    undirected graph all three are the number of edges at the vertex. `strength` adds
+    `in_strength`, `out_strength` and `strength`: the sums of the same edges' weights.
 
     >>> degrees(Graph({"src": [1, 2], "dst": [2, 3]})).top(1).to_pylist()
     [{'id': 2, 'in_degree': 1, 'out_degree': 1, 'degree': 2}]
     """
-    return run(graph, Plan(ALGORITHM, {}, kernel=_kernel, steps=_steps))
+    if strength and data_of(graph).weight is None:
+        warn("The graph has no weights, so each strength is the degree. Give --weight.")
+    kernel, steps = partial(_kernel, strength), partial(_steps, strength)
+    parameters = {"strength": True} if strength else {}
+    return run(graph, Plan(ALGORITHM, parameters, kernel=kernel, steps=steps))
 
 
-def _kernel(graph: "ArrayGraph", state: State | None) -> Rounds:
+def _kernel(strength: bool, graph: "ArrayGraph", state: State | None) -> Rounds:
     columns = graph.degrees.columns
+    if strength:
+        src, dst, weights = graph.arcs
+        out = np.bincount(src, weights, graph.vertex_count).astype(float)
+        into = np.bincount(dst, weights, len(out)).astype(float) if graph.directed else out
+        total = into + out if graph.directed else out
+        columns |= {"in_strength": into, "out_strength": out, "strength": total}
     yield Round(lambda: columns, stop="done")
 
 
-def _steps(graph: TableGraph, db: Scope, state: State | None) -> Rounds:
-    counts = graph.degrees
-    yield Round(lambda: f"SELECT * FROM {counts}", stop="done")
+def _steps(strength: bool, graph: TableGraph, db: Scope, state: State | None) -> Rounds:
+    sql = f"SELECT * FROM {graph.degrees}"
+    if strength:
+        ends = ("src", "dst") if graph.directed else ("src",)  # undirected arcs come in pairs
+        weight = "w" if graph.weight else double(1)
+        sums = [f"COALESCE(w_{end}, {double(0)})" for end in ends]
+        joins = (
+            f"""LEFT JOIN (SELECT {end} AS v, SUM({weight}) AS w_{end} FROM {graph.arcs} GROUP BY 1)
+                USING (v)"""
+            for end in ends
+        )
+        sql = f"""
+            SELECT v, in_degree, out_degree, degree, {sums[-1]} AS in_strength,
+                   {sums[0]} AS out_strength, {" + ".join(sums)} AS strength
+            FROM {graph.degrees} {" ".join(joins)}
+        """
+    yield Round(lambda: sql, stop="done")

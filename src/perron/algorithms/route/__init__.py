@@ -7,6 +7,7 @@ from perron.algorithms.distances import in_words
 from perron.algorithms.route import sql
 from perron.graph.graph import Graph, data_of, warn_of_summed_costs
 from perron.graph.tables.graph import TableGraph
+from perron.model.errors import flag_or_keyword
 from perron.model.text import counted, quoted
 from perron.run.loop import run
 from perron.run.result import Result
@@ -41,7 +42,10 @@ def route(graph: Graph, source: Any, target: Any) -> Result:
     {'step': [0, 1, 2], 'id': ['a', 'b', 'c'], 'distance': [0.0, 1.0, 3.5]}
     """
     data = data_of(graph)
-    ends = data.numbers([source], "--from")[0], data.numbers([target], "--to")[0]
+    ends = (
+        data.numbers([source], flag_or_keyword("--from", "source"))[0],
+        data.numbers([target], flag_or_keyword("--to", "target"))[0],
+    )
     first, last = data.ids_of(ends)
     warn_of_summed_costs(graph)
     is_too_large = isinstance(data, TableGraph) and not data.has_room_for_topology()
