@@ -1,5 +1,6 @@
 """Archives, typed files, folders of partitions, Delta tables and Spark's catalog."""
 
+import bz2
 import gzip
 import lzma
 import sys
@@ -88,17 +89,29 @@ def test_an_archive_of_several_tables_is_refused(tmp_path):
         perron.read(zipped(tmp_path / "g.zip", {"e.csv": CSV, "v.csv": "id\nb\n"}))
 
 
-@pytest.mark.parametrize("name", ["e.zip", "e.gz", "e.xz"])
+@pytest.mark.parametrize("name", ["e.zip", "e.xz", "e.graphml.gz"])
 def test_an_archive_that_expands_past_the_limit(name, tmp_path, monkeypatch):
     text, path = b"1,2\n" * 1_000_000, tmp_path / name
     if name == "e.zip":
         zipped(path, {"e.csv": text})
+    elif name == "e.xz":
+        path.write_bytes(lzma.compress(text, preset=0))
     else:
-        path.write_bytes(gzip.compress(text) if name == "e.gz" else lzma.compress(text, preset=0))
-    assert perron.read(path).edge_count == 1_000_000
+        edge = b'<edge source="1" target="2"/>'
+        path.write_bytes(gzip.compress(b"<graphml><graph>%s</graph></graphml>" % (edge * 50_000)))
+    assert perron.read(path).vertex_count == 2
     monkeypatch.setattr(sources, "FREE_BYTES", 1 << 20)
     with pytest.raises(perron.InputError, match="limit of 250 times"):
         perron.read(path)
+
+
+@pytest.mark.parametrize("codec", ["gzip", "bz2", "zstd"])
+def test_streamed_text_may_expand_without_limit(codec, write, monkeypatch):
+    monkeypatch.setattr(sources, "FREE_BYTES", 0)
+    packed = pa.compress(b"1,2\n" * 100_000, codec, True) if codec != "bz2" else None
+    path = write("e", packed or bz2.compress(b"1,2\n" * 100_000))
+    assert path.stat().st_size * sources.MAX_EXPANSION < 400_000
+    assert perron.read(path).edge_count == 100_000
 
 
 @pytest.mark.parametrize("end", ["\n", "\r\n"])

@@ -87,7 +87,8 @@ class Signs:
         head, rows = self._picks.head, self._graph.edge_count - 1
         if any(self._picks.names) or rows < 3 or self._edges.options.header is False or not head:
             return None
-        if not all(cell.isdecimal() and len(cell) < 20 for row in head for cell in row[:2]):
+        cells = [cell for row in head for cell in row[:2]]
+        if len(head[0]) < 2 or not all(cell.isdecimal() and len(cell) < 20 for cell in cells):
             return None
         size, is_square = int(head[0][0]), head[0][0] == head[0][1]
         fits = str(rows) in head[0][1 : 2 + is_square] or head[0][1] == str(rows / 2)[:-2]

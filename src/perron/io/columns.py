@@ -149,12 +149,13 @@ def _basis(wanted: Wanted, found: dict[str, int | None]) -> Literal["option", "n
 def _after_index(
     names: Sequence[str], start: int, found: dict[str, int | None], head: Callable[[], ends.Head]
 ) -> int:
-    """A row index is not an end. 'index' may be one too, as in 'index,neighbor,distance'."""
+    """A row index is not an end."""
     taken = {index for role, index in found.items() if role in ("src", "dst")}
     least = 2 + ("weight" in found)
     while None in taken and start not in taken and len(names) - start > least and any(names):
-        is_index = fold(names[start]) == "index" and ends.counts_rows(head(), start)
-        if not (is_index or ends.is_row_index(names[start])):
+        if not ends.may_be_row_index(names[start]):
+            break
+        if not (ends.is_row_index(names[start]) or ends.indexes_rows(names, start, head())):
             break
         start += 1
     return start

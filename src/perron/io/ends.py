@@ -24,13 +24,18 @@ _PAIRS = {
     "letters": ("u", "v"),
     "head": ("head(node|entity|)", "tail(node|entity|)"),
     "triple": ("subject", "object"),
-    "cell": ("row", "col(?:umn)?"),
+    "cell": ("row(num|index|idx|)", "col(?:umn)?(num|index|idx|)"),
     "roles": ("(.{3,})(?:er|or)", "(.{3,})ee"),
     "verbs": ("(follow|cit|link)(?:er|ing)", "(follow|cit|link)ed"),
 }
-_EITHER_WAY = ("head", "triple", "cell", "roles", "verbs")  # usage differs on which is the source
-_ROW_INDEX = re.compile(r"|unnamed: 0(\.\d+)?|__index_level_0__|\.\.\.1|edge.?id|row.?(names|num)")
+_NAMED_WAYS = ("way", "span")  # of the other kinds, usage differs on which is the source
+_ROW_INDEX = re.compile(r"|unnamed: 0(\.\d+)?|__index_level_0__|\.\.\.1|row.?names")
+_ROW_KEY = re.compile(r"edge.?id|row.?num")  # or else an end, as in 'edge_id,next_edge_id'
 _NO_END = re.compile(r"(?:.*(?:time|timestamp|date)|weight|year|month|day|type|id|)")
+# Each of these is a vertex of the same kind as the other end, whatever that is called.
+_RELATIVE = re.compile(
+    "parent|child|left|first|next|out|friend|neighbou?r|manager|boss|alter|loser|away|dependency"
+)
 _VALUE = re.compile(r"[+-]?\d*[.,]\d*[1-9]\d*|\d+[-/.]\d+[-/.]\d+(?:[ T].*)?|\d+:\d\d(?::\d\d)?")
 
 
@@ -79,7 +84,7 @@ def are_alike(one: str, other: str) -> bool:
         or words[1] in words[0]
         or words[0][:3] == words[1][:3]
         or words[0][-4:] == words[1][-4:]
-        or bool({"parent", "child", "left", "first", "friend", "neighbor", "manager"} & set(words))
+        or any(map(_RELATIVE.fullmatch, words))
         or bool(pairs_in([one, other]))
     )
 
@@ -87,6 +92,24 @@ def are_alike(one: str, other: str) -> bool:
 def is_row_index(name: str) -> bool:
     """By a name that only a tool would give it."""
     return bool(_ROW_INDEX.fullmatch(name.strip().casefold()))
+
+
+def may_be_row_index(name: str) -> bool:
+    return (
+        is_row_index(name)
+        or name.strip().casefold() == "index"
+        or bool(_ROW_KEY.fullmatch(name.strip().casefold()))
+    )
+
+
+def indexes_rows(names: Sequence[str], at: int, head: Head) -> bool:
+    """Whether a column that may be a row index is one: 'index,neighbor,distance' has none."""
+    if names[at].strip().casefold() == "index":
+        return counts_rows(head, at)
+    cells = cells_in(head, at)
+    is_paired = plain(names[at]) in plain(names[at + 1]) or pairs_in(names[at : at + 2])
+    is_key = len(set(cells)) == len(cells) and not is_paired
+    return is_key and all(holds_ids(head, end) for end in (at + 1, at + 2))
 
 
 def cells_in(head: Head, at: int) -> list[str]:
@@ -131,14 +154,16 @@ def choose_pair(
     ]
     for pair in pairs:
         if pair[:2] in permutations(usual) and (pair.kind != "span" or pair is pairs[0]):
-            return (Pair(*usual, pair.kind) if pair.kind in _EITHER_WAY else pair), None
+            return (pair if pair.kind in _NAMED_WAYS else Pair(*usual, pair.kind)), None
     if not pairs:
         return None, None
     pair = pairs[0]
     if min(pair[:2]) in usual:
         return pair, None
-    if shared_words(head, *usual):
+    words = [plain(names[at]) for at in usual]
+    unlikely = any(map(_NO_END.fullmatch, words)) and not any(map(_RELATIVE.match, words))
+    unlikely |= not all(holds_ids(head, at) for at in usual)
+    if shared_words(head, *usual) or (shared_ids(head, *usual) and not unlikely):
         return None, pair
-    unlikely = any(_NO_END.fullmatch(plain(names[at])) or not holds_ids(head, at) for at in usual)
-    linked = pair.kind != "span" and shared_ids(head, *pair[:2]) and not shared_ids(head, *usual)
+    linked = pair.kind != "span" and shared_ids(head, *pair[:2])
     return (pair, None) if pair.kind == "way" or unlikely or linked else (None, pair)

@@ -79,8 +79,10 @@ class LocalFile:
         try:
             with self.reading() as file:
                 stream: Any = file
-                if codec := self.compression:
-                    stream = io.BufferedReader(_Unpacked(self.name, file, codec))
+                if (codec := self.compression) == "xz":
+                    stream = io.BufferedReader(_Xz(self.name, file))
+                elif codec:
+                    stream = pa.input_stream(file, codec)
                 if encoding:
                     stream = pa.transcoding_input_stream(pa.input_stream(stream), encoding, "utf-8")
                 yield stream, file
@@ -121,12 +123,12 @@ class LocalFile:
                 yield memoryview(unfinished), file.tell()
 
 
-class _Unpacked(io.RawIOBase):
+class _Xz(io.RawIOBase):
     """Decompressed bytes, up to the limit on how far they expand."""
 
-    def __init__(self, name: str, file: io.FileIO, codec: str) -> None:
+    def __init__(self, name: str, file: io.FileIO) -> None:
         self._name, self._file, self._given = name, file, 0
-        self._stream = lzma.LZMAFile(file) if codec == "xz" else pa.input_stream(file, codec)  # noqa: SIM115
+        self._stream = lzma.LZMAFile(file)  # noqa: SIM115
 
     def readable(self) -> bool:
         return True

@@ -48,7 +48,8 @@ def claims(head: str, suffix: str, is_whole: bool) -> bool:
         return True
     expected = header.vertices * len(header.attributes) + 2 * header.edges * header.step
     if not is_whole:
-        return max(widths, default=0) != 2 or 2 * header.vertices == expected
+        width = len(lines[0].split())
+        return max(widths, default=0) != width or width * header.vertices == expected
     if sum(widths) != expected or not widths:
         return False
     rows = [line.split()[len(header.attributes) :: header.step] for line in lines[1:]]

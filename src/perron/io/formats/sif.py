@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from perron.io import ends
 from perron.io.batch import Batch, Tally
 from perron.io.options import WHITESPACE, ReadOptions, Wanted
 from perron.io.text.cells import is_comment, split_cells, split_lines
@@ -17,9 +18,18 @@ from perron.model.errors import InputError
 
 
 def claims(head: str, suffix: str, is_whole: bool) -> bool:
-    """A file with two cells in every row is an edge list under this suffix."""
+    """An edge list may have this suffix: its second column has vertices, or is named as an end."""
     lines = [line.strip() for line in head.splitlines() if line.strip()[:1] not in "#%"]
-    return any(len(line.split("\t" if "\t" in head else None)) > 2 for line in lines)
+    rows = [line.split("\t" if "\t" in head else None) for line in lines]
+    if max(map(len, rows), default=0) < 3 or _is_named(rows[0], 1):
+        return False
+    seconds, thirds = (len(ends.shared_ids(rows, 0, at)) for at in (1, 2))
+    return seconds <= thirds or len(set(map(len, rows))) > 1
+
+
+def _is_named(row: list[str], target: int) -> bool:
+    """Whether it is a header, with the source first and the target at this place."""
+    return any(pair == (0, target, "way") for pair in ends.pairs_in(row))
 
 
 @dataclass(frozen=True)
@@ -78,10 +88,10 @@ def settle(sample: Sample, wanted: Wanted, options: ReadOptions, earlier: Layout
     has_tabs = any("\t" in sample.lines[at].strip() for at in sample.content)
     delimiter = options.separator or ("\t" if has_tabs else WHITESPACE)
     first = sample.content[0]
-    second_cell = split_cells(pa.array([sample.lines[first]]), delimiter).column(1)[0].as_py()
+    (row,) = split_cells(pa.array([sample.lines[first]]), delimiter).to_lists()
     has_header = options.header
     if has_header is None:
-        has_header = str(second_cell).lower() == "interaction_type"  # as Pathway Commons writes
+        has_header = _is_named(row, 2) or "".join(row[1:2]).lower() == "interaction_type"
     is_kept = wanted.attributes or wanted.mentions("interaction")
     parser = SifParser(delimiter, options.comment_marks, options.comment is None, is_kept)
     columns: dict[str, pa.DataType | None] = {"src": None, "dst": None}

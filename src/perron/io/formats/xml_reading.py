@@ -18,7 +18,7 @@ import pyarrow.compute as pc
 from perron.io.formats import documents
 from perron.io.formats.documents import invalid
 from perron.io.formats.unread import RDF
-from perron.io.sources import MAX_LINE_BYTES, LocalFile
+from perron.io.sources import MAX_LINE_BYTES, LocalFile, check_expansion
 from perron.io.text.values import as_integers
 from perron.model import progress
 from perron.model.arrays import Array, to_numpy
@@ -36,11 +36,12 @@ def growing_tree(file: LocalFile, kind: str) -> Iterator[tuple[Element, bool]]:
     builder = TreeBuilder()
     document = builder.start("document", {})  # a hold on the tree while it grows
     parser, prolog = XMLParser(target=builder), _prolog_guard(file.name)
-    newest, stalled, stored = document, 0, file.path.stat().st_size
+    newest, stalled, unpacked, stored = document, 0, 0, file.path.stat().st_size
     with file.open(None) as (stream, raw):  # an XML document names its own encoding
         while True:
             # Expat scans an unfinished token anew with each piece, so the pieces grow with it.
             piece = stream.read(max(_PIECE_BYTES, stalled))
+            check_expansion(file.name, unpacked := unpacked + len(piece), stored)
             try:
                 if not len(document):
                     with suppress(expat.ExpatError):  # the parser below reports it

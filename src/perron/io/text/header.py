@@ -13,6 +13,7 @@ from perron.model.errors import InputError
 _MOST_TITLES = 50
 _ONLY_NUMBERS = re.compile(r"[\s,;|]*-?\d[-\d\s.,;|]*")
 _ID_NAME = re.compile(r"(?i:\w+[ _.:]id)|[a-z]+Id")
+_SERIAL = re.compile(r"(?<!\d)\d++$|(?<=[a-z])[A-Z]$|(?<=[ _-])[A-Za-z]$")
 USUAL_ID_NAME = re.compile(
     r"(?i:id|name|label|key|(?:node|vertex|user)(?:.?(?:id|name))?|.*[ _.:]id)|[a-z]+I[Dd]"
 )
@@ -101,13 +102,13 @@ def _heads_edges(rows: Table, wanted: Wanted) -> bool:
     if any(map(is_number, row)) or below & set(row):
         return False
     numbered = bool(body) and all(later[0].isdecimal() for later in body)
-    if numbered and len(row) > 2 and (ends.is_row_index(row[0]) or fold(row[0]) == "index"):
+    if numbered and len(row) > 2 and ends.may_be_row_index(row[0]):
         return True
     if any(map(wanted.mentions, row[2:])) or sum(map(bool, map(_ID_NAME.fullmatch, row[:2]))) == 2:
         return True
-    series = {re.sub(r"\d+$", "", cell) for cell in below if cell[-1].isdigit()}
-    # user1,user2 above user3,user4 is an edge.
-    stems = (re.sub(r"\d+$", "", row[pair.src]) for pair in ends.pairs_in(row))
+    # user1,user2 above user3,user4 is an edge, and so is userA,userB above userC,userD.
+    series = {_SERIAL.sub("", cell) for cell in below if _SERIAL.search(cell)}
+    stems = (_SERIAL.sub("", row[pair.src]) for pair in ends.pairs_in(row))
     return bool(body) and any(stem not in series for stem in stems)
 
 

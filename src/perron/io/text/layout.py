@@ -26,7 +26,7 @@ from perron.model.text import quoted
 
 _ROWS_JUDGED = 200
 EXCEL_HINT = re.compile(r"sep=([^\w\"])\s*")
-_CUT_TUPLE = re.compile(r"[(\[][^)\]]*")
+_CUT_TUPLE = re.compile(r"[(\[][^)\]]+")
 _ADJACENCY = "; if each line is a vertex and its neighbours, give --input-format adjacency"
 _KONECT = re.compile(r"% *(sym|asym|bip) +[a-z]+ *")
 
@@ -43,7 +43,8 @@ def settle_delimited(
     )
     split = split_sample(sample, delimiter)
     rows = split.rows
-    _refuse_tuples(split, delimiter, wanted, options)
+    if wanted.is_edges and not options.delimiter and all(r.given is None for r in wanted.ids):
+        _refuse_tuples(sample, split, delimiter)
     header = find_header(split, wanted, options.header, earlier.names if earlier else None)
     if header == 0 and not (options.header or names_columns(rows[0], wanted)):
         above = _comment_names(sample, split.lines[0].start, delimiter, len(rows[0]), wanted)
@@ -66,7 +67,7 @@ def settle_delimited(
         if is_strict and not has_dict:
             _refuse_odd_first_row(sample.name, body, width, delimiter == WHITESPACE, head.lines + 1)
     weight_key = wanted.weight.given_name if has_dict and wanted.weight else None
-    if weight_key and wanted.weight and not is_column(wanted.weight, body[0][2].split("'")):
+    if weight_key and wanted.weight and not is_column(wanted.weight, _dict_keys(body)):
         weight_key = None
     if weight_key:
         names, wanted = [*names[:2], weight_key], replace(wanted, condition="")
@@ -144,6 +145,10 @@ def _find_delimiter(
         sample.name,
         options.separator,
     )
+
+
+def _dict_keys(body: Table) -> list[str]:
+    return [key for row in body for key in re.findall(r"'([^']*)':", " ".join(row[2:]))]
 
 
 def _width(body: Table, delimiter: str, least: int) -> int:
@@ -244,12 +249,12 @@ def _refuse_odd_first_row(name: str, body: Table, width: int, is_spaced: bool, l
         )
 
 
-def _refuse_tuples(split: Split, delimiter: str, wanted: Wanted, options: ReadOptions) -> None:
+def _refuse_tuples(sample: Sample, split: Split, delimiter: str) -> None:
     """Cut at its commas or spaces, '(0, 0) (0, 1)' gives ids such as '(0'."""
     is_cut = [bool(_CUT_TUPLE.fullmatch(row[0])) and row[1:] != [] for row in split.rows]
     is_cut += [bool(re.search(r"[)\]]", "".join(row))) for row in split.rows]
-    guessed = wanted.is_edges and not options.delimiter and delimiter in (",", WHITESPACE)
-    if guessed and is_cut and all(is_cut):
+    is_cut += [not sample.lines[span.start].lstrip().startswith('"') for span in split.lines]
+    if delimiter in (",", WHITESPACE) and is_cut and all(is_cut):
         raise InputError(
             f"{split.name}, line {split.lines[0].start + 1}: the row holds a tuple or a list, "
             "whose commas separate no columns. Save the two ids with a tab between them, as "
