@@ -37,12 +37,14 @@ def test_weights_in_two_conventions_are_refused(cells, chunk, write, monkeypatch
         perron.read(path, weight="w")
 
 
-@pytest.mark.parametrize("cells", [["2,000", "1,200.5"], ["2.000", "1.200,5"]])
-def test_thousands_far_from_their_proof_are_never_decimals(cells, write, monkeypatch):
+@pytest.mark.parametrize("cells", [["2,000", "1,200.5", "x"], ["2.000", "1.200,5", "x"]])
+def test_thousands_far_from_their_proof(cells, embedded, write, monkeypatch):
     monkeypatch.setattr(sources, "CHUNK_BYTES", 8)
     path = write("e.csv", "src;dst;w\n" + "".join(f"a;b;{cell}\n" for cell in cells))
-    with pytest.raises(perron.InputError, match=r"line 2: .*thousands"):
-        perron.read(path, weight="w")
+    with pytest.warns(perron.PerronWarning, match="Skipped 1 bad row") as caught:
+        graph = perron.read(path, weight="w", skip_bad_rows=True, engine=embedded)
+    assert sorted(row[2] for row in rows_of(graph)[1]) == [1200.5, 2000]
+    assert len(caught) == 1
 
 
 def test_both_doubt_a_point_between_semicolons(write):

@@ -53,10 +53,25 @@ def test_what_lies_past_the_sample_still_counts(embedded, write, monkeypatch):
     path = write("e.jsonl", head + '{"src": 1, "dst": "x", "n": 0.5}\n')
     edges = rows_of(perron.read(path, engine=embedded))[1]
     assert exactly(set(edges)) == exactly([("1", "2", 1.0, True), ("1", "x", 0.5, None)])
-    with pytest.raises(perron.InputError, match=r"line 31: 'ok' is 'x'"):
-        perron.read(write("e.jsonl", head + '{"src": 1, "dst": 2, "ok": "x"}\n'), engine=embedded)
-    with pytest.warns(perron.PerronWarning, match="line 31: left out the key 'new'"):
-        perron.read(write("e.jsonl", head + '{"src": 1, "dst": 2, "new": 0}\n'), engine=embedded)
+    many = "".join(f'{{"src": 1, "dst": 2, "k{n}": 0}}\n' for n in range(101))
+    with pytest.warns(perron.PerronWarning, match="line 31: left out the key 'k0'"):
+        perron.read(write("e.jsonl", head + many), engine=embedded)
+
+
+@pytest.mark.filterwarnings("error::perron.PerronWarning")
+def test_late_keys_and_types_in_json_lines_are_read_like_early_ones(engine, write, monkeypatch):
+    monkeypatch.setattr(sample, "SAMPLE_BYTES", 64)
+    late = '{"src": 2, "dst": 3, "ok": "x", "n": 1, "DST": [1]}\n{"src": 3, "dst": 1, "n": 0.5}\n'
+    edges = write("e.jsonl", '{"src": 1, "dst": 2, "ok": true}\n' * 30 + late)
+    listed = write(
+        "v.jsonl", "".join(f'{{"id": {n}}}\n' for n in range(3, 30)) + '{"id": 1, "a": 7}'
+    )
+    graph = perron.read(edges, vertices=listed, engine=engine)
+    vertices, rows = rows_of(graph)
+    others = [(2, 3, "x", 1.0, [1]), (3, 1, None, 0.5, None)]
+    assert exactly(rows) == exactly([(1, 2, "true", None, None)] * 30 + others)
+    assert vertices[:2] == [(1, 7), (2, None)]
+    assert graph._facts["loading"]["lines"] == 32
 
 
 def test_the_summary_accounts_for_every_line(cli, write):

@@ -13,6 +13,7 @@ from perron.graph.survey import Survey
 from perron.graph.tables.graph import TableGraph
 from perron.graph.tables.lent import lend
 from perron.io.backend import Backend
+from perron.io.inputs import ReadAgain
 from perron.model.arrays import Array
 
 
@@ -47,7 +48,17 @@ class Derivations(Protocol):
 
 
 def load(recipe: Recipe, backend: Backend) -> tuple[GraphData, Survey]:
-    """The graph as it is given. Each form imports its libraries only when it is used."""
+    """The graph as it is given. Nearly always, its inputs are read once."""
+    while True:
+        try:
+            return _load(recipe, backend)
+        except ReadAgain:
+            for source in filter(None, (recipe.edges, recipe.vertices)):
+                source.rewind()
+
+
+def _load(recipe: Recipe, backend: Backend) -> tuple[GraphData, Survey]:
+    """Each form imports its libraries only when it is used."""
     if backend.settings.engine == "native":
         from perron.graph.arrays.load import load_arrays
 

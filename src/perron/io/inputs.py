@@ -16,6 +16,11 @@ from perron.model.errors import InputError, warn
 from perron.model.text import counted, quoted
 
 UNLISTED_KEY = "unlisted key"  # a trait of JSON Lines
+Traits = dict[str, dict[str, tuple[str, str]]]  # by column, each with its first place and value
+
+
+class ReadAgain(Exception):  # noqa: N818
+    """Rows far down overturned what the sample had settled. `rewind` every input, and load anew."""
 
 
 @dataclass
@@ -24,8 +29,9 @@ class Account:
 
     skip_bad_rows: bool
     total: Tally = field(default_factory=Tally)
-    traits: dict[str, dict[str, tuple[str, str]]] = field(default_factory=dict)  # place and value
+    traits: Traits = field(default_factory=dict)
     examples: dict[str, str] = field(default_factory=dict)  # a skipped row of each kind
+    has_warned: bool = False  # of skipped rows
 
     def check(self, name: str, tally: Tally, unit: str = "line") -> None:
         """Stop at the first fault in a file's tally so far."""
@@ -38,7 +44,8 @@ class Account:
     def add(self, name: str, tally: Tally, unit: str = "line") -> None:
         """Take in the tally of a whole file."""
         self.check(name, tally, unit)
-        if tally.bad_row and not self.total.bad_row:
+        if tally.bad_row and not self.has_warned:
+            self.has_warned = True
             line, cause = tally.bad_row
             skipped = counted(tally.counts["skipped"], "bad row")
             warn(
@@ -84,6 +91,10 @@ class Input(ABC):
     @abstractmethod
     def batches(self, threads: Threads) -> Iterator[Batch]:
         """Read everything in this process, in order, and fill in the account."""
+
+    def rewind(self) -> None:
+        """Forget the rows that were read."""
+        self.account = Account(self.options.skip_bad_rows, has_warned=self.account.has_warned)
 
     def final_types(self) -> dict[str, pa.DataType]:
         """The attributes' types. Call it once, when everything has been read."""

@@ -1,13 +1,18 @@
 """CSV, TSV and other text with one row a line. `perron.io.text` settles its layout."""
 
 import csv
+from dataclasses import replace
 from pathlib import Path
 from typing import TextIO
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from perron.io.inputs import Traits
+from perron.io.options import Wanted
 from perron.io.text.layout import settle_delimited
+from perron.io.text.sample import Layout
+from perron.io.text.values import proven_groups
 from perron.io.writers import in_cells, tuples
 from perron.model.arrays import is_text
 from perron.model.errors import warn
@@ -16,6 +21,13 @@ from perron.model.text import quoted
 _FORMULA = r"^(?:[=@\t\r]|[+-].*[^\d.])"
 
 settle = settle_delimited
+
+
+def resettle(layout: Layout, traits: Traits, wanted: Wanted) -> Layout | None:
+    """The weight 1,200.5 shows what 2,000 is, however far apart they stand."""
+    if not (groups := proven_groups(traits.get(layout.weight or "", ()))):
+        return None
+    return replace(layout, parser=replace(layout.parser, groups=groups))  # type: ignore[type-var]
 
 
 def write(rows: pa.RecordBatchReader, path: Path, suffix: str) -> None:

@@ -1,8 +1,11 @@
-"""JSON Lines: one object a line. The keys and their types are settled from the sample."""
+"""JSON Lines: one object a line. The keys and their types are settled from the sample.
+
+A later key, or a later value of another type, makes for a second reading.
+"""
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +13,8 @@ import numpy as np
 import pyarrow as pa
 
 from perron.io.batch import Batch, Rows, Tally
-from perron.io.columns import Picks, pick_columns
-from perron.io.inputs import UNLISTED_KEY
+from perron.io.columns import Picks, free_name, pick_columns
+from perron.io.inputs import UNLISTED_KEY, Traits
 from perron.io.options import ReadOptions, Wanted
 from perron.io.text.cells import split_lines
 from perron.io.text.objects import Record, all_at_once, each_object, sampled_objects
@@ -19,6 +22,11 @@ from perron.io.text.sample import Layout, Sample
 from perron.io.text.values import read_attribute, read_required
 from perron.io.writers import as_json
 from perron.model.errors import InputError
+
+MAX_LATE_KEYS = 100  # more are likely data, and as columns would make a vast table
+_MOST_NOTED = 8 * MAX_LATE_KEYS  # a key is noted once for each of JSON's types
+_LATE = "\0late"  # in place of a column, for a value of each key that the sample lacks
+_MISFIT = "misfit"
 
 
 @dataclass(frozen=True)
@@ -57,17 +65,28 @@ class JsonParser:
             return pa.array(values, self.types[name])
         if all(value is None or _is_int64(value) for value in values):
             return pa.array(values, pa.int64())
-        return pa.array([_fitted(value, pa.string(), name) for value in values], pa.string())
+        return pa.array(list(map(_text, values)), pa.string())
 
     def _record(self, record: Record, number: int, tally: Tally) -> Record:
         if self.keeps_attributes and (unlisted := record.keys() - set(self.keys)):
             tally.saw("", UNLISTED_KEY, number, min(unlisted))
+            late = tally.traits.setdefault(_LATE, {})
+            for key in (key for key in record if key in unlisted and len(late) < _MOST_NOTED):
+                trait = f"{type(record[key]).__name__} {key}"
+                tally.saw(_LATE, trait, number, json.dumps([key, record[key]]))
         row = {}
         for name, at in self.picks.all.items():
-            value, kind = record.get(self.keys[at]), self.types[name]
-            if name in self.unsettled and not _is_int64(value):
-                kind = pa.string()
-            row[name] = _fitted(value, kind, self.keys[at])
+            value, kind = record.get(key := self.keys[at]), self.types[name]
+            if kind == pa.string() or (name in self.unsettled and not _is_int64(value)):
+                value = _text(value)
+            elif not _fits(value, kind):
+                if name in self.picks.required:
+                    raise ValueError(
+                        f"{key!r} is {str(value)[:60]!r}, but {kind} in the first rows"
+                    )
+                tally.saw(name, _MISFIT, number, "")
+                value = None
+            row[name] = value
         return row
 
 
@@ -75,15 +94,20 @@ def _is_int64(value: Any) -> bool:
     return type(value) is int and -(2**63) <= value < 2**63
 
 
-def _fitted(value: Any, kind: pa.DataType, key: str) -> Any:
-    if kind == pa.string() and value is not None and not isinstance(value, str):
-        return json.dumps(value, ensure_ascii=False)
+def _text(value: Any) -> str | None:
+    if value is None:
+        return None
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    text.encode()  # half a character is a ValueError, and so a bad row
+    return text
+
+
+def _fits(value: Any, kind: pa.DataType) -> bool:
     try:
-        if pa.scalar(value, kind).as_py() == value or kind == pa.float64() or kind.num_fields:
-            return value
+        stored = pa.scalar(value, kind).as_py()
     except (pa.ArrowException, OverflowError, TypeError):
-        pass
-    raise ValueError(f"{key!r} is {str(value)[:60]!r}, but {kind} in the first rows")
+        return False
+    return bool(stored == value or kind == pa.float64() or kind.num_fields)
 
 
 def _common_type(values: list[Any]) -> pa.DataType:
@@ -95,6 +119,11 @@ def _common_type(values: list[Any]) -> pa.DataType:
     return pa.string() if "null" in str(kind) or "struct<>" in str(kind) else kind
 
 
+def _are_short(integers: list[int | None]) -> bool:
+    """As text, an attribute of 19 digits would count as a name."""
+    return all(abs(value or 0) < 10**18 for value in integers)
+
+
 def settle(sample: Sample, wanted: Wanted, options: ReadOptions, earlier: Layout | None) -> Layout:
     records, head = sampled_objects(sample)
     if earlier:
@@ -102,10 +131,8 @@ def settle(sample: Sample, wanted: Wanted, options: ReadOptions, earlier: Layout
     keys = tuple(dict.fromkeys(key for record in records for key in record))
     rows = ([record.get(key) for key in keys] for record in records)
     picks = pick_columns(keys, wanted, sample.name, peek=lambda: rows)
-    types = {
-        name: _common_type([record.get(keys[at]) for record in records])
-        for name, at in picks.all.items()
-    }
+    values = {name: [record.get(keys[at]) for record in records] for name, at in picks.all.items()}
+    types = {name: _common_type(each) for name, each in values.items()}
     if any(types[name].num_fields for name in picks.required):
         raise InputError(
             f"{sample.name} has lists or objects where ids or weights belong. "
@@ -114,10 +141,8 @@ def settle(sample: Sample, wanted: Wanted, options: ReadOptions, earlier: Layout
     types |= {name: pa.float64() for name in picks.weight if types[name] == pa.int64()}
     unsettled = frozenset(
         name
-        for name, at in picks.all.items()
-        if types[name] == pa.int64()
-        # As text, an attribute of 19 digits would count as a name.
-        and (name in picks.ids or all(abs(row.get(keys[at]) or 0) < 10**18 for row in records))
+        for name, kind in types.items()
+        if kind == pa.int64() and (name in picks.ids or _are_short(values[name]))
     )
     return Layout(
         JsonParser(keys, types, picks, wanted.attributes, unsettled),
@@ -127,6 +152,32 @@ def settle(sample: Sample, wanted: Wanted, options: ReadOptions, earlier: Layout
         unused_weight=picks.unused_weight,
         picks=picks,
     )
+
+
+def resettle(layout: Layout, traits: Traits, wanted: Wanted) -> Layout | None:
+    """With the keys that came late, and with text for the values that disagree on a type."""
+    parser = layout.parser
+    assert isinstance(parser, JsonParser)
+    late: dict[str, list[Any]] = {}
+    for key, value in (json.loads(entry) for _, entry in traits.get(_LATE, {}).values()):
+        late.setdefault(key, []).append(value)
+    late = late if len(late) <= MAX_LATE_KEYS else {}
+    types = {name: pa.string() for name, seen in traits.items() if _MISFIT in seen}
+    if not (types or late):
+        return None
+    attributes, unsettled = dict(parser.picks.attributes), set(parser.unsettled)
+    for at, (key, values) in enumerate(late.items(), len(parser.keys)):
+        name = free_name(key or f"column{at + 1}", [*layout.columns, *types])
+        attributes[name], types[name] = at, _common_type(values)
+        unsettled |= {name} if types[name] == pa.int64() and _are_short(values) else set()
+    parser = replace(
+        parser,
+        keys=(*parser.keys, *late),
+        types=parser.types | types,
+        picks=replace(parser.picks, attributes=attributes),
+        unsettled=frozenset(unsettled),
+    )
+    return replace(layout, parser=parser, columns=layout.columns | types | dict.fromkeys(unsettled))
 
 
 def write(rows: pa.RecordBatchReader, path: Path, suffix: str) -> None:

@@ -46,6 +46,7 @@ class DelimitedParser:
     weight_key: str | None = None  # where the weight is in that
     split_by_lines: bool = False  # chunks are read apart, so a row cannot span lines
     other_shapes: str = ""  # what else a short or long row may mean, as a clause of the message
+    groups: str = ""  # how the weights group their thousands, once that is known
 
     converter: ClassVar[str] = "'perron build edges'"
 
@@ -116,7 +117,7 @@ class DelimitedParser:
             note(rows, "src", TOTAL_ROW, totals)
             rows.tally.counts["skipped"] += int(totals.sum())
             rows.drop(totals)
-        read_required(rows, self.picks.ids, self.picks.weight)
+        read_required(rows, self.picks.ids, self.picks.weight, self.groups)
         for name in self.picks.ids:
             if (numbers := as_integers(rows.columns[name])) is not None:
                 rows.columns[name] = numbers

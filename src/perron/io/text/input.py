@@ -11,7 +11,7 @@ from perron.engines.native.threads import Threads
 from perron.io.batch import Batch, Rows, Tally
 from perron.io.columns import fold
 from perron.io.formats import FORMATS
-from perron.io.inputs import Input
+from perron.io.inputs import Input, ReadAgain
 from perron.io.options import InputFormat, ReadOptions, Wanted
 from perron.io.sources import LocalFile, Partition, Source
 from perron.io.text.cells import MAX_QUOTED_BYTES, after_lines
@@ -32,7 +32,7 @@ class TextInput(Input):
     ) -> None:
         super().__init__([source.name for source in sources], wanted, options)
         self.parts: list[tuple[Source, Layout]] = []
-        self._rows = 0.0
+        self._rows, self._kind = 0.0, kind
         folders = sources[0].partition if kind in ("delimited", "jsonl") else {}
         sought = fold(wanted.weight.given_name or "") if wanted.weight else None
         if weight := next((key for key in folders if fold(key) == sought), None):
@@ -56,7 +56,7 @@ class TextInput(Input):
                 "is empty: no line is a row. Check the path"
                 f"{', --skip-rows and --comment' if self.account.total.lines else ''}."
             )
-        first = self.parts[0][1]
+        first, self._of_empty_files = self.parts[0][1], deepcopy(self.account.total)
         self.picks = {source.name: layout.picks for source, layout in self.parts if layout.picks}
         self.weight, self.unused_weight = first.weight, first.unused_weight
         self.directed, self.doubted_row = first.directed, first.doubted_row
@@ -101,6 +101,20 @@ class TextInput(Input):
             for at in layout.picks.weight.values():
                 warn_of_thousands(("".join(r[at : at + 1]) for r in layout.picks.head), sample.name)
         return layout
+
+    def rewind(self) -> None:
+        super().rewind()
+        self.account.total = deepcopy(self._of_empty_files)
+
+    def final_types(self) -> dict[str, pa.DataType]:
+        resettle = getattr(FORMATS[self._kind].module, "resettle", lambda *_: None)
+        known = [replace(layout, columns=dict(self.columns)) for _, layout in self.parts]
+        layouts = [resettle(layout, self.account.traits, self.wanted) for layout in known]
+        if not all(layouts):
+            return super().final_types()
+        self.parts = [(file, new) for (file, _), new in zip(self.parts, layouts, strict=True)]
+        self.columns = layouts[0].columns
+        raise ReadAgain
 
     def expected_rows(self) -> int:
         return int(self._rows)

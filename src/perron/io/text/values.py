@@ -51,12 +51,14 @@ def as_integers(text: pa.Array) -> pa.Array | None:
     return numbers if ((data[odd] == ord("-")) & (data[odd + 1] > ord("0"))).all() else None
 
 
-def read_required(rows: Rows, ids: Collection[str], weights: Collection[str]) -> None:
-    """Reject the rows that lack an id or a good weight."""
+def read_required(
+    rows: Rows, ids: Collection[str], weights: Collection[str], groups: str = ""
+) -> None:
+    """Reject the rows that lack an id or a good weight. `groups` is one of GROUPED, if known."""
     for name in ids:
         rows.reject(is_blank(rows.columns[name]), f"the {name} cell is blank. Fill it in")
     for name in weights:
-        _read_weights(rows, name)
+        _read_weights(rows, name, groups)
 
 
 def is_blank(values: pa.Array) -> Array:
@@ -67,24 +69,26 @@ def is_blank(values: pa.Array) -> Array:
     return to_numpy(pc.is_null(values, nan_is_null=True))
 
 
-def _read_weights(rows: Rows, name: str) -> None:
+def _read_weights(rows: Rows, name: str, groups: str) -> None:
     rows.reject(is_blank(rows.columns[name]), "the weight is missing or not a number. Fill it in")
-    numbers = _to_floats(rows, name) if is_text(rows.columns[name].type) else rows.columns[name]
+    cells = rows.columns[name]
+    numbers = _to_floats(rows, name, groups) if is_text(cells.type) else cells
     rows.columns[name] = pc.cast(numbers, pa.float64(), safe=False)
     infinite = ~np.isfinite(to_numpy(rows.columns[name]))
     rows.reject(infinite, "the weight {} is not finite. Correct it", name)
     rows.reject(to_numpy(rows.columns[name]) < 0, "the weight {} is negative. Correct it", name)
 
 
-def _to_floats(rows: Rows, name: str) -> pa.Array:
-    with suppress(pa.ArrowInvalid):
-        numbers = pc.cast(rows.columns[name], pa.float64())
-        note_separators(rows, name)
-        return numbers
-    # Weights are read only once, so 2,000 is in thousands only near a value such as 1,234.5.
+def _to_floats(rows: Rows, name: str, groups: str) -> pa.Array:
+    if not groups:
+        with suppress(pa.ArrowInvalid):
+            numbers = pc.cast(rows.columns[name], pa.float64())
+            note_separators(rows, name)
+            return numbers
+    # Near a value such as 1,234.5, the value 2,000 is in thousands without a second reading.
     text = unspaced(rows.columns[name])
     shown = (trait for trait in GROUPED if matches(text, f"^{GROUPED[trait]}$").any())
-    trait = next(shown, "") if holds(text, ",") else ""
+    trait = groups or (next(shown, "") if holds(text, ",") else "")
     numbers = read_floats(rows, name, text, GROUP_MARKS.get(trait, ""), has_commas=True)
     rows.tally.traits.get(name, {}).pop(trait.replace("groups", "may group"), None)
     cause = "the weight {} is not a finite number. Write it without units"
@@ -165,9 +169,17 @@ def unclear_separator(traits: Collection[str]) -> str | None:
     return next((trait for trait in suspects if trait in traits), None)
 
 
+def proven_groups(traits: Collection[str]) -> str | None:
+    """The way of grouping thousands, if some values show it and others were read without it."""
+    for groups in GROUPED:
+        if groups in traits and (doubted := groups.replace("groups", "may group")) in traits:
+            return None if unclear_separator(set(traits) - {doubted}) else groups
+    return None
+
+
 def warn_of_thousands(cells: Iterable[str], place: str) -> None:
     """Spreadsheets use semicolons where 1.200 is 1200. Any other fraction would settle it."""
-    marked = [cell for cell in cells if re.fullmatch(r"[-+\d]*[.,]\d+", cell)]
+    marked = [cell for cell in cells if re.fullmatch(r"[-+\d]*\.\d+|[-+\d.]*,\d+", cell)]
     if marked and all(re.match(_MAY_GROUP.format("."), cell) for cell in marked):
         warn(
             f"{place}: numbers such as {quoted(marked[0])} were read as decimals. If the point "
