@@ -3,17 +3,14 @@
 import re
 from dataclasses import dataclass
 
-import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from perron.io.batch import Batch, Tally
 from perron.io.options import WHITESPACE, ReadOptions, Wanted
 from perron.io.text.cells import is_comment, split_cells, split_lines
-from perron.io.text.delimited import HIDDEN_ROW
+from perron.io.text.neighbours import LIKE_AN_ID, neighbours
 from perron.io.text.sample import Layout, Sample
-from perron.io.text.values import as_integers
-from perron.model.arrays import to_numpy
+from perron.io.text.values import matches
 from perron.model.errors import InputError
 
 _PUNCTUATION = r"[,;:|\[\]]"
@@ -39,37 +36,10 @@ class AdjacencyParser:
         comment = is_comment(lines, self.comment_marks)
         hidden = comment & self.doubt_comments
         if hidden.any():
-            hidden &= to_numpy(pc.match_substring_regex(lines, r"^ *.[\pL\pN]"))
+            hidden &= matches(lines, LIKE_AN_ID)
         for rewrite in self.rewrites:
             lines = pc.replace_substring_regex(lines, *rewrite)
-        cells = split_cells(lines, self.delimiter)
-        used = cells.used()
-        filled = to_numpy(pc.binary_length(cells.values)) > 0
-        done = (comment & ~hidden) | (used == 0)
-        tally.counts["comments"] = int((comment & ~hidden).sum())
-        tally.counts["blanks"] = int(done.sum()) - tally.counts["comments"]
-        for faulty, cause in (
-            (hidden, HIDDEN_ROW),
-            (cells.unclosed | cells.misquoted, "its quotes do not pair up. Correct them"),
-            (~filled[cells.starts], "the first id is blank. Fill it in"),
-        ):
-            if (bad := faulty & ~done).any():
-                tally.reject(np.flatnonzero(bad) + 1, cause)
-                done |= bad
-        tally.counts["rows"] = int((~done).sum())
-
-        is_neighbour = filled & np.repeat(~done, cells.counts)
-        is_neighbour[cells.starts] = False
-        owners = np.repeat(cells.starts, cells.counts)[is_neighbour]
-        src, dst, lone = (
-            text if (numbers := as_integers(text)) is None else numbers
-            for text in (
-                cells.values.take(owners),
-                cells.values.filter(pa.array(is_neighbour)),
-                cells.values.take(cells.starts[~done & (used == 1)]),
-            )
-        )
-        return Batch({"src": src, "dst": dst}, tally, lone=lone)
+        return neighbours(split_cells(lines, self.delimiter), comment, hidden, tally)[0]
 
 
 def settle(sample: Sample, wanted: Wanted, options: ReadOptions, earlier: Layout | None) -> Layout:

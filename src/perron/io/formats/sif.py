@@ -2,18 +2,15 @@
 
 from dataclasses import dataclass
 
-import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from perron.io import ends
 from perron.io.batch import Batch, Tally
 from perron.io.options import WHITESPACE, ReadOptions, Wanted
 from perron.io.text.cells import is_comment, split_cells, split_lines
-from perron.io.text.delimited import HIDDEN_ROW
+from perron.io.text.neighbours import LIKE_AN_ID, neighbours
 from perron.io.text.sample import Layout, Sample
-from perron.io.text.values import as_integers, matches
-from perron.model.arrays import to_numpy
+from perron.io.text.values import matches
 from perron.model.errors import InputError
 
 
@@ -43,39 +40,16 @@ class SifParser:
         tally = Tally()
         lines = split_lines(chunk, tally)
         cells = split_cells(lines, self.delimiter)
-        used, filled = cells.used(), to_numpy(pc.binary_length(cells.values)) > 0
-        comment = is_comment(lines, self.comment_marks)
-        hidden = comment & self.doubt_comments & (used > 2) & matches(lines, r"^ *.[\pL\pN]")
-        done = (comment & ~hidden) | (used == 0)
-        tally.counts["comments"] = int((comment & ~hidden).sum())
-        tally.counts["blanks"] = int(done.sum()) - tally.counts["comments"]
-        has_tab = matches(lines, r"\S\s*\t\s*\S") if self.delimiter == WHITESPACE else False
-        for faulty, cause in (
-            (hidden, HIDDEN_ROW),
-            (cells.unclosed | cells.misquoted, "its quotes do not pair up. Correct them"),
-            (~filled[cells.starts], "the first id is blank. Fill it in"),
-            (used == 2, "expected a source, an interaction and a target. Complete it"),
-            (has_tab, "it has a tab, unlike the first rows. Separate every row alike"),
-        ):
-            if (bad := faulty & ~done).any():
-                tally.reject(np.flatnonzero(bad) + 1, cause)
-                done |= bad
-        tally.counts["rows"] = int((~done).sum())
-
-        owners = np.repeat(cells.starts, cells.counts)
-        is_target = filled & np.repeat(~done, cells.counts) & (np.arange(len(filled)) > owners + 1)
-        src, dst, lone = (
-            text if (numbers := as_integers(text)) is None else numbers
-            for text in (
-                cells.values.take(owners[is_target]),
-                cells.values.filter(pa.array(is_target)),
-                cells.values.take(cells.starts[~done & (used == 1)]),
-            )
-        )
-        columns = {"src": src, "dst": dst}
+        used, comment = cells.used(), is_comment(lines, self.comment_marks)
+        hidden = comment & self.doubt_comments & (used > 2) & matches(lines, LIKE_AN_ID)
+        faults = [(used == 2, "expected a source, an interaction and a target. Complete it")]
+        if self.delimiter == WHITESPACE:
+            cause = "it has a tab, unlike the first rows. Separate every row alike"
+            faults.append((matches(lines, r"\S\s*\t\s*\S"), cause))
+        batch, owners = neighbours(cells, comment, hidden, tally, 2, faults)
         if self.keeps_interaction:
-            columns["interaction"] = cells.values.take(owners[is_target] + 1)
-        return Batch(columns, tally, lone=lone)
+            batch.columns["interaction"] = cells.values.take(owners + 1)
+        return batch
 
 
 def settle(sample: Sample, wanted: Wanted, options: ReadOptions, earlier: Layout | None) -> Layout:

@@ -1,12 +1,12 @@
 """Which of a sample's first rows is the header, and which are titles above it."""
 
 import re
-from dataclasses import dataclass
 
 from perron.io import ends
 from perron.io.columns import fold
 from perron.io.options import Wanted
 from perron.io.text.delimiter import Table, is_number, usual_width
+from perron.io.text.split import Split
 from perron.io.text.values import MISSING
 from perron.model.errors import InputError
 
@@ -17,15 +17,6 @@ _SERIAL = re.compile(r"(?<!\d)\d++$|(?<=[a-z])[A-Z]$|(?<=[ _-])[A-Za-z]$")
 USUAL_ID_NAME = re.compile(
     r"(?i:id|name|label|key|(?:node|vertex|user)(?:.?(?:id|name))?|.*[ _.:]id)|[a-z]+I[Dd]"
 )
-
-
-@dataclass(frozen=True)
-class Split:
-    """A file's first rows under one delimiter, with the lines that each covers."""
-
-    name: str
-    rows: Table
-    lines: list[range]
 
 
 def names_columns(row: list[str], wanted: Wanted) -> bool:

@@ -8,25 +8,26 @@ import pyarrow as pa
 from perron.io import ends
 from perron.io.columns import Picks, fold, is_column, pick_columns
 from perron.io.options import WHITESPACE, ReadOptions, Wanted
-from perron.io.text.cells import join_quoted_lines, split_cells
+from perron.io.text.cells import split_cells
 from perron.io.text.delimited import DelimitedParser
 from perron.io.text.delimiter import CANDIDATES, Table, choose_delimiter, is_number, usual_width
+from perron.io.text.first_rows import (
+    doubted_ids,
+    is_odd_one,
+    refuse_odd_first_row,
+    refuse_tuples,
+    warn_of_hidden_rows,
+)
 from perron.io.text.header import (
-    Split,
     count_titles,
-    filled,
     find_header,
     header_names,
-    id_cells,
     names_columns,
 )
 from perron.io.text.sample import Layout, Sample
-from perron.model.errors import InputError, warn
-from perron.model.text import quoted
+from perron.io.text.split import ROWS_JUDGED, below_hint, split_sample
+from perron.model.errors import warn
 
-_ROWS_JUDGED = 200
-EXCEL_HINT = re.compile(r"sep=([^\w\"])\s*")
-_CUT_TUPLE = re.compile(r"[(\[][^)\]]+")
 _ADJACENCY = "; if each line is a vertex and its neighbours, give --input-format adjacency"
 _KONECT = re.compile(r"% *(sym|asym|bip) +[a-z]+ *")
 
@@ -35,16 +36,13 @@ def settle_delimited(
     sample: Sample, wanted: Wanted, options: ReadOptions, earlier: Layout | None
 ) -> Layout:
     """`earlier` is the layout of the input's first file, with the columns of all files so far."""
-    if hint := EXCEL_HINT.fullmatch(sample.lines[sample.content[0]]):
-        sample = replace(sample, content=sample.content[1:])
+    sample, hint = below_hint(sample)
     delimiter = options.separator if wanted.is_edges else None
-    delimiter = delimiter or (
-        hint[1] if hint else _find_delimiter(sample, wanted, options, earlier)
-    )
+    delimiter = delimiter or hint or _find_delimiter(sample, wanted, options, earlier)
     split = split_sample(sample, delimiter)
     rows = split.rows
     if wanted.is_edges and not options.delimiter and all(r.given is None for r in wanted.ids):
-        _refuse_tuples(sample, split, delimiter)
+        refuse_tuples(sample, split, delimiter)
     header = find_header(split, wanted, options.header, earlier.names if earlier else None)
     if header == 0 and not (options.header or names_columns(rows[0], wanted)):
         above = _comment_names(sample, split.lines[0].start, delimiter, len(rows[0]), wanted)
@@ -65,7 +63,7 @@ def settle_delimited(
         names = _borrowed_names(sample, head.lines, delimiter, width, wanted, earlier)
         is_strict = wanted.is_edges and width > 1 and not options.skip_bad_rows
         if is_strict and not has_dict:
-            _refuse_odd_first_row(sample.name, body, width, delimiter == WHITESPACE, head.lines + 1)
+            refuse_odd_first_row(sample.name, body, width, delimiter == WHITESPACE, head.lines + 1)
     weight_key = wanted.weight.given_name if has_dict and wanted.weight else None
     if weight_key and wanted.weight and not is_column(wanted.weight, _dict_keys(body)):
         weight_key = None
@@ -90,7 +88,7 @@ def settle_delimited(
     told = options.header is False or (options.header and wanted.is_edges)
     guessed = header is None and not told and bool(body) and not any(names)
     if header is None and options.comment is None:
-        _warn_of_hidden_rows(sample, head.lines, parser, wanted, body)
+        warn_of_hidden_rows(sample, head.lines, parser, wanted, body)
     return Layout(
         parser,
         head,
@@ -98,7 +96,7 @@ def settle_delimited(
         weight=picks.weight_name,
         unused_weight=picks.unused_weight,
         directed=_konect_direction(sample, wanted),
-        doubted_row=_doubted(body[0], picks) if guessed else (),
+        doubted_row=doubted_ids(body[0], picks) if guessed else (),
         names=tuple(names),
         picks=replace(
             picks,
@@ -110,26 +108,11 @@ def settle_delimited(
     )
 
 
-def split_sample(sample: Sample, delimiter: str) -> Split:
-    lines = sample.content_lines()[:_ROWS_JUDGED]
-    cells = split_cells(lines, delimiter)
-    firsts = list(range(len(lines)))
-    if cells.unclosed.any():
-        joined, starts, _ = join_quoted_lines(lines, cells.unclosed, delimiter, more=False)
-        cells, firsts = split_cells(joined, delimiter), starts.tolist()
-    spans = [
-        range(sample.content[first], sample.content[after - 1] + 1)
-        for first, after in zip(firsts, [*firsts[1:], len(lines)], strict=False)
-    ]
-    kept = [(row, span) for row, span in zip(cells.to_lists(), spans, strict=True) if any(row)]
-    return Split(sample.name, [row for row, _ in kept], [span for _, span in kept])
-
-
 def _find_delimiter(
     sample: Sample, wanted: Wanted, options: ReadOptions, earlier: Layout | None
 ) -> str:
     """--delimiter is meant for the edges, so for a vertex table it is only the first choice."""
-    text = "\n".join(sample.lines[index] for index in sample.content[:_ROWS_JUDGED])
+    text = "\n".join(sample.lines[index] for index in sample.content[:ROWS_JUDGED])
     marks = dict.fromkeys(filter(None, (options.separator, *CANDIDATES)))
     tables = {mark: split_sample(sample, mark).rows for mark in marks if mark in WHITESPACE + text}
     if not wanted.is_edges and fold(text.partition("\n")[0]).strip('"') == "id":
@@ -154,15 +137,9 @@ def _dict_keys(body: Table) -> list[str]:
 def _width(body: Table, delimiter: str, least: int) -> int:
     if least == 1:
         return max(map(len, body), default=1)
-    if delimiter == WHITESPACE and body and len(body[0]) >= least and not _is_odd_one(body):
+    if delimiter == WHITESPACE and body and len(body[0]) >= least and not is_odd_one(body):
         return len(body[0])
     return usual_width(body) if body else least
-
-
-def _is_odd_one(body: Table) -> bool:
-    """Whether the first row alone has another number of cells."""
-    widths = {len(row) for row in body[1:]}
-    return len(body) > 3 and len(widths) == 1 and len(body[0]) not in widths
 
 
 def _could_be_adjacency(body: Table, wanted: Wanted) -> bool:
@@ -233,53 +210,3 @@ def _konect_direction(sample: Sample, wanted: Wanted) -> bool | None:
             "read as one vertex: give --bipartite to keep the sides apart."
         )
     return match[1] == "asym"
-
-
-def _refuse_odd_first_row(name: str, body: Table, width: int, is_spaced: bool, line: int) -> None:
-    skip = f"give --skip-rows {line}, which holds for every file"
-    if body and filled(body[0]) == 1 and not is_number("".join(body[0])):
-        raise InputError(
-            f"{name}, line {line}: the row is short, or one of its ids is blank. Complete it; "
-            f"if it is a title, {skip}."
-        )
-    if is_spaced and _is_odd_one(body) and all(map(str.isdecimal, body[0])):
-        raise InputError(
-            f"{name}, line {line}: the row is {'short' if len(body[0]) < width else 'long'}: it "
-            f"has {len(body[0])} of {width} cells. If it counts the vertices and edges, {skip}."
-        )
-
-
-def _refuse_tuples(sample: Sample, split: Split, delimiter: str) -> None:
-    """Cut at its commas or spaces, '(0, 0) (0, 1)' gives ids such as '(0'."""
-    is_cut = [bool(_CUT_TUPLE.fullmatch(row[0])) and row[1:] != [] for row in split.rows]
-    is_cut += [bool(re.search(r"[)\]]", "".join(row))) for row in split.rows]
-    is_cut += [not sample.lines[span.start].lstrip().startswith('"') for span in split.lines]
-    if delimiter in (",", WHITESPACE) and is_cut and all(is_cut):
-        raise InputError(
-            f"{split.name}, line {split.lines[0].start + 1}: the row holds a tuple or a list, "
-            "whose commas separate no columns. Save the two ids with a tab between them, as "
-            "NetworkX does with delimiter='\\t'."
-        )
-
-
-def _doubted(row: list[str], picks: Picks) -> tuple[str, ...]:
-    ids = tuple(row[at] for at in picks.ids.values() if at < len(row))
-    return () if any(map(is_number, ids)) else ids
-
-
-def _warn_of_hidden_rows(
-    sample: Sample, end: int, parser: DelimitedParser, wanted: Wanted, body: Table
-) -> None:
-    """Above the first edge, '#python,#spark' is a comment by rule; but it may be meant as a row."""
-    if body and any(map(is_number, id_cells(body[0], wanted))):
-        return
-    for index in sorted(sample.comments & set(range(end))):
-        line = sample.lines[index].strip()
-        row = split_cells(pa.array([line[1:]]), parser.delimiter).to_lists()[0]
-        is_header = names_columns(row, wanted) or ends.pairs_in(row)
-        if line[1:2].strip() and len(row) == parser.width and not is_header:
-            warn(
-                f"{sample.name}, line {index + 1}: {quoted(line)} was read as a comment. "
-                "If it is a row, give --comment none."
-            )
-            return

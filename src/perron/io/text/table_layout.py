@@ -11,9 +11,9 @@ from perron.io.request import Request
 from perron.io.text.brackets import are_points, bare_line
 from perron.io.text.cells import split_cells
 from perron.io.text.delimiter import Table, usual_width
-from perron.io.text.header import Split, header_names
-from perron.io.text.layout import EXCEL_HINT, split_sample
+from perron.io.text.header import header_names
 from perron.io.text.sample import Layout, Sample
+from perron.io.text.split import Split, below_hint, split_sample
 from perron.io.text.table_parser import TableParser
 from perron.io.text.table_shape import MARKS, NO_DELIMITER, choose_delimiter, find_top, is_typed
 from perron.io.text.values import warn_of_thousands
@@ -27,13 +27,10 @@ def settle_table(
     sample: Sample, request: Request, options: ReadOptions, earlier: Layout | None
 ) -> Layout:
     """`earlier` is the layout of the input's first file, whose header this one may lack."""
-    if hint := EXCEL_HINT.fullmatch(sample.lines[sample.content[0]]):
-        sample = replace(sample, content=sample.content[1:])
+    sample, hint = below_hint(sample)
     if bracketed := are_points([sample.lines[at] for at in sample.content], bool(request.columns)):
         sample = replace(sample, lines=list(map(bare_line, sample.lines)))
-    delimiter = options.separator or (
-        hint[1] if hint else _find_delimiter(sample, request, earlier)
-    )
+    delimiter = options.separator or hint or _find_delimiter(sample, request, earlier)
     split = split_sample(sample, delimiter)
     known = earlier.names if earlier else ()
     top = find_top(split.rows, request, options.header, known)
