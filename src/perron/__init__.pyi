@@ -28,6 +28,7 @@ from .diagnosis import Diagnosis as Diagnosis
 from .diagnosis import diagnose as diagnose
 from .graph.graph import Graph as Graph
 from .graph.graph import read as read
+from .jobs.compare import compare as compare
 from .jobs.density import density as density
 from .jobs.drawing import Drawing as Drawing
 from .jobs.drawing import draw as draw

@@ -26,6 +26,13 @@ def chart_texts(page, title):
     return list(ElementTree.fromstring(base64.b64decode(image)).itertext())
 
 
+def table_after(page, heading):
+    table = page.partition(f"<h3>{heading}</h3>")[2].partition("</table>")[0]
+    return [
+        re.findall("<t[hd].*?>(.*?)</t[hd]>", row) for row in re.findall("<tr>(.*)</tr>", table)
+    ]
+
+
 def repeats(run, times, cores, master=None):
     cluster = {"master": master or f"local[{cores}]", "cores": cores, "spark_version": "4.0.0"}
     return [
@@ -36,8 +43,8 @@ def repeats(run, times, cores, master=None):
 @pytest.mark.parametrize(
     ("after", "words"),
     [
-        ([5, 5, 5, 6], "local[2] (5 s, 5 s to 6 s) is 2.00 times as fast as local[1]"),
-        ([20, 20, 20, 20], "is 2.00 times as fast as local[2]"),
+        ([5, 5, 5, 6], "Running on local[2] is 2.00 times as fast as running on local[1]. A run"),
+        ([20, 20, 20, 20], "as fast as running on local[2]. A run takes 10 s against 20 s."),
         ([5, 5, 5, 10.5], "no measurable difference"),
         ([9.9] * 4, "no measurable difference"),
         ([1], "Too few runs"),
@@ -64,7 +71,7 @@ def test_one_master_at_two_sizes_is_two_setups(run, tmp_path):
     records = repeats(run, [12] * 4, 8, "yarn") + repeats(run, [4] * 4, 32, "yarn")
     write_report(records, tmp_path / "sizes.html")
     page = (tmp_path / "sizes.html").read_text()
-    assert "yarn with 32 cores (4 s, 4 s to 4 s) is 3.00 times as fast as yarn with 8 cores" in page
+    assert "yarn with 32 cores is 3.00 times as fast as running on yarn with 8 cores" in page
     assert "3x" in chart_texts(page, "Speed-up over yarn with 8 cores")
 
 
@@ -98,7 +105,8 @@ def test_every_run_has_a_finding_and_no_idle_chart(cli, write, tmp_path, command
 
 def test_a_spark_run_shows_its_cluster_bytes_and_balance(run, tmp_path):
     (run,) = repeats(run, [1], 3)
-    run["iterations"] = [each | {"shuffle_write_bytes": 2000} for each in run["iterations"]]
+    measured = {"shuffle_write_bytes": 2000, "spill_bytes": 5_000_000, "task_skew": 3.456}
+    run["iterations"] = [each | measured for each in run["iterations"]]
     run["plan"] = f"Exchange {MARKUP}"
     run["partitioning"] = {
         "requested": "auto",
@@ -112,10 +120,50 @@ def test_a_spark_run_shows_its_cluster_bytes_and_balance(run, tmp_path):
     write_report([run], tmp_path / "run.html")
     page = (tmp_path / "run.html").read_text()
     assert "4.0.0 on local[3]" in page
+    head, *rows = table_after(page, "Iterations")
+    assert head == ["iteration", "time", "change", "shuffle write", "spill", "task skew"]
+    assert [row[3:] for row in rows] == [["2 kB", "5 MB", "3.46"]] * len(run["iterations"])
     assert "Replication factor: 1.26." in page
     assert "<script" not in page
     assert "2 kB" in chart_texts(page, "Bytes moved in each iteration")
     assert "3" in chart_texts(page, "Edges in each partition")
+
+
+def test_an_experiment_names_its_partitions_in_plain_sentences(run):
+    records = [
+        each | {"partitioning": {"requested": name, "partitions": count}}
+        for name, count, seconds in (("none", 2, 9), ("source", 8, 3))
+        for each in repeats(run, [seconds] * 4, 2)
+    ]
+    assert comparison.verdict(records) == [
+        "Partitioning by source (8 partitions) is 3.00 times as fast as no partitioning "
+        "(2 partitions). A run takes 3 s against 9 s."
+    ]
+    assert [row["partitions"] for row in comparison.rows(records)] == [2, 8]
+
+
+def test_the_page_has_the_rows_asked_for_with_their_proof(cli, write, tmp_path):
+    def rows(*options):
+        cli("pagerank", "e.csv", "--report", "run.html", "--record", "run.json", *options)
+        return table_after((tmp_path / "run.html").read_text(), "First rows of the result")[1:]
+
+    write("e.csv", "src,dst\n" + "".join(f"{n},{int(n % 3 == 0)}\n" for n in range(2, 200)))
+    assert [row[:2] for row in rows("--top", 3)] == [["✓ 1", "0"], ["✓ 2", "1"], ["3", "2"]]
+    assert [row[0] for row in rows("--top", 150)[2:]] == [str(n) for n in range(3, 151)]
+    assert len(rows()) == 20
+    assert [row[0] for row in rows("--top", 2, "--by", "id")] == ["1", "2"]
+    cli("report", "run.json", "-o", "later.html", "--top", 40)
+    assert len(table_after((tmp_path / "later.html").read_text(), "First rows of the result")) == 41
+
+
+@pytest.mark.parametrize("command", ["components", "communities", "leiden"])
+def test_groups_open_with_their_sizes(cli, write, tmp_path, command):
+    write("e.csv", "src,dst\na,b\nb,c\nc,a\nw,x\nw,y\nw,z\nx,y\nx,z\ny,z\n")
+    cli(command, "e.csv", "--undirected", "--report", "run.html")
+    page = (tmp_path / "run.html").read_text()
+    heading = re.search("<h3>(.*?)</h3>", page)[1]
+    sizes = [row[:4] for row in table_after(page, heading)[1:]]
+    assert sizes == [["1", "w", "4", "57.1"], ["2", "a", "3", "42.8"]]
 
 
 def test_a_log_scale_is_marked_at_powers_of_ten():
@@ -132,7 +180,7 @@ def test_damaged_record_is_refused(run, cli, write, tmp_path):
 def test_python_reports_results_records_and_files_alike(run, tmp_path):
     result, page = perron.pagerank(perron.read("e.csv")), tmp_path / "page.html"
     perron.report([result, run, "run.json"], page)
-    assert "<h1>3 runs side by side</h1>" in page.read_text()
+    assert "<h1>3 runs of pagerank on e.csv</h1>" in page.read_text()
     for one in (result, run, "run.json", tmp_path / "run.json"):
         perron.report(one, page)
         assert "<h1>pagerank on e.csv</h1>" in page.read_text()

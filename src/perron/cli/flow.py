@@ -83,7 +83,11 @@ def save(result: Result, output: RowOptions, records: RecordOptions) -> Result:
     if output.output:
         selected.write(output.output)
         note(f"Wrote {counted(len(selected), 'row')} to {output.output}.")
-    write_records(result.record, records)
+    if records.record:
+        write_record(result.record, records.record)
+    if records.report:
+        top = TABLE_ROWS if output.top is None else output.top
+        result.report(records.report, top=top, by=by, show=show or ())
     return selected
 
 

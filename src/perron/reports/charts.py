@@ -85,6 +85,12 @@ def breakdown(title: str, names: Sequence[str], series: Series, unit: Unit) -> M
     return draw(pygal.HorizontalStackedBar, title, names[::-1], parts, unit, **options)
 
 
+def across(title: str, names: Sequence[str], values: Sequence[float]) -> Markup:
+    """A bar for each name, from the top down."""
+    options = _by_row(len(names)) | {"truncate_label": 24}
+    return draw(pygal.HorizontalBar, title, names[::-1], {title: values[::-1]}, _number, **options)
+
+
 def _by_row(rows: int) -> dict[str, Any]:
     return {"height": 70 + 22 * rows, "x_labels_major_every": None, "show_minor_x_labels": True}
 

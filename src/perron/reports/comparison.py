@@ -20,6 +20,13 @@ TRAFFIC = {
     "broadcast_bytes": "broadcast",
     "collected_bytes": "collected",
 }
+_STRATEGIES = {
+    "auto": "automatic partitioning",
+    "none": "no partitioning",
+    "source": "partitioning by source",
+    "destination": "partitioning by destination",
+    "blocks": "partitioning in blocks",
+}
 
 
 @dataclass(frozen=True)
@@ -33,6 +40,11 @@ class Setup:
     @property
     def name(self) -> str:
         return f"{self.partitioning} on {self.master}" if self.partitioning else self.master
+
+    @property
+    def partitions(self) -> int | None:
+        layout = self.runs[0]["partitioning"]
+        return layout["partitions"] if layout else None
 
     @property
     def seconds(self) -> list[float]:
@@ -92,8 +104,9 @@ def verdict(records: Sequence[RunRecord]) -> list[str]:
     if not same_work(records):
         return ["No verdict: these runs differ in algorithm, parameters, input or iterations run."]
     if not others:
-        return [f"Nothing to compare: every run is of one setup, {_timed(before)}."]
-    return [_compared(before, after) + _traffic(before, after) for after in others]
+        took = duration(median(before.seconds))
+        return [f"There is nothing to compare: every run is of one setup, and takes about {took}."]
+    return [_compared(before, after) for after in others]
 
 
 def rows(records: Sequence[RunRecord]) -> list[dict[str, object]]:
@@ -102,6 +115,7 @@ def rows(records: Sequence[RunRecord]) -> list[dict[str, object]]:
         {
             "master": setup.master,
             "partitioning": setup.partitioning,
+            "partitions": setup.partitions,
             "runs": len(setup.runs),
             "median": duration(median(setup.seconds)),
             "fastest": duration(min(setup.seconds)),
@@ -117,28 +131,34 @@ def rows(records: Sequence[RunRecord]) -> list[dict[str, object]]:
     ]
 
 
-def _timed(setup: Setup) -> str:
-    times = setup.seconds
-    spread = f", {duration(min(times))} to {duration(max(times))}" if len(times) > 1 else ""
-    return f"{setup.name} ({duration(median(times))}{spread})"
+def _described(setup: Setup, other: Setup) -> str:
+    """As a sentence's subject or object, with what tells it from the other."""
+    layout = setup.runs[0]["partitioning"]
+    if not layout:
+        return f"running on {setup.master}"
+    name = _STRATEGIES.get(layout["requested"], f"{layout['requested']} partitioning")
+    place = f" on {setup.master}" * (setup.master != other.master)
+    return f"{name} ({counted(layout['partitions'], 'partition')}){place}"
 
 
 def _compared(before: Setup, after: Setup) -> str:
-    for fast, slow in ((after, before), (before, after)):
-        if fast.beats(slow):
-            ratio = median(slow.seconds) / median(fast.seconds)
-            return f"{_timed(fast)} is {ratio:.2f} times as fast as {_timed(slow)}."
-    pair = f"{_timed(after)} and {_timed(before)}"
+    fast, slow = (before, after) if before.beats(after) else (after, before)
+    one, other = _described(fast, slow), _described(slow, fast)
+    times = [median(setup.seconds) for setup in (fast, slow)]
+    took = f"A run takes {duration(times[0])} against {duration(times[1])}{_traffic(fast, slow)}."
+    if fast.beats(slow):
+        ratio = times[1] / times[0]
+        return f"{one[0].upper()}{one[1:]} is {ratio:.2f} times as fast as {other}. {took}"
     if min(len(before.runs), len(after.runs)) < LEAST_RUNS:
-        return f"Too few runs to tell {pair} apart: repeat each at least {LEAST_RUNS} times."
-    return f"There is no measurable difference between {pair}."
+        return f"Too few runs to tell {one} from {other}: each needs {LEAST_RUNS}. {took}"
+    return f"There is no measurable difference between {one} and {other}. {took}"
 
 
-def _traffic(before: Setup, after: Setup) -> str:
+def _traffic(*pair: Setup) -> str:
     totals = []
-    for setup in (after, before):
+    for setup in pair:
         parts = [part for field in TRAFFIC if (part := setup.per_iteration(field)) is not None]
         if len(parts) < len(TRAFFIC):
             return ""
-        totals.append(f"{size(sum(parts))} with {setup.name}")
-    return f" An iteration shuffles, broadcasts and collects {' against '.join(totals)}."
+        totals.append(size(sum(parts)))
+    return f", and an iteration moves {' against '.join(totals)}"

@@ -1,11 +1,11 @@
 """A record's findings, whatever the job, as tables: its totals, its lists and its data problems."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, TypedDict
 
 from perron.model.heat_map import HeatMap
 from perron.model.record import RunRecord
-from perron.model.text import cell
+from perron.model.text import cell, duration, size
 
 Rows = list[dict[str, Any]]
 _MOST_ROWS, _MOST_EXAMPLES = 30, 5
@@ -49,6 +49,48 @@ def modularity_by_level(run: RunRecord) -> dict[str, float]:
     }
 
 
+def proven_places(run: RunRecord) -> int | None:
+    proven = run["findings"].get("proven_places")
+    return proven if isinstance(proven, int) else None
+
+
+def largest_groups(run: RunRecord) -> Rows:
+    """Components or communities, each with its label first."""
+    found: Any = run["findings"].get("largest")
+    rows, total = [], run["graph"]["vertices"]
+    for group in found if _is_table(found) and total else []:
+        count = group.get("size", group.get("vertices"))
+        others = [(_words(k), v) for k, v in group.items() if k not in ("size", "vertices")]
+        if not isinstance(count, int) or not others or not total:
+            return []
+        # Rounded down, so that 100% means all.
+        sizes = {"vertices": count, "% of all": 1000 * count // total / 10}
+        rows.append(dict(others[:1]) | sizes | dict(others[1:]))
+    return _flat(rows)
+
+
+def iterations(run: RunRecord) -> Rows:
+    """On Spark, what each one cost. What was never measured has no column."""
+    columns: dict[str, tuple[str, Callable[[Any], str]]] = {
+        "iteration": ("index", str),
+        "time": ("seconds", duration),
+        "change": ("change", lambda value: f"{value:,.0f}" if value >= 100 else f"{value:.3g}"),
+        "shuffle read": ("shuffle_read_bytes", size),
+        "shuffle write": ("shuffle_write_bytes", size),
+        "broadcast": ("broadcast_bytes", size),
+        "collected": ("collected_bytes", size),
+        "stored": ("stored_bytes", size),
+        "spill": ("spill_bytes", size),
+        "task skew": ("task_skew", "{:.2f}".format),
+    }
+    rounds: list[Any] = run["iterations"] if run["cluster"] else []
+    kept = {n: c for n, c in columns.items() if any(each[c[0]] is not None for each in rounds)}
+    return [
+        {name: "" if each[key] is None else show(each[key]) for name, (key, show) in kept.items()}
+        for each in rounds
+    ]
+
+
 def totals(run: RunRecord) -> list[tuple[str, str]]:
     """What was read, and each finding that is one value."""
     loading = {f"input {kind}": count for kind, count in run["graph"]["loading"].items() if count}
@@ -65,11 +107,15 @@ def tables(run: RunRecord) -> list[tuple[str, Rows]]:
         (
             name.capitalize()
             + f" (first {_MOST_ROWS} of {len(rows):,})" * (len(rows) > _MOST_ROWS),
-            rows[:_MOST_ROWS],
+            _flat(rows[:_MOST_ROWS]),
         )
         for name, rows in _leaves(_others(run))
         if _is_table(rows) and rows
     ]
+
+
+def _flat(rows: Rows) -> Rows:
+    return [{k: _total(v) if isinstance(v, list) else v for k, v in row.items()} for row in rows]
 
 
 def _total(value: Any) -> str:
@@ -83,7 +129,8 @@ def _item(value: Any) -> str:
 
 
 def _others(run: RunRecord) -> dict[str, Any]:
-    return {k: v for k, v in run["findings"].items() if k not in Drawn.__annotations__}
+    shown = [*Drawn.__annotations__, *["largest"] * bool(largest_groups(run))]
+    return {k: v for k, v in run["findings"].items() if k not in shown}
 
 
 def _leaves(facts: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

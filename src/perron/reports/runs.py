@@ -8,14 +8,18 @@ from typing import Any, Protocol, cast, runtime_checkable
 
 from markupsafe import Markup
 
+from perron.model.checks import check_whole
 from perron.model.errors import InputError
 from perron.model.files import StrPath, check_target
 from perron.model.record import RunRecord, read_record, record_text
-from perron.model.text import counted, duration, size
+from perron.model.text import cell, counted, duration, size
 from perron.reports import charts, comparison, findings
 from perron.reports.comparison import TRAFFIC, Setup
 from perron.reports.heat import heat_map
 from perron.reports.page import write_page
+
+PAGE_ROWS = 20
+MOST_PAGE_ROWS = 10_000  # a browser is slow with more
 
 
 @runtime_checkable
@@ -28,25 +32,27 @@ class Recorded(Protocol):
 Run = Recorded | RunRecord | StrPath
 
 
-def report(runs: Run | Iterable[Run], output: StrPath) -> None:
+def report(runs: Run | Iterable[Run], output: StrPath, *, top: int = PAGE_ROWS) -> None:
     """Write one run, or several side by side, as one HTML page that works offline.
 
     A run is a `Result`, a run record, or the path of a file that `--record` wrote. Runs that did
-    the same work get a verdict on which setup was faster.
+    the same work get a verdict on which setup was faster. Each shows its first `top` rows, of the
+    100 that a record keeps.
 
     Raises InputError if a record is damaged, or if `output` is a record or the input of one.
 
     >>> perron.report([ranks, "last-week.json"], "comparison.html")  # doctest: +SKIP
     """
+    check_whole("--top", top, 0)
     is_one = isinstance(runs, str | dict | Recorded) or not isinstance(runs, Iterable)
     given = cast(list[Run], [runs] if is_one else list(cast(Iterable[Run], runs)))
-    records = [_whole_record(run) for run in given]
+    records = [whole_record(run) for run in given]
     check_target(output, [run for run in given if isinstance(run, str | os.PathLike)])
     check_target(output, [path for record in records for path in record["graph"]["inputs"]])
-    write_report(records, output)
+    write_report(records, output, top)
 
 
-def _whole_record(run: Run) -> RunRecord:
+def whole_record(run: Run) -> RunRecord:
     """Check every field that a page may show."""
     import msgspec
 
@@ -64,7 +70,7 @@ def _whole_record(run: Run) -> RunRecord:
     return record
 
 
-def write_report(records: Sequence[RunRecord], path: StrPath) -> None:
+def write_report(records: Sequence[RunRecord], path: StrPath, top: int = PAGE_ROWS) -> None:
     if not records:
         raise InputError("A report needs at least one run record.")
     setups = comparison.setups(records)
@@ -76,17 +82,28 @@ def write_report(records: Sequence[RunRecord], path: StrPath) -> None:
         path,
         records=records,
         finding=comparison.verdict(records) if several else _finding(records[0]),
-        title=f"{len(records)} runs side by side" if several else _title(records[0]),
+        title=title_of(records),
         rule=comparison.RULE,
         rows=comparison.rows(records) if comparable else [],
         figures=_comparison_charts(setups) if comparable else [],
         runs=[(name, run, _run_charts(run)) for name, run in shown],
         findings=findings,
+        top=top,
+        size_chart=_size_chart,
     )
+
+
+def title_of(records: Sequence[RunRecord]) -> str:
+    first, *others = dict.fromkeys(map(_title, records))
+    if len(records) == 1:
+        return first
+    return f"{len(records)} runs side by side" if others else f"{len(records)} runs of {first}"
 
 
 def _title(run: RunRecord) -> str:
     names = [PurePath(name).name or name for name in run["graph"]["inputs"]]
+    if run["algorithm"] == "compare" and len(names) == 2:
+        return " against ".join(names)
     if not names and run["graph"]["vertices"] is None:
         return run["algorithm"]
     more = f" and {len(names) - 3:,} more" if len(names) > 3 else ""
@@ -148,6 +165,18 @@ def _speed_up(sized: list[Setup]) -> Markup:
     return charts.line(title, labels, series, "{:.3g}x".format)
 
 
+def _size_chart(groups: findings.Rows) -> Markup:
+    names = [cell(next(iter(row.values()))) for row in groups]
+    return charts.across("Vertices in each", names, [row["vertices"] for row in groups])
+
+
+def _movers_chart(run: RunRecord) -> Markup:
+    rows = run["top"][:PAGE_ROWS] if run["algorithm"] == "compare" else []
+    moved = [row for row in rows if isinstance(row.get("change"), int | float) and row["change"]]
+    names = [cell(row.get("id")) for row in moved]
+    return charts.across("The biggest changes", names, [row["change"] for row in moved])
+
+
 def _run_charts(run: RunRecord) -> list[Markup]:
     rounds: list[Any] = run["iterations"]
     indexes = [each["index"] for each in rounds]
@@ -159,6 +188,7 @@ def _run_charts(run: RunRecord) -> list[Markup]:
     edges = run["partitioning"]["edges_per_partition"] if run["partitioning"] else []
     heat, levels = run["findings"].get("heat_map"), findings.modularity_by_level(run)
     return [
+        _movers_chart(run),
         heat_map(heat) if heat else Markup(),
         charts.bar("Modularity of each level", list(levels), {"modularity": list(levels.values())}),
         charts.line("Change in each iteration (log scale)", indexes, changes, log=True),

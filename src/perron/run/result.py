@@ -16,7 +16,7 @@ from perron.io.columns import free_name
 from perron.model.checks import check_count
 from perron.model.errors import InputError
 from perron.model.files import StrPath, check_target
-from perron.model.record import RunRecord, add_phase
+from perron.model.record import RunRecord, add_phase, as_data
 from perron.model.text import counted, listed, name_among, quoted, table_lines
 from perron.run.printed import html_table, printed
 from perron.run.rows import Order, Rows
@@ -146,12 +146,24 @@ class Result:
         else:
             writers.write_file(self._read_for_text(as_json=suffix == ".jsonl"), path)
 
-    def report(self, path: StrPath) -> None:
-        """Write the run as one HTML page that works offline."""
-        from perron.reports.runs import write_report
+    def report(
+        self, path: StrPath, *, top: int = 20, by: str | None = None, show: Sequence[str] = ()
+    ) -> None:
+        """Write the run as one HTML page that works offline, with the rows that `top` gives."""
+        from perron.reports.runs import MOST_PAGE_ROWS, write_report
 
         check_target(path, self._files)
-        write_report([self.record], path)
+        record, count = self.record.copy(), min(check_top(top) or 0, MOST_PAGE_ROWS)
+        if by or show or min(count, len(self)) > len(record["top"]):
+            selected = self._select(count, by, show)
+            rows = selected.top(count, show=selected._labels)
+            record["top"] = as_data(writers.without_structs(rows).to_pylist())
+            if (
+                "proven_places" in record["findings"]
+                and selected._selection.order != self._selection.order
+            ):
+                record["findings"] = record["findings"] | {"proven_places": None}
+        write_report([record], path, count)
 
     def _select(
         self, limit: int | None, by: str | None = None, show: Sequence[str] = ()

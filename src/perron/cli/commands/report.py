@@ -14,6 +14,7 @@ def report(
     output: Annotated[
         Path, option("-o", "--output", metavar="FILE.html", help="The page to write.")
     ],
+    top: Annotated[int, option(metavar="K", help="Rows to show, of the 100 in a record.")] = 20,
 ) -> None:
     """Show one run, or several side by side, as an offline HTML page.
 
@@ -24,5 +25,5 @@ def report(
     """
     from perron.reports import runs
 
-    runs.report(records, output)
+    runs.report(records, output, top=top)
     note(f"Wrote {output}.")
