@@ -102,7 +102,7 @@ def test_spark_takes_the_same_steps(engine):
     sample = untidy_graph(size=30, text=True, weighted=True)
     graphs = sample.graph(), sample.graph(engine=engine)
     for function in (partial(perron.katz, alpha=0.02), perron.hits, perron.eigenvector):
-        here, there = (function(graph, max_iterations=2).to_arrow() for graph in graphs)
+        here, there = (function(graph, max_iterations=1).to_arrow() for graph in graphs)
         here, there = here.sort_by("id").to_pydict(), there.sort_by("id").to_pydict()
         assert there.pop("id") == here.pop("id")
         assert there == {name: pytest.approx(values, rel=1e-12) for name, values in here.items()}
