@@ -2,6 +2,7 @@
 
 If no value of a term exceeds e < 1, then the sums converge, and all later terms add at most e times
 the exact score. Nothing is negative, so rounding too costs each value only a share of itself.
+The same holds one step after any positive guess that the step moves by at most e.
 Scaling to length 1 makes e into 2e / (1 - e).
 """
 
@@ -13,6 +14,7 @@ import numpy as np
 
 from perron.algorithms.spectral import (
     MOST_ITERATIONS,
+    dot,
     ending,
     plan_of,
     stopping_rule,
@@ -76,6 +78,7 @@ def _steps(given: float | None, tolerance: float, edges: Edges, state: State | N
     alpha = state["alpha"] if state else _safe_alpha(edges) if given is None else float(given)
     x, term = (state["x"], state["term"]) if state else (np.ones(edges.vertex_count),) * 2
     steps, is_checked = state["steps"] if state else 0, False
+    before = None  # the term before
     while True:
         moved, largest = float(term.max(initial=0)), float(x.max(initial=0))
         if not is_checked and (largest >= _GROWN or (steps >= _PATIENCE and moved >= 1)):
@@ -85,21 +88,37 @@ def _steps(given: float | None, tolerance: float, edges: Edges, state: State | N
             raise InputError(
                 f"Katz's sums are more than a float holds at --alpha {alpha:g}. Give a smaller one."
             )
-        e = moved + (1 + moved) * steps * (edges.most_terms + 4) * 2.0**-52  # with the rounding
+        rounding = steps * (edges.most_terms + 4) * 2.0**-52
+        left, rest = min((moved, 0.0), _geometric_rest(before, term, rounding))
+        e = left + (1 + left) * (rounding + 2.0**-51 * bool(rest))
         bound = 2 * e / (1 - e) + (len(x) + 2) * 2.0**-52 if e < 1 else None
         yield Round(
-            partial(_answer, x),
+            partial(_answer, x, rest, term),
             {"x": x, "term": term, "alpha": alpha, "steps": steps},
             max_change=moved,
             details={"alpha": alpha, "error_bound": bound},
             stop="converged" if bound is not None and bound <= tolerance else None,
         )
         with np.errstate(over="ignore"):
-            term = alpha * edges.sum_in(term)
+            before, term = term, alpha * edges.sum_in(term)
             x, steps = x + term, steps + 1
 
 
-def _answer(x: Array) -> dict[str, Array]:
+def _geometric_rest(before: Array | None, term: Array, rounding: float) -> tuple[float, float]:
+    """If each term is about q times the last, those to come add up to q / (1 - q) of this one.
+
+    Returns the most that a step to that guess moves a value, and the factor.
+    """
+    if before is None or not 0 < (q := dot(before, term) / (dot(before, before) or 1)) < 1:
+        return math.inf, 0.0
+    off = float(np.abs(term - q * before).max()) + (rounding + 2.0**-51) * (
+        term.max() + before.max()
+    )
+    return float(off / (1 - q)), q / (1 - q)
+
+
+def _answer(x: Array, rest: float, term: Array) -> dict[str, Array]:
+    x = x + rest * term
     return {"katz": unit(x / x.max(initial=1))}
 
 
