@@ -14,7 +14,7 @@ AWS_CLI := .venv-aws/bin/aws
 # A tiny Spark job keeps one core busy, so each core gets a worker with its own session.
 PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
-.PHONY: run test test-rest test-all lint bench bytecode environments
+.PHONY: run api test test-rest test-all lint bench bytecode environments
 
 run: $(CORE)
 	$(BIN)/perron pagerank "$(INPUT)" $(ARGS)
@@ -28,6 +28,9 @@ test-rest: environments bytecode
 
 test-all: environments bytecode
 	$(PYTEST) $(ARGS)
+
+api: $(INSTALLED)
+	$(BIN)/python -m tests.docs.api
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

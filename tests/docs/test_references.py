@@ -7,6 +7,7 @@ import pytest
 
 import perron
 from perron.model import record
+from tests.docs import api
 from tests.docs.pages import FENCE, PAGES, commands, logical_lines, name_of, parse
 from tests.support import ROOT
 
@@ -65,3 +66,7 @@ def test_every_key_of_the_run_record_is_described():
     parts = [part for part in vars(record).values() if hasattr(part, "__required_keys__")]
     assert record.RunRecord in parts
     assert {key for part in parts for key in part.__annotations__} <= described
+
+
+def test_the_api_reference_is_up_to_date():
+    assert api.PAGE.read_text(encoding="utf-8") == api.page(), "run: make api"
