@@ -82,7 +82,9 @@ def pagerank(
 
     def conclude(rows: Rows, done: Round, count: int) -> Findings:
         last.append(done)
-        return bound.conclude(rows, done, count)
+        found = bound.conclude(rows, done, count)
+        found.sentences += ["Weights count as strengths."] * bool(data.weight)
+        return found
 
     ranks = run(
         graph,

@@ -43,7 +43,7 @@ class Explanation(NamedTuple):
         (id,) = data_of(graph).ids_of([self.vertex])
         record["parameters"]["explain"] = id
         record["findings"] = {"pagerank": rank, "from_jumps": float(shares[-1])}
-        record["summary"][1:] = [
+        record["summary"][1:2] = [
             f"{quoted(id)} has the rank {cell(rank)}: {cell(float(shares[:-1].sum()))} from "
             f"{counted(len(self.senders), 'vertex', 'vertices')} with an edge to it, and "
             f"{cell(float(shares[-1]))} from jumps and sinks."
