@@ -62,7 +62,9 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
     given = False
 
     def on_start(self, started: Any) -> None:
-        if not self.given and started.data["dispatcher"].py_func.__module__.startswith("perron."):
+        # This hears the user's functions too, and one made by `exec` has no module.
+        module = getattr(started.data["dispatcher"].py_func, "__module__", None) or ""
+        if not self.given and module.startswith("perron."):
             self.given = True
             logging.getLogger("perron").info(
                 "Compiling kernels for this machine. It takes a few seconds, once."
