@@ -62,9 +62,12 @@ def test_labels_come_in_many_shapes(embedded):
         pd.DataFrame(columns).astype({"side": "category"}),
         pl.DataFrame(columns),
         pa.table(columns).select(["side", "id"]),
-        perron.leiden(graph),
+        pd.DataFrame(columns).iloc[[4, 0, 2, 1, 3]],
+        pa.table({"id": list(LABELS), "name": list("vwxyz"), "community": columns["side"]}),
+        perron.leiden(graph, levels=True),
     ]
-    assert [perron.modularity(graph, each) for each in shapes] == pytest.approx([SCORE] * 10)
+    scores = [perron.modularity(graph, each) for each in shapes]
+    assert scores == pytest.approx([SCORE] * len(shapes))
 
 
 @pytest.mark.parametrize(
@@ -76,6 +79,9 @@ def test_labels_come_in_many_shapes(embedded):
         (pa.table({"id": [1, 2, 3, 4, 5], "x": [1, 1, 1, 2, float("nan")]}), "'5' has no label"),
         ([{1, 2, 3}, {3, 4, 5}], "'3' has more than one label"),
         (LABELS | {9: "b"}, "'9' is not a vertex"),
+        (pa.table({"id": [1], "name": ["v"], "side": ["a"]}), "any of 'name', 'side'"),
+        (pa.table({"id": [1], "component": [1], "community": [1]}), "any of 'component', 'comm"),
+        (pa.table({"id": [1]}), "needs two columns"),
         ([0, 0, 0, 1, 1], "'0' is not a set of ids"),
         ("club", "'club' is not a vertex attribute"),
         (7, "The labels cannot be read"),

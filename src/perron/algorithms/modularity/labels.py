@@ -10,13 +10,15 @@ import pyarrow.compute as pc
 from perron.graph.tables.graph import NUMBER, TableGraph
 from perron.model.arrays import Array, one_chunk, to_numpy
 from perron.model.errors import InputError
-from perron.model.text import counted, quoted
+from perron.model.text import counted, listed, quoted
 from perron.run.result import Result, match_name
 
 _SHAPES = (
     "Give a result, a dict from id to label, a table of ids and labels, a list of sets of ids, "
     "or the name of a vertex attribute."
 )
+_LABEL_NAMES = "community", "label", "component"  # as Perron's own results name them
+_PANDAS_INDEX = "__index_level_0__"  # Arrow's column for the row numbers of a sorted frame
 
 
 def numbered(graph: Any, labels: Any) -> Array:
@@ -43,11 +45,8 @@ def numbered(graph: Any, labels: Any) -> Array:
 def _ids_and_codes(labels: Any, id_type: pa.DataType) -> tuple[pa.Array, pa.Array]:
     if isinstance(labels, Result) or hasattr(labels, "columns"):
         table = labels.to_arrow() if isinstance(labels, Result) else pa.table(labels)
-        names = table.column_names
-        if len(names) < 2:
-            raise InputError(f"A table of labels needs two columns. {_SHAPES}")
-        key = "id" if "id" in names else names[0]
-        return one_chunk(table[key]), _codes(table[next(name for name in names if name != key)])
+        key, label = _columns(table.column_names)
+        return one_chunk(table[key]), _codes(table[label])
     if hasattr(labels, "items"):
         pairs = list(labels.items())
     else:
@@ -57,6 +56,22 @@ def _ids_and_codes(labels: Any, id_type: pa.DataType) -> tuple[pa.Array, pa.Arra
     ids = [member for member, _ in pairs]
     is_unsigned = id_type == pa.uint64() and all(isinstance(member, int) for member in ids)
     return pa.array(ids, id_type if is_unsigned else None), pa.array(codes, pa.int32())
+
+
+def _columns(names: list[str]) -> tuple[str, str]:
+    """Those of the ids and the labels. Any column would give a score, so none is guessed."""
+    own = [name for name in names if name != _PANDAS_INDEX]
+    if len(own) < 2:
+        raise InputError(f"A table of labels needs two columns. {_SHAPES}")
+    key = "id" if "id" in own else own[0]
+    others = [name for name in own if name != key]
+    known = [name for name in others if name in _LABEL_NAMES] or others
+    if len(known) > 1:
+        raise InputError(
+            f"The labels could be in any of {listed(known)}. "
+            "Give a table of two columns, the ids and the labels."
+        )
+    return key, known[0]
 
 
 def _members(group: Any) -> Iterable[Any]:
