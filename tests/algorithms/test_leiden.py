@@ -1,7 +1,10 @@
 import itertools
 import json
 import random
+from functools import partial
+from types import SimpleNamespace
 
+import igraph
 import networkx as nx
 import numpy as np
 import pytest
@@ -10,8 +13,8 @@ from hypothesis import strategies as st
 
 import perron
 from perron.algorithms.leiden import arrays, network, tables
-from perron.algorithms.leiden.search import Settings
 from tests.graphs import Sample, column, untidy_graph, untidy_graphs
+from tests.run.interruptions import resumed
 from tests.support import SHARED
 
 
@@ -161,11 +164,15 @@ def test_spark_gives_the_rows_of_the_other_engines(spark, monkeypatch):
     sample = planted(groups=3, size=6, edges=60, mixing=0.1)
     graph = sample.graph(engine="spark", partitions=2)
     assert perron.leiden(graph).to_arrow() == perron.leiden(sample.graph()).to_arrow()
-    monkeypatch.setattr(tables, "KERNEL_BYTES", 3000)
+    # Each query costs Spark seconds. So every step runs once, on one level, and then the kernel.
+    arcs = 2 * sum(u != v for u, v, _ in sample.edges)
+    monkeypatch.setattr(tables, "KERNEL_BYTES", tables._bytes(arcs, len(sample.vertices)) - 1)
     monkeypatch.setattr(tables.InTables, "passes", 1)
     monkeypatch.setattr(tables.sql, "_MOST_SWEEPS", 1)
+    monkeypatch.setattr(tables.sql, "_MOST_REFINEMENTS", 1)
     result, expected = perron.leiden(graph), perron.leiden(sample.graph(engine="duckdb"))
-    assert result.record["findings"]["levels"][0]["found_by"] == "sql"
+    bodies = [level["found_by"] for level in result.record["findings"]["levels"]]
+    assert bodies[:2] == ["sql", "kernel"]
     assert result.record["findings"] == expected.record["findings"]
     assert result.to_arrow() == expected.to_arrow()
     assert perron.modularity(graph, result) == result.record["findings"]["modularity"]
@@ -205,11 +212,13 @@ def test_without_weight_each_vertex_is_alone(sample, sentence, embedded, no_room
     assert result.record["findings"]["modularity"] is None
 
 
-def test_a_run_carries_on_from_the_state_of_a_pass():
-    graph, chosen = planted(mixing=0.8).graph()._data, Settings(1.0, 0, False)
-    _, first, *_, last = arrays.steps(chosen, graph, None)
-    *_, resumed = arrays.steps(chosen, graph, first.state)
-    assert np.array_equal(resumed.answer()["community"], last.answer()["community"])
+def test_an_interrupted_run_resumes_to_the_same_rows(embedded, no_room, tmp_path, monkeypatch):
+    for module in arrays, tables:  # so that the interruption comes after a pass, not a level
+        monkeypatch.setattr(module, "progress", SimpleNamespace(advance=lambda *_: None))
+    make_graph = partial(planted(groups=4, size=10, edges=120, mixing=0.8).graph, engine=embedded)
+    whole, result = perron.leiden(make_graph()), resumed(perron.leiden, make_graph, tmp_path, 1)
+    assert result.to_arrow() == whole.to_arrow()
+    assert result.record["findings"] == whole.record["findings"]
 
 
 def test_the_command_summarises_records_and_reports(cli, write, tmp_path):
@@ -239,12 +248,34 @@ def test_bad_options_are_refused_before_reading(cli, option):
     assert f"{option.partition('=')[0]} must be" in outcome.err
 
 
+def by_igraph(graph):
+    """The median modularity of five runs."""
+    peer = igraph.Graph(list(zip(*(e.tolist() for e in graph._data.edges[:2]), strict=True)))
+    random.seed(0)
+    return np.median([peer.community_leiden("modularity").modularity for _ in range(5)])
+
+
+@pytest.mark.parametrize(
+    "edges",
+    [
+        nx.karate_club_graph().edges,
+        nx.convert_node_labels_to_integers(nx.grid_2d_graph(30, 30)).edges,
+        [edge[:2] for edge in planted(mixing=0.4).edges],
+    ],
+    ids=["karate", "mesh", "planted"],
+)
+def test_kernel_and_sql_get_the_modularity_of_igraph(edges, no_room):
+    table = {"src": [u for u, _ in edges], "dst": [v for _, v in edges]}
+    peer, graph = by_igraph(perron.Graph(table)), nx.Graph(list(edges))
+    for engine, slack in ("native", 0.002), ("duckdb", 0.01):
+        result = perron.leiden(perron.Graph(table, engine=engine, threads=1))
+        assert result.record["findings"]["modularity"] >= peer - slack
+        groups = groups_of(column(result, "community")).values()
+        assert all(nx.is_connected(graph.subgraph(group)) for group in groups)
+
+
 @pytest.mark.reference
 @pytest.mark.parametrize("name", ["formats/karate.mtx", "snap/ca-GrQc.txt", "snap/wiki-Vote.txt"])
 def test_public_graphs_get_the_modularity_of_igraph(name):
-    igraph = pytest.importorskip("igraph")
     graph = perron.read(SHARED / "data" / name)
-    peer = igraph.Graph(list(zip(*(e.tolist() for e in graph._data.edges[:2]), strict=True)))
-    random.seed(0)
-    scores = [peer.community_leiden("modularity").modularity for _ in range(5)]
-    assert perron.leiden(graph).record["findings"]["modularity"] >= np.median(scores) - 0.002
+    assert perron.leiden(graph).record["findings"]["modularity"] >= by_igraph(graph) - 0.002
