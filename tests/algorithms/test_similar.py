@@ -167,7 +167,7 @@ def test_a_hub_is_named_first_and_can_be_left_out(embedded, cli, write, monkeypa
 @pytest.mark.parametrize("measure", ["jaccard", "pagerank"])
 def test_rows_past_the_memory_limit_are_refused(measure):
     graph = perron.Graph({"src": np.arange(1, 1001), "dst": [0] * 1000}, memory_limit="20MB")
-    with pytest.raises(perron.InputError, match=r"fit in memory.*--per-vertex"):
+    with pytest.raises(perron.InputError, match=r"fit in memory.*per_vertex="):
         perron.similar(graph, measure=measure, per_vertex=1000)
 
 

@@ -167,7 +167,7 @@ def test_with_no_cycle_any_alpha_works_until_the_floats_end():
     for alpha, ratio in ((1, 101 / 100), (100, 100)):
         result = perron.katz(graph, alpha=alpha)
         assert result[100] / result[99] == pytest.approx(ratio)
-    with pytest.raises(perron.InputError, match=r"more than a float holds at --alpha 10000\."):
+    with pytest.raises(perron.InputError, match=r"more than a float holds at alpha=10000\."):
         perron.katz(graph, alpha=1e4)
 
 

@@ -132,7 +132,7 @@ def _of_numbers(rows: Array) -> dict[str, Array]:
     return dict(zip(("src", "dst", "weight"), [*ends.T, *rows.T[2:]], strict=False))
 
 
-def _of_sparse(matrix: Any, options: Options) -> tuple[Any, Any]:
+def _of_sparse(matrix: Any, /, options: Options) -> tuple[Any, Any]:
     """Each stored entry is an edge from its row to its column."""
     is_two_sided, shape = options.get("bipartite"), matrix.shape
     if len(shape) != 2 or not (is_two_sided or shape[0] == shape[1]):
@@ -153,7 +153,7 @@ def _of_sparse(matrix: Any, options: Options) -> tuple[Any, Any]:
     return {"src": src[kept], "dst": dst[kept], "weight": values[kept]}, {"id": np.arange(shape[0])}
 
 
-def _of_networkx(graph: Any, options: Options) -> tuple[Any, Any]:
+def _of_networkx(graph: Any, /, options: Options) -> tuple[Any, Any]:
     _take_direction(graph, options)
     defaults, weight = dict(graph.graph.get("edge_default", {})), options.get("weight")
     # A name that no edge has is more likely a slip, which Graph then reports.
@@ -169,7 +169,7 @@ def _of_networkx(graph: Any, options: Options) -> tuple[Any, Any]:
     return edges, vertices
 
 
-def _of_igraph(graph: Any, options: Options) -> tuple[Any, Any]:
+def _of_igraph(graph: Any, /, options: Options) -> tuple[Any, Any]:
     """The ids are the vertices' names, or else their numbers."""
     _take_direction(graph, options)
     of_vertices = {name: graph.vs[name] for name in graph.vertex_attributes()}

@@ -87,7 +87,7 @@ def breakdown(title: str, names: Sequence[str], series: Series, unit: Unit) -> M
 
 def across(title: str, names: Sequence[str], values: Sequence[float]) -> Markup:
     """A bar for each name, from the top down."""
-    options = _by_row(len(names)) | {"truncate_label": 24}
+    options: dict[str, Any] = _by_row(len(names)) | {"truncate_label": 24}
     return draw(pygal.HorizontalBar, title, names[::-1], {title: values[::-1]}, _number, **options)
 
 

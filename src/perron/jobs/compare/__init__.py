@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, Unpack
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -13,7 +12,7 @@ from perron.io.writers import EXACT_IN_JSON
 from perron.jobs.compare import labels as of_labels
 from perron.jobs.compare import runs
 from perron.jobs.compare import scores as of_scores
-from perron.jobs.compare.pairs import Paired, pair
+from perron.jobs.compare.pairs import HIDDEN, ORDER, Paired, first_rows, pair
 from perron.jobs.compare.sides import LABEL_NAMES, CompareOptions, Side, read_side, take_columns
 from perron.model.arrays import is_number
 from perron.model.errors import InputError
@@ -89,17 +88,16 @@ def compare(
         }
         job.record["findings"] = as_data(found.facts | facts | more)
         job.record["summary"] = [*sentences, *found.sentences, *causes]
-        numbered = rows.append_column("row", [np.arange(len(rows))])
         long_ids = ["id", *["a", "b"] * is_labels]
         long_ids = [name for name in long_ids if _has_long_integers(rows[name])]
-        return job.result(job.db.load(numbered), '"row"', hidden=["row"], long_ids=long_ids)
+        return job.result(job.db.load(rows), ORDER, hidden=HIDDEN, long_ids=long_ids)
 
 
 def _for_each(given: str | Sequence[str] | None, option: str) -> list[str | None]:
-    names = [given] if isinstance(given, str | int) else list(given or [None])
+    names: list[Any] = [given] if isinstance(given, str | int) or not given else list(given)
     if len(names) > 2:
         raise InputError(f"{option} names one column for both sides, or one for each.")
-    return [None if name is None else str(name) for name in (names[0], names[-1])]
+    return [str(name) if name else None for name in (names[0], names[-1])]
 
 
 def _are_labels(sides: list[Side]) -> bool:
@@ -113,22 +111,23 @@ def _membership(
     paired: Paired, sides: list[Side], is_labels: bool
 ) -> tuple[dict[str, Any], list[str]]:
     shared, (in_a, in_b) = int(paired.shared.sum()), paired.present
-    only = [np.flatnonzero(in_a & ~in_b), np.flatnonzero(in_b & ~in_a)]
+    only = [in_a & ~in_b, in_b & ~in_a]
+    counts = [int(rows.sum()) for rows in only]
     best = [
-        paired.ids.take(rows[np.argsort(places[rows], kind="stable")[:_IDS_RECORDED]]).to_pylist()
+        paired.ids.take(first_rows(places, rows, _IDS_RECORDED)).to_pylist()
         for rows, places in zip(only, paired.places, strict=True)
     ]
-    facts = {"shared": shared, "only_in_a": len(only[0]), "only_in_b": len(only[1])}
+    facts = {"shared": shared, "only_in_a": counts[0], "only_in_b": counts[1]}
     facts_of_ids = {"went": best[0] or None, "came": best[1] or None}
     what = " and ".join(f"{s.letter} is {quoted(s.column)} of {s.name}" for s in sides)
     kind = "labels" if is_labels else "scores"
     sentences = [f"{what}, taken as {kind}. They share {counted(shared, 'id')}."]
-    if not shared and len(only[0]) and len(only[1]):
+    if not shared and counts[0] and counts[1]:
         sentences[0] += f" The ids were taken from {listed(side.id for side in sides)}; see --id."
     moves = [
-        f"{len(rows):,} {verb} (only in {letter}: {listed(ids, _IDS_TOLD)})"
-        for rows, ids, verb, letter in zip(only, best, ("went", "came"), "AB", strict=True)
-        if len(rows)
+        f"{count:,} {verb} (only in {letter}: {listed(ids, _IDS_TOLD)})"
+        for count, ids, verb, letter in zip(counts, best, ("went", "came"), "AB", strict=True)
+        if count
     ]
     sentences += [f"{' and '.join(moves)}."] * bool(moves)
     return facts | facts_of_ids, [*sentences, *_caveats(sides)]

@@ -35,7 +35,8 @@ def compared(paired: Paired) -> Compared:
     split_count, splits = _splits(ends, counts, names, sizes[0], "into")
     merge_count, merges = _splits(ends[::-1], counts, names[::-1], sizes[1], "from")
     is_same = len(cells) == np.count_nonzero(sizes[0]) == np.count_nonzero(sizes[1])
-    nmi, rand = (1.0, 1.0) if is_same else (_nmi(*sizes, counts), _adjusted_rand(*sizes, counts))
+    counted_by = sizes[0], sizes[1], counts
+    nmi, rand = (1.0, 1.0) if is_same else (_nmi(*counted_by), _adjusted_rand(*counted_by))
     facts = {
         "nmi": nmi if len(a) else None,
         "adjusted_rand": rand if len(a) else None,

@@ -13,6 +13,8 @@ from perron.model.arrays import Array, is_number, is_text, to_numpy
 from perron.model.errors import InputError
 from perron.model.text import quoted
 
+ORDER, HIDDEN = '"size" DESC, "number"', ("size", "number")
+
 
 class Compared(NamedTuple):
     change: pa.Array  # for each of the paired ids
@@ -36,24 +38,29 @@ class Paired:
         return both
 
     def table(self, found: Compared) -> pa.Table:
-        """The biggest mover first; then those who came, and those who went, by their places."""
+        """In ORDER, the biggest mover is first; those who came, and who went, follow by place."""
         (in_a, in_b), (place_a, place_b) = self.present, self.places
         columns = {"id": self.ids, "a": self.values[0], "b": self.values[1], "change": found.change}
         columns["place_a"] = pa.array(place_a, pa.int64(), mask=~in_a)
         columns["place_b"] = pa.array(place_b, pa.int64(), mask=~in_b)
         size = np.abs(to_numpy(pc.fill_null(found.change, 0)).astype(float))
         last = -1 - np.where(in_b, place_b, place_a + len(self.ids))
-        return pa.table(columns).take(np.argsort(-np.where(self.shared, size, last), kind="stable"))
+        columns |= {"size": np.where(self.shared, size, last), "number": np.arange(len(size))}
+        return pa.table(columns)
+
+
+def first_rows(places: Array, among: Array, count: int) -> Array:
+    """The best placed of some rows, ties by id."""
+    rows = np.flatnonzero(among)
+    if len(rows) > count:
+        rows = rows[places[rows] <= np.partition(places[rows], count)[count]]
+    return rows[np.argsort(places[rows], kind="stable")[:count]]
 
 
 def pair(sides: list[Side], is_labels: bool) -> Paired:
     own = _alike([side.ids for side in sides])
-    encoded = pa.concat_arrays(own).dictionary_encode()
-    order = to_numpy(pc.sort_indices(encoded.dictionary))
-    numbers = np.empty(len(order), np.int64)
-    numbers[order] = np.arange(len(order))
-    ids, values, present = encoded.dictionary.take(order), [], []
-    parts = np.split(numbers[to_numpy(encoded.indices)], [len(own[0])])
+    ids, numbers = _numbered(pa.concat_arrays(own))
+    parts, values, present = np.split(numbers, [len(own[0])]), [], []
     for side, places in zip(sides, parts, strict=True):
         rows = np.full(len(ids), -1)
         rows[places] = np.arange(len(places))
@@ -68,6 +75,18 @@ def pair(sides: list[Side], is_labels: bool) -> Paired:
         present.append(rows >= 0)
     is_ascending = all(side.column.casefold() == "distance" for side in sides)
     return Paired(ids, values, present, is_ascending)
+
+
+def _numbered(ids: pa.Array) -> tuple[pa.Array, Array]:
+    """The distinct ids in order, and the place of each given one among them."""
+    if ids.type == pa.int64():
+        distinct, places = np.unique(to_numpy(ids), return_inverse=True)
+        return pa.array(distinct), places
+    encoded = ids.dictionary_encode()
+    order = to_numpy(pc.sort_indices(encoded.dictionary))
+    numbers = np.empty(len(order), np.int64)
+    numbers[order] = np.arange(len(order))
+    return encoded.dictionary.take(order), numbers[to_numpy(encoded.indices)]
 
 
 def _numbers(side: Side) -> pa.Array:

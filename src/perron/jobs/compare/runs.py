@@ -84,7 +84,8 @@ def _largest_error(side: Side) -> float | None:
     score = best[list(best)[1]]
     _check_belongs(side, best["id"], score)
     if run["algorithm"] == "pagerank":  # a share of the total rank
-        is_one = run["parameters"]["convention"] == "standard" or run["parameters"]["personalize"]
+        given = run["parameters"]
+        is_one = given.get("convention") == "standard" or given.get("personalize")
         return run["error_bound"] * (1 if is_one else run["graph"]["vertices"] or 0)
     return float(run["error_bound"] * (score if run["algorithm"] == "katz" else 1))
 

@@ -6,14 +6,14 @@ inversions of B. W. Knight, A Computer Method for Calculating Kendall's Tau with
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from perron.engines.native.compiler import kernel
-from perron.jobs.compare.pairs import Compared, Paired
+from perron.jobs.compare.pairs import Compared, Paired, first_rows
 from perron.model.arrays import Array, to_numpy
 from perron.model.text import cell, quoted
 
@@ -21,24 +21,19 @@ _TOPS = (10, 100, 1000)
 _PROPORTIONAL = 1e-3  # the L1 distance, as a share, that rounding and early stops may leave
 
 
-class Ranking(NamedTuple):
-    order: Array  # the rows of a side, best first, ties by id
-    places: Array  # equal scores share the best of their places: 1, 2, 2, 4
-
-
 def compared(paired: Paired) -> Compared:
     a, b = (to_numpy(pc.fill_null(values, 0)) for values in paired.values)
-    rankings = [
-        _ranking(x if paired.is_ascending else -x, present)
+    paired.places = [
+        _places(x if paired.is_ascending else -x, present)
         for x, present in zip((a, b), paired.present, strict=True)
     ]
-    paired.places, shared = [ranking.places for ranking in rankings], paired.shared
+    shared = paired.shared
     with np.errstate(invalid="ignore", over="ignore"):
         change = np.where(a == b, 0, b - a)  # infinity has not moved from infinity
     facts = _correlations(*(places[shared] for places in paired.places))
     facts["changed"] = int(np.count_nonzero(change[shared]))
     facts["factor"] = factor = _factor(a[shared] * 1.0, b[shared] * 1.0)
-    facts["top_overlap"] = overlaps = _overlaps(*(ranking.order for ranking in rankings))
+    facts["top_overlap"] = overlaps = _overlaps(paired.places)
     sentences = []
     if facts["changed"]:
         at = int(np.where(shared, np.abs(change), -1).argmax())
@@ -55,15 +50,14 @@ def compared(paired: Paired) -> Compared:
     return Compared(pa.array(change, mask=~shared), facts, sentences)
 
 
-def _ranking(keys: Array, present: Array) -> Ranking:
+def _places(keys: Array, present: Array) -> Array:
+    """Equal scores share the best of their places: 1, 2, 2, 4. An absent id has 0."""
     rows = np.flatnonzero(present)
-    order = rows[
-        to_numpy(pc.sort_indices(pa.array(keys[rows])))
-    ]  # stable, and quicker than NumPy's
+    order = rows[np.argsort(keys[rows])]
     rising, places = keys[order], np.zeros(len(keys), np.int64)
     is_first = np.concatenate([[True], rising[1:] != rising[:-1]])[: len(order)]
     places[order] = np.maximum.accumulate(np.where(is_first, np.arange(1, len(order) + 1), 0))
-    return Ranking(order, places)
+    return places
 
 
 def _correlations(a: Array, b: Array) -> dict[str, Any]:
@@ -104,7 +98,8 @@ def _inversions(places: Array, tree: Array) -> int:
     return total
 
 
-def _overlaps(a: Array, b: Array) -> list[dict[str, int]]:
+def _overlaps(places: list[Array]) -> list[dict[str, int]]:
+    a, b = (first_rows(side, side > 0, _TOPS[-1] + 1) for side in places)
     tops = [k for k in _TOPS if k < min(len(a), len(b))]
     return [{"top": k, "shared": len(np.intersect1d(a[:k], b[:k]))} for k in tops]
 
