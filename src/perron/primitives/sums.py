@@ -15,11 +15,13 @@ from perron.model.errors import InputError
 from perron.model.text import size
 
 if TYPE_CHECKING:
+    from perron.graph.arrays.csr import Csr
     from perron.graph.arrays.graph import ArrayGraph
     from perron.graph.arrays.tiles import Tiles
 
 _BYTES_PER_VERTEX = 96  # a dozen vectors
 _COLUMNS_A_QUERY = 32
+_OVERFLOW = "A vertex's weights add up to more than a float holds. Scale them down."
 
 
 class Edges(ABC):
@@ -42,6 +44,28 @@ class Edges(ABC):
         """For each vertex u, the sum of weight * values[v] over the edges u -> v."""
         return self._sum(np.ascontiguousarray(values, np.float64), reverse=True)
 
+    def mean_around(self, values: Array, out: Array, factor: float, added: Array) -> None:
+        """out = the weighted mean of each vertex's neighbours' rows + factor * added.
+
+        Direction is ignored, and the mean of no rows is 0. `out` is contiguous, by rows or by
+        columns. A body that calls this alone declares `@reads(rows_around)`.
+        """
+        np.divide(self._sum_around(values), self._strength, out=out)
+        out += factor * added
+
+    @cached_property
+    def _strength(self) -> Array:
+        strength = self._sum_around(np.ones(self.vertex_count))[:, None]
+        if not np.isfinite(strength).all():
+            raise InputError(_OVERFLOW)
+        return np.where(strength, strength, 1)
+
+    def _sum_around(self, values: Array) -> Array:
+        sums = self.sum_in(values)
+        if self.directed:
+            sums += self.sum_out(values)
+        return sums
+
     @abstractmethod
     def ends(self) -> tuple[Array, Array]:
         """The source and the target of each arc that weighs more than 0."""
@@ -56,12 +80,29 @@ def weighted_tiles(graph: "ArrayGraph") -> "Tiles":
     return build_tiles(*graph.arcs, graph.vertex_count, graph.threads)
 
 
+def rows_around(graph: "ArrayGraph") -> "Csr":
+    from perron.graph.arrays.csr import both_ways
+
+    return both_ways(graph.edges, graph.vertex_count, graph.threads, loops=1 + graph.directed)
+
+
 class TileEdges(Edges):
     """One set of tiles serves both directions, with the same bits at any thread count."""
 
     def __init__(self, graph: "ArrayGraph") -> None:
         super().__init__(graph)
-        self._tiles, self._threads = graph.view(weighted_tiles), graph.threads
+        self._graph, self._threads = graph, graph.threads
+
+    @cached_property
+    def _tiles(self) -> "Tiles":
+        return self._graph.view(weighted_tiles)
+
+    def mean_around(self, values: Array, out: Array, factor: float, added: Array) -> None:
+        from perron.primitives.wide_rows import mean_around
+
+        rows = self._graph.view(rows_around)
+        if not mean_around(rows, self._threads, values, out, factor, added):
+            raise InputError(_OVERFLOW)
 
     def ends(self) -> tuple[Array, Array]:
         return _weighty(*self._tiles.ends(), self._tiles.weights)

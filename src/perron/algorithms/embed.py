@@ -6,7 +6,7 @@ so a round computes a narrow strip of them, and only the answer is ever held who
 """
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 from numbers import Real
@@ -22,18 +22,18 @@ from perron.model.arrays import Array
 from perron.model.checks import check_whole
 from perron.model.errors import InputError
 from perron.model.text import counted, size
-from perron.primitives.sums import Edges
+from perron.primitives.sums import Edges, rows_around
 from perron.run.loop import run
 from perron.run.result import Result
 from perron.run.rows import Rows
-from perron.run.steps import Algorithm, Deferred, Findings, Order, Plan, Round, Rounds, State
+from perron.run.steps import Algorithm, Findings, Order, Plan, Round, Rounds, State, reads
 
 ALGORITHM = Algorithm("embed", ("id",), Order("id", descending=False), is_score=False)
 HOP_WEIGHTS = (1.0, 2.0, 4.0)
 _MOST_DIMENSIONS = 4096
 _STRIP = {"native": 16, "duckdb": 32, "spark": 128}  # for the cache; for few queries; for few jobs
 _STRIPS_HELD = 5
-OVERFLOW = "A vertex's weights add up to more than a float holds. Scale them down."
+_LINE = 8  # floats in a cache line
 _CANCELLED = 1e-12  # a length below this is rounding, which differs between engines
 
 
@@ -93,9 +93,7 @@ def embed(
     plan = Plan(
         ALGORITHM,
         parameters,
-        # Where memory is short, the shared sum can work on narrower strips.
-        kernel=Deferred(f"{__name__}.kernel", method) if strip >= _STRIP["native"] else None,
-        over_edges=partial(_steps, method, strip),
+        over_edges=reads(rows_around)(partial(_steps, method, strip)),
         conclude=_conclude,
     )
     return run(graph, plan)
@@ -133,36 +131,15 @@ def _strip_that_fits(graph: Graph, dimensions: int) -> int:
 
 
 def _steps(method: Method, strip: int, edges: Edges, state: State | None) -> Rounds:
-    count = edges.vertex_count
-    strength = _sum_around(edges, np.ones(count))[:, None]
-    if not np.isfinite(strength).all():
-        raise InputError(OVERFLOW)
-    strength[strength == 0] = 1
-
-    def fill(columns: Array, first: int) -> None:
-        signs = method.signs(range(first, first + len(columns)), count)
-        x = np.zeros(signs.shape)
-        for weight in method.farthest_first():
-            x += weight * signs
-            x = _sum_around(edges, x)
-            x /= strength
-        columns[:] = x.T
-
-    return rounds_of(method, count, strip, fill, state)
-
-
-def rounds_of(
-    method: Method, count: int, strip: int, fill: Callable[[Array, int], None], state: State | None
-) -> Rounds:
-    """`fill` gets a strip of columns to compute, and the number of its first."""
-    dimensions = method.dimensions
+    count, dimensions = edges.vertex_count, method.dimensions
     columns, done = np.empty((dimensions, count)), len(state["columns"]) if state else 0
     if state:
         columns[:done] = state["columns"]
     answer = {f"e{at}": column for at, column in enumerate(columns, 1)}
+    buffers = [_on_cache_lines(count * min(strip, dimensions)) for _ in range(2)]
     while done < dimensions:
         yield Round(lambda: answer, {"columns": columns[:done]}, progress=(done, dimensions))
-        fill(columns[done : done + strip], done)
+        _fill(method, edges, columns[done : done + strip], done, buffers)
         done = min(done + strip, dimensions)
     lengths = np.sqrt(np.einsum("ij,ij->j", columns, columns))
     is_zero = lengths < _CANCELLED
@@ -171,11 +148,21 @@ def rounds_of(
     yield Round(lambda: answer, details=details, stop="done", progress=(done, dimensions))
 
 
-def _sum_around(edges: Edges, values: Array) -> Array:
-    sums = edges.sum_in(values)
-    if edges.directed:
-        sums += edges.sum_out(values)
-    return sums
+def _fill(method: Method, edges: Edges, columns: Array, first: int, buffers: list[Array]) -> None:
+    """Compute a strip of columns, of which the first has the number `first`."""
+    signs = method.signs(range(first, first + len(columns)), edges.vertex_count)
+    x, y = (buffer[: signs.size].reshape(signs.shape) for buffer in buffers)
+    farthest, *nearer = method.farthest_first()
+    np.multiply(signs, farthest, out=x)
+    for weight in nearer:
+        edges.mean_around(x, y, weight, signs)
+        x, y = y, x
+    edges.mean_around(x, columns.T, 0.0, signs)
+
+
+def _on_cache_lines(length: int) -> Array:
+    room = np.empty(length + _LINE)
+    return room[-room.ctypes.data // 8 % _LINE :][:length]
 
 
 def _conclude(rows: Rows, last: Round, rounds: int) -> Findings:
