@@ -1,4 +1,4 @@
-"""Similar vertices and embeddings, from the file; and how well embeddings find hidden edges."""
+"""Similar vertices, projections and embeddings, from the file; and finding hidden edges."""
 
 import json
 import sys
@@ -46,6 +46,27 @@ def similar() -> list[Figure]:
     ]
 
 
+def projection() -> list[Figure]:
+    totals = Answer("projection", totals_differ)
+    ours, peer = (
+        Program(
+            f"{name}, projection",
+            job("projection_scipy", RMAT_5M, RMAT_5M.ids, name.lower()),
+            peer,
+            totals,
+        )
+        for name, peer in (("Perron", None), ("SciPy", "scipy"))
+    )
+
+    def memory(ours: Run, peer: Run) -> float:
+        return peer.peak_bytes / ours.peak_bytes
+
+    return [
+        speed_up("Speed against SciPy", ours, peer),
+        Figure("SciPy's peak memory against Perron's", (ours, peer), memory),
+    ]
+
+
 def embed() -> list[Figure]:
     answer = Answer("embed", vectors_differ)
     command = (*PERRON, "embed", RMAT_5M, "--top", str(TOP), "--format", "json")
@@ -69,6 +90,7 @@ def hidden_edges(name: str) -> Figure:
 
 ROWS = {
     "similar": similar(),
+    "projection": projection(),
     "embed": embed(),
     "hidden": [*map(hidden_edges, ("email-Eu-core.txt.gz", "ca-GrQc.txt", "wiki-Vote.txt"))],
 }
