@@ -160,3 +160,22 @@ def test_summed_costs_get_a_warning(write):
 def test_refusals(options, words, cli, write):
     write("e.csv", CALLS)
     cli("degrees", "e.csv", *options.split()).assert_refused(*words)
+
+
+@pytest.mark.parametrize(
+    ("first", "options", "sides", "edges"),
+    [
+        ("viewer,film", {}, {"viewer", "film"}, 2),
+        ("viewer,film", {"header": False}, {"src", "dst"}, 3),
+        ("bob,Jaws", {}, {"src", "dst"}, 3),
+    ],
+)
+def test_bipartite_finds_a_header_above_text_ids(write, first, options, sides, edges):
+    graph = perron.read(write("v.csv", f"{first}\nann,Up\nbob,Up\n"), bipartite=True, **options)
+    assert {id.partition(":")[0] for id in perron.degrees(graph).to_dict()} == sides
+    assert graph.edge_count == edges
+
+
+def test_bipartite_takes_no_numbered_id_for_a_name(write):
+    with pytest.warns(perron.PerronWarning, match="read as an edge"):
+        assert perron.read(write("v.csv", "u7,Alien\nann,Up\n"), bipartite=True).edge_count == 2

@@ -13,6 +13,7 @@ from perron.model.errors import InputError
 _MOST_TITLES = 50
 _ONLY_NUMBERS = re.compile(r"[\s,;|]*-?\d[-\d\s.,;|]*")
 _ID_NAME = re.compile(r"(?i:\w+[ _.:]id)|[a-z]+Id")
+_SIDE_NAME = re.compile(r"[^\W\d]+(?:[ -][^\W\d]+)?")
 _SERIAL = re.compile(r"(?<!\d)\d++$|(?<=[a-z])[A-Z]$|(?<=[ _-])[A-Za-z]$")
 USUAL_ID_NAME = re.compile(
     r"(?i:id|name|label|key|(?:node|vertex|user)(?:.?(?:id|name))?|.*[ _.:]id)|[a-z]+I[Dd]"
@@ -99,8 +100,16 @@ def _heads_edges(rows: Table, wanted: Wanted) -> bool:
         return True
     # user1,user2 above user3,user4 is an edge, and so is userA,userB above userC,userD.
     series = {_SERIAL.sub("", cell) for cell in below if _SERIAL.search(cell)}
+    if wanted.bipartite and _names_sides(id_cells(row, wanted), series):
+        return bool(body)
     stems = (_SERIAL.sub("", row[pair.src]) for pair in ends.pairs_in(row))
     return bool(body) and any(stem not in series for stem in stems)
+
+
+def _names_sides(cells: list[str], series: set[str]) -> bool:
+    """Two kinds of thing have two names. They will begin every id, so a wrong guess shows."""
+    names = {cell for cell in cells if _SIDE_NAME.fullmatch(cell)}
+    return len(names) == 2 and series.isdisjoint(_SERIAL.sub("", name) for name in names)
 
 
 def _could_head(row: list[str], width: int) -> bool:
