@@ -100,6 +100,11 @@ def test_what_is_unclear_is_refused_with_a_cell(quick, cells, text, words):
         (["1,234.5", "1,500", "many"], "cast(x AS double)", [1234.5, 1500, None]),
         (["31/12/2023", "1/2/2024", "?"], "month(cast(x AS date))", [12, 2, None]),
         (["NA"], "x - x < INTERVAL 1 DAY OR x - x > 1 OR year(x) = 1 OR x > 1", [None]),
+        (["2024-01-01T00:30+01:00"], "x < '2024-01-01T00:00Z'", [True]),
+        (["2024/1/9", "2024/01/11"], "x < '2024/01/10'", [True, False]),
+        # Text whose own order is true keeps its clock and its nanoseconds.
+        (["2024-01-01T00:30+01:00", "2024-07-01T00:30+02:00"], "x < '2024-01-01'", [False, False]),
+        (["2024-01-01T00:00:00.000000001Z"], "x < '2024-01-01T00:00:00.000000002Z'", [True]),
         # Other text is compared as text.
         (["10", "9"], "x < '9'", [True, False]),
         (["1,10", "1,2"], "x <= '1,1'", [False, False]),

@@ -88,6 +88,8 @@ def in_true_order(w: Writer, left: Value, right: Value) -> tuple[Value, Value]:
             seen |= cells.survey(kind.SHAPES)
         if OTHER in seen or not _misleads(seen, kind):
             continue
+        if kind is written_times and written_times.sort_as_text(columns, constants):
+            break
         if doubt := kind.doubt(seen):
             warn(f"{columns[0]} is compared as text, because of {doubt}. {kind.REMEDY}.")
             break

@@ -1,8 +1,9 @@
 """Dates and times as people write them, by the rules with which tables are read."""
 
-from collections.abc import Collection, Mapping
+import re
+from collections.abc import Collection, Mapping, Sequence
 
-from perron.expressions.cells import tidied
+from perron.expressions.cells import OTHER, Cells, shape_of, tidied
 from perron.expressions.types import BIGINT, DATE, STRING, TIMESTAMP
 from perron.expressions.values import Value, Writer
 from perron.model.text import quoted
@@ -33,6 +34,9 @@ _DATES = {
 ISO = {"date": _ISO_DATE, "t": f"{_ISO_DATE}t{_ISO_CLOCK}", "space": f"{_ISO_DATE} {_ISO_CLOCK}"}
 SHAPES = ISO | {name: rf"(?:{date})(?:(?:t|,? +){_CLOCK})?" for name, date in _DATES.items()}
 UNSURVEYED = set(SHAPES) - {"either order"}  # what is read of text that is no stored column
+_PADDED_CLOCK = r"\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?"
+_ZONE = r" ?(?:z|utc|gmt)?(?:[+-][\d:]+)?"
+_PADDED = re.compile(rf"(\d{{4}}[-/.]\d\d[-/.]\d\d(?:[t ]{_PADDED_CLOCK})?)({_ZONE})")
 
 
 def doubt(seen: Mapping[str, str]) -> str | None:
@@ -41,6 +45,24 @@ def doubt(seen: Mapping[str, str]) -> str | None:
     if "either order" in seen and "day first" not in seen and "month first" not in seen:
         return f"{quoted(seen['either order'])}, which could have the day or the month first"
     return None
+
+
+def sort_as_text(columns: Sequence[Cells], constants: Sequence[str]) -> bool:
+    """Whether all have the year first, in one layout. Then text keeps the nanoseconds.
+
+    A constant with no zone stands beside each cell's own clock, whatever zone follows that.
+    """
+    if not (first := _PADDED.fullmatch((columns[0].any_cell() or "").strip(" ").lower())):
+        return False
+    clock, zone = first.groups()
+    parts = [r"\d" if c.isdigit() else f"[{c}]" for c in clock]
+    layout = "".join([*parts, *(f"[{c}]" for c in zone)])
+    local = "".join(parts[:10]) + "".join(f"(?:{gap}{_PADDED_CLOCK})?" for gap in parts[10:11])
+    if constants and all(shape_of(text, {"local": local}) != OTHER for text in constants):
+        layout = local + _ZONE
+    elif any(shape_of(text, {"same": layout}) == OTHER for text in constants):
+        return False
+    return all(OTHER not in cells.survey({"same": layout}) for cells in columns)
 
 
 def microseconds(w: Writer, text: Value, seen: Collection[str]) -> Value:
