@@ -33,7 +33,7 @@ cli.main()
 """
 
 
-def stopped(command, number, folder, is_ready):
+def stopped(command, number, folder, is_ready, send=os.kill):
     """Signal a command once it is at work, and check that nothing of it is left."""
     scratch = folder / "scratch"
     scratch.mkdir()
@@ -43,6 +43,7 @@ def stopped(command, number, folder, is_ready):
         preexec_fn=lambda: signal.signal(number, signal.SIG_DFL),
         stderr=subprocess.PIPE,
         text=True,
+        start_new_session=True,
     ) as process:
         try:
             give_up = time.monotonic() + 120
@@ -52,7 +53,7 @@ def stopped(command, number, folder, is_ready):
                 time.sleep(0.05)
             time.sleep(0.5)
             children = psutil.Process(process.pid).children(recursive=True)
-            process.send_signal(number)
+            send(process.pid, number)
             notes = process.communicate(timeout=60)[1]  # the work itself would take for ever
         finally:
             process.kill()
@@ -76,7 +77,17 @@ def test_a_signal_stops_a_kernel(tmp_path):
 @pytest.mark.spark
 def test_a_signal_stops_spark(tmp_path):
     command = [*PERRON, "sql", ENDLESS.format("RANGE(9000000)"), "--engine", "spark"]
-    stopped(command, signal.SIGINT, tmp_path, lambda scratch: any(scratch.rglob("blockmgr-*/*")))
+    stopped(command, signal.SIGINT, tmp_path, has_blocks, os.killpg)  # as a terminal does
+
+
+@pytest.mark.spark
+def test_a_signal_stops_the_workers_of_an_experiment(tmp_path):
+    command = [*PERRON, "experiment", EXAMPLE, "--master", "local[1]", "--master", "local[2]"]
+    stopped(command, signal.SIGINT, tmp_path, has_blocks, os.killpg)
+
+
+def has_blocks(scratch):
+    return any(scratch.rglob("blockmgr-*/*"))
 
 
 @pytest.mark.parametrize("closed", ["2>&1 | true", ">&- 2>&-", "2>/dev/full >/dev/null"])

@@ -2,13 +2,16 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 import time
 from pathlib import Path
+from urllib.request import urlopen
 
 import pytest
 
+from tests.cli.test_stopping import ENDLESS, stopped
 from tests.query import spark_columns
 from tests.spark.processes import LOOPBACK, SPARK_HOME, assert_exact, finished, free_port
 from tests.support import PERRON
@@ -26,12 +29,18 @@ print(sorted(row.id for row in perron.degrees(second).to_spark().collect()))
 
 
 @pytest.fixture(scope="module")
-def url(tmp_path_factory):
+def ui_port():
+    return free_port()
+
+
+@pytest.fixture(scope="module")
+def url(tmp_path_factory, ui_port):
     folder, port = tmp_path_factory.mktemp("server"), free_port()
     settings = {
         "spark.connect.grpc.binding.address": "127.0.0.1",
         "spark.connect.grpc.binding.port": port,
-        "spark.ui.port": free_port(),
+        "spark.ui.port": ui_port,
+        "spark.port.maxRetries": 0,
     }
     command = [
         *(SPARK_HOME / "bin" / "spark-submit", "--master", "local[2]", *LOOPBACK),
@@ -81,3 +90,23 @@ def test_two_sessions_in_one_process(url):
 
 def test_columns(url):
     finished([sys.executable, spark_columns.__file__, url])
+
+
+def test_a_signal_ends_the_job_on_the_server(url, ui_port, tmp_path):
+    def listed(path=""):
+        with urlopen(f"http://127.0.0.1:{ui_port}/api/v1/applications{path}") as answer:
+            return json.load(answer)
+
+    def running():
+        return {job["jobId"] for job in listed(f"/{listed()[0]['id']}/jobs?status=running")}
+
+    def is_in_a_long_job(_):
+        return (jobs := running()) and (time.sleep(3) or jobs & running())
+
+    query = ENDLESS.format("RANGE(2000000)")
+    command = [*PERRON, "sql", query, "--engine", "spark", "--master", url]
+    stopped(command, signal.SIGTERM, tmp_path, is_in_a_long_job)
+    give_up = time.monotonic() + 60  # the server itself would wait for five minutes
+    while running():
+        assert time.monotonic() < give_up
+        time.sleep(0.2)

@@ -4,6 +4,7 @@ Python runs a handler only between its own steps, and a kernel or a query may ta
 the signal also wakes a thread. That gives the run a moment to unwind, and then ends it.
 """
 
+import logging
 import os
 import signal
 import socket
@@ -14,7 +15,7 @@ from contextlib import suppress
 
 from perron.model import scratch
 
-_UNWIND_SECONDS, _CHILD_SECONDS = 0.4, 0.9
+_UNWIND_SECONDS, _RELEASE_SECONDS = 0.4, 1.0
 _SIGNALS = [getattr(signal, n) for n in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, n)]
 _stopping = threading.Event()
 
@@ -41,6 +42,7 @@ def wait_if_stopping() -> None:
 
 def _unwind(number: int, _: object) -> None:
     _stopping.set()
+    logging.disable()  # Py4J would log each call that the end cuts short, with its traceback
     sys.exit(128 + number)
 
 
@@ -49,23 +51,16 @@ def _watch(heard: socket.socket, told: socket.socket) -> None:
         pass
     _stopping.set()
     try:
+        releasing = threading.Thread(target=scratch.release_all, daemon=True)
+        releasing.start()  # on its own thread, because a server may not answer
         time.sleep(_UNWIND_SECONDS)
+        releasing.join(_RELEASE_SECONDS)
         if os.isatty(2):
             os.write(2, b"\x1b[?25h")  # a progress bar hides the cursor
     finally:
         with suppress(Exception):
-            _end_children()
+            from perron.engines.processes import end_children
+
+            end_children()
         scratch.remove_all()
         os._exit(128 + number)
-
-
-def _end_children() -> None:
-    """Such as Spark's JVM, which removes its own files when it is asked to end."""
-    import psutil
-
-    children = psutil.Process().children(recursive=True)
-    for end, seconds in ((psutil.Process.terminate, _CHILD_SECONDS), (psutil.Process.kill, 0.1)):
-        for child in children:
-            with suppress(psutil.Error):
-                end(child)
-        _, children = psutil.wait_procs(children, seconds)

@@ -7,11 +7,9 @@ favours none. Each run reads the input afresh.
 import csv
 import itertools
 import logging
-import multiprocessing
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
 from datetime import datetime, timedelta
 from functools import partial
@@ -22,13 +20,15 @@ import numpy as np
 
 from perron.algorithms.pagerank import check_parameters, pagerank
 from perron.engines.meter import Reading, combined
-from perron.engines.settings import PartitioningName, check_choice
+from perron.engines.processes import in_own_process
+from perron.engines.settings import PartitioningName, Settings, check_choice
 from perron.engines.spark.session import check_master, driver_memory
 from perron.graph.graph import FileOptions, Graph
 from perron.model.arrays import Array, to_numpy
 from perron.model.errors import InputError, PerronError
 from perron.model.files import StrPath, check_target, replacing, with_home
 from perron.model.record import Iteration, Metrics, Phase, RunRecord, working_seconds, write_record
+from perron.model.scratch import scratch_folder
 from perron.model.text import duration
 from perron.reports.runs import write_report
 
@@ -72,15 +72,16 @@ def experiment(
     default: list[str | None] = [None]
     records: list[RunRecord] = []
     with ExitStack() as workers:
-        trials = [
-            _trial_on(
-                master,
-                partial(_run, paths, vertices, options, iterations),
-                len(masters) > 1,
-                workers,
-            )
+        # A worker that is ended does not remove its own files. A cluster has no such folder.
+        if len(masters) > 1 and all(master.startswith("local") for master in masters):
+            Settings(temp_dir=options.get("temp_dir"))  # refuses a folder that is not there
+            options["temp_dir"] = workers.enter_context(scratch_folder(options.get("temp_dir")))
+        trials: list[Trial] = [
+            partial(_run, paths, vertices, options, iterations, master)
             for master in [*dict.fromkeys(masters)] or default
         ]
+        if len(masters) > 1:  # a process has one SparkContext, and so one master
+            trials = [workers.enter_context(in_own_process(trial)) for trial in trials]
         setups = list(itertools.product(trials, dict.fromkeys(partitionings)))
         expected = None
         for turn, (trial, partitioning) in _turns(setups, repeats):
@@ -127,16 +128,6 @@ def _turns(setups: list[Any], repeats: int) -> Iterator[tuple[int, Any]]:
     for turn in range(repeats + 1):
         for setup in setups[:: -1 if turn and turn % 2 == 0 else 1]:
             yield turn, setup
-
-
-def _trial_on(
-    master: str | None, run: Callable[..., Any], apart: bool, workers: ExitStack
-) -> Trial:
-    if not apart:
-        return partial(run, master)
-    # A process has one SparkContext, and so one master.
-    worker = workers.enter_context(ProcessPoolExecutor(1, multiprocessing.get_context("spawn")))
-    return lambda partitioning: worker.submit(run, master, partitioning).result()
 
 
 def _run(

@@ -6,8 +6,8 @@ import os
 import shutil
 import tempfile
 import weakref
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from perron.model.errors import PerronError
@@ -22,6 +22,8 @@ class _Lock(_thread.RLock):  # type: ignore[misc]
 # Held while a scratch folder has something that must not be lost, such as an old output.
 in_use = _Lock()
 _folders: set[Path] = set()
+# What frees this process's work on a server. A signal ends the process without `atexit`.
+releases: list[Callable[[], object]] = []
 _FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
@@ -56,6 +58,12 @@ def check_room(error: Exception, temp_dir: str | os.PathLike[str] | None) -> Non
                 f"The temporary folder {temp_dir or tempfile.gettempdir()} is full ({cause}). "
                 "Give a --temp-dir with more space."
             ) from error
+
+
+def release_all() -> None:
+    for release in releases:
+        with suppress(Exception):
+            release()
 
 
 def remove_all() -> None:

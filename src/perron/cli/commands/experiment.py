@@ -25,6 +25,7 @@ def experiment(
     iterations: Annotated[int, option(metavar="N", help="Of PageRank, in each run.")] = 10,
     partitions: Partitions = None,
     conf: Conf = None,
+    temp_dir: Annotated[Path | None, option(metavar="DIR", help="For scratch files.")] = None,
 ) -> None:
     """Compare Spark partitionings on PageRank, with a verdict.
 
@@ -47,6 +48,7 @@ def experiment(
         iterations=iterations,
         partitions=partitions,
         conf=parse_conf(conf),
+        temp_dir=temp_dir,
         **asdict(reading),
     )
     rows = comparison.rows(records)

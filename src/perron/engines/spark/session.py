@@ -5,6 +5,7 @@ import logging
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -15,6 +16,7 @@ from typing import Any
 
 from perron.engines import machine
 from perron.engines.settings import Settings
+from perron.model import scratch
 from perron.model.errors import InputError, PerronError, import_extra
 from perron.model.text import quoted
 
@@ -31,6 +33,7 @@ _JVM_OPTIONS = (
     "-XX:Tier4BackEdgeThreshold=4000000",
 )
 _DRIVER_SHARE = 0.5  # of free memory; Python workers and the page cache need the rest
+_local_folders: list[scratch.ScratchFolder] = []  # kept until the process ends
 
 
 def require_pyspark(purpose: str = "--engine spark") -> None:
@@ -98,6 +101,7 @@ def _connect(url: str) -> Any:
     spark.client.set_retry_policies(policies)
     SparkSession._set_default_and_active_session(spark)  # as the builder would
     atexit.register(_disconnect, spark)
+    scratch.releases.append(spark.client.release_session)  # which also ends its jobs
     return spark
 
 
@@ -129,10 +133,30 @@ def _start(master: str | None, settings: Settings) -> Any:
             "spark.driver.extraJavaOptions": " ".join(_JVM_OPTIONS),
             "spark.ui.enabled": "false",
         }
-    if settings.temp_dir:
+        if settings.temp_dir or not _has_defaults():
+            # A JVM that is stopped may not have the time to remove its shuffle files.
+            _local_folders.append(scratch.ScratchFolder(settings.temp_dir))
+            conf["spark.local.dir"] = str(_local_folders[-1].path)
+    elif settings.temp_dir:
         conf["spark.local.dir"] = os.fspath(settings.temp_dir)
-    with _jvm_output_aside():
+    with _jvm_output_aside(), _keeping_interrupt_handler():
         return SparkSession.builder.config(map=conf | dict(settings.conf)).getOrCreate()
+
+
+def _has_defaults() -> bool:
+    folder = os.environ.get("SPARK_CONF_DIR") or Path(os.environ["SPARK_HOME"], "conf")
+    return Path(folder, "spark-defaults.conf").exists()
+
+
+@contextmanager
+def _keeping_interrupt_handler() -> Iterator[None]:
+    """PySpark takes Ctrl-C for itself, even from a program that handles or ignores it."""
+    ours = signal.getsignal(signal.SIGINT)
+    try:
+        yield
+    finally:
+        if ours not in (None, signal.default_int_handler, signal.getsignal(signal.SIGINT)):
+            signal.signal(signal.SIGINT, ours)
 
 
 def driver_memory(drivers: int = 1) -> str:
