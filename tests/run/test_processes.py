@@ -35,6 +35,39 @@ def test_a_graph_works_in_forked_workers(embedded, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def test_starting_a_program_copies_no_database():
+    graph = perron.Graph({"src": [1], "dst": [2]}, engine="duckdb")
+    subprocess.run([sys.executable, "-c", ""], preexec_fn=int, check=True)
+    assert graph._backend.sql._database._copies is None
+
+
+SPILLING = """
+import multiprocessing, perron
+from perron.engines.duckdb import DuckEngine
+engine = DuckEngine(1, 30_000_000, ".", in_memory=True)
+
+def spill(n):
+    table = engine.store(f"SELECT range * {n} AS x FROM RANGE(5000000)")
+    return engine.fetch(f"SELECT MAX(x) FROM {table}")[0][0].as_py()
+
+def in_workers():
+    with multiprocessing.get_context("fork").Pool(2) as pool:
+        return pool.map(spill, [2, 3])
+
+assert in_workers() == [2 * 4999999, 3 * 4999999]
+spill(1)
+try:
+    in_workers()
+except perron.PerronError as error:
+    print(error)
+"""
+
+
+def test_forked_workers_share_no_spilled_file(tmp_path):
+    said = subprocess.check_output([sys.executable, "-c", SPILLING], cwd=tmp_path, timeout=200)
+    assert b"spilled to disk before the fork" in said and not list(tmp_path.iterdir())
+
+
 def test_graphs_and_results_pickle(embedded):
     graph = untidy_graph(text=True, weighted=True).graph(engine=embedded).reverse()
     copy = pickle.loads(pickle.dumps(graph))

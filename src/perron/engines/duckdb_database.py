@@ -8,6 +8,7 @@ fork itself, and then runs on the calling thread.
 import ctypes
 import os
 import shutil
+import sys
 import tempfile
 import weakref
 from contextlib import suppress
@@ -16,6 +17,7 @@ from typing import IO, Any
 
 import duckdb
 
+from perron.engines.dialect import DUCKDB
 from perron.model.errors import PerronError
 from perron.model.files import StrPath
 from perron.model.scratch import ScratchFolder
@@ -34,7 +36,7 @@ class Database:
         spill = {"temp_directory": str(folder.path / "spill")}
         file = ":memory:" if self._in_memory else folder.path / _FILES[0]
         self._connection = duckdb.connect(file, config=self._settings | spill)
-        self._folder, self._process = folder, os.getpid()
+        self._folder, self._process, self._spiller = folder, os.getpid(), os.getpid()
         self._close = weakref.finalize(self, _close, self._connection, folder, self._process)
         _open.add(self)
 
@@ -45,8 +47,23 @@ class Database:
     def cursor(self) -> duckdb.DuckDBPyConnection:
         if not self._in_memory and self._process != os.getpid():
             self._open_copy()
+        elif self._spiller != os.getpid():
+            self._spill_apart()
         self._forget_copies()
         return self._connection.cursor()
+
+    def _spill_apart(self) -> None:
+        """Forked siblings would spill to files of the same names."""
+        own = DUCKDB.text(str(self._folder.path / f"spill-{os.getpid()}"))
+        try:
+            with self._connection.cursor() as cursor:
+                cursor.execute(f"SET temp_directory = {own}")
+        except duckdb.NotImplementedException as error:
+            raise PerronError(
+                "This graph's queries spilled to disk before the fork, so a worker cannot go on "
+                "with them. Read it with engine='duckdb'."
+            ) from error
+        self._spiller = os.getpid()
 
     def _forget_copies(self) -> None:
         for copy in (self._copies or {}).values():
@@ -93,6 +110,9 @@ def _close(connection: duckdb.DuckDBPyConnection, folder: ScratchFolder, process
 
 
 def _before_fork() -> None:
+    caller = sys._getframe().f_back
+    if caller and caller.f_globals.get("__name__") == "subprocess":
+        return  # with a preexec_fn, as when PySpark starts Java: the child is another program
     for database in list(_open):
         with suppress(OSError):
             database._copy()
