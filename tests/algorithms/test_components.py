@@ -235,6 +235,7 @@ def test_a_long_path_goes_to_the_kernel_where_there_is_room(engine, monkeypatch)
 def test_a_long_graph_past_the_memory_limit_is_searched_in_files(monkeypatch, tmp_path, patience):
     monkeypatch.setattr(strong_sql, "KERNEL_ARCS", 10)
     monkeypatch.setattr(strong_sql, "PATIENCE", patience)
+    monkeypatch.setattr(strong_sql, "_MAPPED_PER_VERTEX", 200_000)  # which passes the limit
     back = [(200, 100, 1.0), (7, 7, 1.0), (603, 602, 1.0), (602, 603, 1.0), (450, 449, 1.0)]
     sample = Sample(list(range(605)), back + [(v, v + 1, 1.0) for v in range(600)])
     graph = sample.graph(engine="duckdb", memory_limit="100MB", temp_dir=tmp_path)

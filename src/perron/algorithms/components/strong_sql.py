@@ -78,10 +78,9 @@ def _room(graph: TableGraph, rounds: int) -> int:
 
 
 def _maps(graph: TableGraph, arcs: int, rounds: int) -> bool:
-    engine = graph.db.engine
-    if not engine.memory_limit:
+    if not (limit := graph.db.engine.memory_limit):
         return False
-    room = engine.room() if rounds < PATIENCE else machine.free_memory()
+    room = limit if rounds < PATIENCE else machine.free_memory()
     return arcs * _MAPPED_PER_ARC + graph.vertex_count * _MAPPED_PER_VERTEX <= room
 
 
