@@ -2,10 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, Self, TypeVar
 
 import pyarrow as pa
 
+from perron.engines.sql import Scope
 from perron.model.arrays import Array
 from perron.model.errors import InputError, warn
 from perron.model.record import DegreeBin
@@ -48,6 +50,10 @@ class GraphData(ABC):
     def keep_only(self, views: Iterable[Callable[[Any], Any]], edges: bool) -> None:
         """Build these views and free the others. Without `edges`, no other can be built again."""
         self._views = {build: self.view(build) for build in views}
+
+    def scope(self) -> AbstractContextManager[Scope | None]:
+        """The owner of the tables that one run makes, if this form has tables."""
+        return nullcontext()
 
     @abstractmethod
     def vertex_rows(self) -> Any:

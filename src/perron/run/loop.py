@@ -9,7 +9,6 @@ from perron.engines.meter import Meter, Reading, combined
 from perron.engines.sql import Scope, Table
 from perron.graph.graph import Graph, data_of
 from perron.graph.tables import topology
-from perron.graph.tables.graph import TableGraph
 from perron.model import progress
 from perron.model.record import (
     TOP_ROWS,
@@ -40,7 +39,7 @@ def run(graph: Graph, plan: Plan) -> Result:
     algorithm, meter = plan.algorithm, graph._backend.meter
     record = new_record(graph, algorithm.name, plan.parameters)
     with ExitStack() as on_error, ExitStack() as running:
-        db = on_error.enter_context(Scope(data.db.engine)) if isinstance(data, TableGraph) else None
+        db = on_error.enter_context(data.scope())
         with meter.measure("prepare") as reading:
             body = bodies.on_tables(plan, data, db, running) if db else bodies.on_arrays(plan, data)
             checkpoints = Checkpoints(graph, record, body.name, db)
@@ -75,7 +74,7 @@ def result_of(graph: Graph, algorithm: Algorithm, answer: Answer, record: RunRec
     """Rows that were made from other results, and need no run of their own."""
     data = data_of(graph)
     with ExitStack() as on_error, graph._backend.meter.measure("top") as reading:
-        db = on_error.enter_context(Scope(data.db.engine)) if isinstance(data, TableGraph) else None
+        db = on_error.enter_context(data.scope())
         rows = _rows(data, algorithm, answer, db)
         record["top"] = _top(graph, rows)
         weakref.finalize(rows, on_error.pop_all().close).atexit = False

@@ -20,7 +20,7 @@ from perron.algorithms.searches.dijkstra import settle
 from perron.algorithms.searches.tasks import DIJKSTRA_STEPS, Task
 from perron.engines.native.compiler import helper, kernel
 from perron.engines.native.intrinsics import prefetch
-from perron.engines.native.memory import allocate
+from perron.engines.native.memory import allocate, filled
 from perron.model.arrays import Array
 
 U = np.uint32
@@ -45,7 +45,7 @@ class Network(NamedTuple):
 def credit(network: Network, task: Task) -> tuple[int, Array]:
     """For each vertex, or each arc, its share of the paths from some sources."""
     offsets, ends, costs, back, masses, sources, ties, scores_arcs = network
-    scores = np.zeros(len(ends) if scores_arcs else len(masses))
+    scores = filled(len(ends) if scores_arcs else len(masses), 0)
     links = allocate(offsets[len(masses)] + 1, L)
     arcs = allocate(len(links), L) if scores_arcs else None
     sources = sources[task.first : task.end]

@@ -8,7 +8,7 @@ from perron.algorithms.betweenness.ties import Ties
 from perron.algorithms.betweenness.trees import peel
 from perron.algorithms.searches import rounding
 from perron.algorithms.searches.tasks import Searches, shuffled
-from perron.engines.native.memory import joined
+from perron.engines.native.memory import filled, joined
 from perron.engines.native.threads import Threads
 from perron.graph.arrays.csr import Arcs, one_way, transposed
 from perron.model.arrays import Array
@@ -67,7 +67,7 @@ class Core:
 
 def steps(core: Core, remedy: str, workers: Workers, state: State | None) -> Rounds:
     network, scored, total = core.network, core.scored, len(core.network.sources)
-    zeros = np.zeros(len(network.ends) if scored.edges else len(network.masses))
+    zeros = filled(len(network.ends) if scored.edges else len(network.masses), 0)
     sums = yield from Searches(credit, network, total, workers).summed(zeros, remedy, state)
     scores = core.scores(sums)
     details = {

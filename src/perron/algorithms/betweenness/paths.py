@@ -20,6 +20,7 @@ import numpy as np
 from perron.algorithms.betweenness.ties import Ties
 from perron.algorithms.searches.tasks import DIJKSTRA_STEPS, Task
 from perron.engines.native.compiler import helper, kernel
+from perron.engines.native.memory import allocate
 from perron.model.arrays import Array
 from perron.primitives.heap import rise, sink
 
@@ -58,11 +59,15 @@ def draw(network: Network, task: Task) -> tuple[int, Array]:
         np.empty(2 * size, np.int64),
         np.empty(2 * size),
         np.empty(2 * size, np.int64),
-        np.empty((2 * arcs + 1, 2), np.int64),
+        allocate(4 * arcs + 2, np.int64).reshape(-1, 2),
     )
     heaps = None
     if costs is not None:
-        heaps = np.empty(2 * size), np.empty((2, arcs + 1)), np.empty((2, arcs + 1), U)
+        heaps = (
+            np.empty(2 * size),
+            allocate(2 * arcs + 2).reshape(2, -1),
+            allocate(2 * arcs + 2, U).reshape(2, -1),
+        )
     (sample, end, budget), room = task, np.empty(_HITS + size, np.int64)
     found: list[Array] = []
     while not found or (sample < end and budget > 0):

@@ -4,6 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
+from perron.engines.native.memory import kept
 from perron.graph.arrays.csr import Csr
 from perron.model.arrays import Array
 
@@ -34,7 +35,7 @@ class Scored:
     def _keys(self) -> Array:
         src, dst = owners(self.rows.offsets), self.rows.neighbours
         keys = src.astype(np.int64) * self.vertices + dst
-        return keys if self.directed else keys[src < dst]
+        return kept(keys if self.directed else keys[src < dst])
 
 
 def owners(offsets: Array) -> Array:

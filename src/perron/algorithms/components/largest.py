@@ -7,11 +7,9 @@ import numpy as np
 
 from perron.algorithms.components import plan_of
 from perron.engines.meter import Meter
-from perron.engines.sql import Scope
 from perron.graph import forms
 from perron.graph.base import GraphData
 from perron.graph.tables.derive import among
-from perron.graph.tables.graph import TableGraph
 from perron.io.backend import Backend
 from perron.run import bodies
 from perron.run.loop import iterate
@@ -22,7 +20,7 @@ def largest(graph: Any, strong: bool, backend: Backend) -> GraphData:
     """This is no run of its own: the checkpoint folder belongs to the run that follows."""
     plan, record = plan_of(graph.directed, strong), job_record(backend, "components", {}, ())
     with ExitStack() as running:
-        db = running.enter_context(Scope(backend.sql)) if isinstance(graph, TableGraph) else None
+        db = running.enter_context(graph.scope())
         body = bodies.on_tables(plan, graph, db, running) if db else bodies.on_arrays(plan, graph)
         rounds = body.start(None)
         answer = iterate(plan, rounds, next(rounds), record, Meter(), db).answer()

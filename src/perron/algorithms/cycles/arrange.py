@@ -35,8 +35,12 @@ def rings_of(graph: ArrayGraph, src: Array, dst: Array, times: Array | None) -> 
     is_first = np.diff(neighbours, prepend=np.int32(-1)) != 0
     is_first[offsets[:-1]] = True
     firsts = np.flatnonzero(is_first)
-    ahead = Csr(np.searchsorted(firsts, offsets), neighbours[firsts], None)
-    timing = (firsts[:0], np.empty(0)) if times is None else (np.append(firsts, len(times)), times)
+    ahead = Csr(np.searchsorted(firsts, offsets), taken(neighbours, firsts), None)
+    timing = (
+        (firsts[:0], np.empty(0))
+        if times is None
+        else (joined(firsts, np.array([len(times)])), times)
+    )
     return Rings(*ahead[:2], *transposed(ahead, threads)[:2], *timing), ranked
 
 

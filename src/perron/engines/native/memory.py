@@ -29,6 +29,17 @@ def mapped(length: int, kind: DTypeLike, temp_dir: StrPath | None) -> Array:
         raise
 
 
+def filled(length: int, value: float, kind: DTypeLike = np.float64) -> Array:
+    (cells := allocate(length, kind)).fill(value)
+    return cells
+
+
+def kept(values: Array, kind: DTypeLike | None = None) -> Array:
+    """A copy, for what NumPy has worked out and a graph or a run holds on to."""
+    (cells := allocate(len(values), values.dtype if kind is None else kind))[:] = values
+    return cells
+
+
 def joined(*parts: Array) -> Array:
     return np.concatenate(parts, out=allocate(sum(map(len, parts)), parts[0].dtype))
 

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from perron.engines.native.memory import allocate, joined, kept
 from perron.graph.arrays.graph import Arcs, ArrayGraph
 from perron.graph.recipe import weights_overflow
 from perron.graph.tables.lent import lend
@@ -39,14 +40,14 @@ def weighted(
     numbered = _columns(graph) | {row: pa.array(np.arange(graph.edge_count))}
     lent = lend(backend, _with_edges(graph, *graph.edges[:2], numbered, graph.directed, None))
     found = lent.db.engine.fetch(edges_with(lent, expression, what, [row], "w", hidden=row))
-    weights = np.empty(graph.edge_count)
+    weights = allocate(graph.edge_count)
     weights[to_numpy(found[row])] = to_numpy(pc.fill_null(found["w"], np.nan))
     (src, dst, _), columns = graph.edges, _columns(graph) | {name: pa.array(weights)}
     if not (good := np.isfinite(weights) & (weights >= 0)).all():
         bad = np.flatnonzero(~good)
         at = bad[np.lexsort((dst[bad], src[bad]))[0]]
         bad_weight(what, graph.ids_of([src[at], dst[at]]), weights[at], len(bad), skip)
-        src, dst = src[good], dst[good]
+        src, dst = kept(src[good]), kept(dst[good])
         columns = {name: column.filter(good) for name, column in columns.items()}
     return _with_edges(graph, src, dst, columns, graph.directed, name)
 
@@ -62,7 +63,7 @@ def directed_by(graph: ArrayGraph, column: str) -> ArrayGraph:
     back = np.flatnonzero(both & (src != dst))
     columns[column] = pc.if_else(both, "Directed", columns[column])
     rows = np.concatenate([np.arange(len(src)), back])
-    ends = np.concatenate([src, dst[back]]), np.concatenate([dst, src[back]])
+    ends = joined(src, dst[back]), joined(dst, src[back])
     columns = {name: values.take(rows) for name, values in columns.items()}
     return _with_edges(graph, *ends, columns, True, graph.weight)
 
@@ -78,7 +79,7 @@ def merged(graph: ArrayGraph, how: str | None) -> ArrayGraph:
     if not how:
         forward = np.add.reduceat((src <= dst)[order].astype(np.int64), starts)
         keys = np.repeat(keys, np.maximum(forward, sizes - forward))
-    src, dst = (keys >> 32).astype(np.int32), keys.astype(np.int32)
+    src, dst = kept(keys >> 32, np.int32), kept(keys, np.int32)
     for name, column in columns.items():
         values = one_chunk(column.take(order))
         if name != graph.weight:
@@ -88,7 +89,7 @@ def merged(graph: ArrayGraph, how: str | None) -> ArrayGraph:
             weights = _REDUCERS[how or "sum"].reduceat(to_numpy(values), starts)
         if np.isinf(weights.max(initial=0)):
             raise weights_overflow(*graph.ids_of([src[weights.argmax()], dst[weights.argmax()]]))
-        columns[name] = pa.array(weights / sizes if how == "mean" else weights)
+        columns[name] = pa.array(kept(weights / sizes if how == "mean" else weights))
     return _with_edges(graph, src, dst, columns, graph.directed, graph.weight)
 
 

@@ -135,6 +135,9 @@ class TableGraph(GraphData):
         """
         return self.view(topology.fetch)
 
+    def scope(self) -> Scope:
+        return Scope(self.db.engine)
+
     def has_room_for_topology(self) -> bool:
         return topology.fetch in self._views or topology.size_of(self) <= self.db.engine.room()
 
