@@ -4,7 +4,7 @@ from typing import Annotated, Any, cast
 
 from perron.cli.console import note
 from perron.cli.options import Conf, InputOptions, Partitions, option
-from perron.model.text import table_lines
+from perron.model.text import printable, table_lines
 
 
 def experiment(
@@ -38,6 +38,7 @@ def experiment(
     from perron.cli.flow import parse_conf
     from perron.jobs import experiment as job
     from perron.reports import comparison
+    from perron.reports.runs import title_of
 
     names = [name.strip() for given in partitioning or () for name in given.split(",")]
     records = job.experiment(
@@ -52,6 +53,7 @@ def experiment(
         **asdict(reading),
     )
     rows = comparison.rows(records)
-    print("The ranks of all runs agree.", *comparison.verdict(records), "", sep="\n")
+    print(f"{printable(title_of(records))}: the ranks of all runs agree.")
+    print(*comparison.verdict(records), "", sep="\n")
     print(*table_lines(list(rows[0]), rows), "", comparison.RULE, sep="\n")
     note(f"Wrote report.html, metrics.csv, records and plans to {output}.")
