@@ -139,6 +139,8 @@ WARNED = {
     "R's numbers": ({"e": "100000,1\n1,1e+05\n"}, "'100000' and '1e+05'"),
     "among many": ({"e": "".join(f"{n},1\n" for n in range(3000)) + "1,7.0\n"}, "'7' and '7.0'"),
     "a null among many": ({"e": "".join(f"{n},1\n" for n in range(3000)) + "1,\\N\n"}, "'\\N'"),
+    "n/a among numbers": ({"e": "1,2\n2,n/a\n"}, "'n/a'"),
+    "wide digits": ({"e": "1,2\n2,\uff11\n"}, "two vertices"),
     "capitals": ({"e": "src,dst\nOslo,a\nA,OSLO\n"}, "'OSLO' and 'Oslo'"),
     "a total in another column": ({"e": "day,src,dst\nMon,1,2\nTotal,1,2\n"}, "'Total'"),
     "a no-break space": ({"e": "src,dst\nSan Jose,a\na,San\xa0Jose\n"}, "'San\\xa0Jose'"),
@@ -189,6 +191,12 @@ def test_adjacency_is_not_advised_for_what_is_none(text, write):
     with pytest.raises(perron.InputError, match="the row is") as refusal:
         perron.read(write("e", text))
     assert "input_format" not in str(refusal.value)
+
+
+@pytest.mark.filterwarnings("ignore:Skipped 1 bad row")
+def test_a_lone_count_above_the_edges_may_be_skipped(write):
+    graph = perron.read(write("e", "4\n1 2\n2 3\n3 1\n4 1\n"), skip_bad_rows=True)
+    assert sorted(rows_of(graph)[1]) == [*N123, (4, 1)]
 
 
 def test_a_vertex_table_that_matches_nothing(embedded, write):

@@ -17,7 +17,7 @@ from perron.io.text.delimiter import is_number
 from perron.model.text import counted, quoted
 
 _NULLS = ("\\N", "NULL")
-_NULLS_AMONG_NUMBERS = ("NA", "N/A", "#N/A", "NaN", "nan", "null", "None", "<NA>")
+_NULLS_AMONG_NUMBERS = ("NA", "N/A", "n/a", "#N/A", "NaN", "nan", "null", "None", "<NA>")
 # For RE2 and Java alike: a whole number spelt as a float, padding, a stray space or an accent.
 _ODD = r"^-?\d+\.0+$|^-?\d[.\d]*[eE]\+\d+$|^[ \t]|[ \t]$|" + "[\xa0\u200b\u202f\u0300-\u036f]"
 _LEAST_WORD = 4  # shorter ids are codes, in which case may well matter
@@ -60,9 +60,9 @@ def _typed_twins(ids: dict[str, int]) -> tuple[str, str] | None:
     """Those, and words that differ only in case, width or a last full stop."""
     seen: dict[str, str] = {}
     for id in ids:
-        key = _usual_spelling(id)
+        key = unicodedata.normalize("NFKC", _usual_spelling(id))
         if len(key) >= _LEAST_WORD and not is_number(key):
-            key = unicodedata.normalize("NFKC", key).casefold().removesuffix(".")
+            key = key.casefold().removesuffix(".")
         if (other := seen.setdefault(key, id)) != id:
             return (id, other) if _usual_spelling(other) != other else (other, id)
     return None
