@@ -41,8 +41,8 @@ def steps(question: Question, most_rows: int, graph: ArrayGraph, state: State | 
             expected = rows * len(landmarks) // done
             raise InputError(
                 f"{counted(len(landmarks), 'landmark')} give about {expected:,} rows, which need "
-                f"{size(expected * BYTES_PER_ROW)} of memory, and there is room for {most_rows:,}. "
-                "Give fewer landmarks, or use --engine duckdb, which spills to disk."
+                f"{size(expected * BYTES_PER_ROW)} of memory, and there is room for {most_rows:,} "
+                "rows. Give fewer landmarks, or use --engine duckdb, which spills to disk."
             )
         found |= {f"{part}{landmark}": array for part, array in zip(parts, reached, strict=True)}
         is_last = done == len(landmarks)

@@ -44,6 +44,10 @@ class SparkBackend(Backend):
         if not self.engine.is_connect:
             self.storage = HadoopStorage(self.engine.spark)
 
+    def __reduce__(self) -> str | tuple[Any, ...]:
+        """The engine's refusal, before pickle meets a caller's session in the settings."""
+        return self.sql.__reduce__()
+
     @property
     def sql(self) -> SqlEngine:
         return self.engine
