@@ -5,7 +5,7 @@ imported when it is first used. What that file defines depends on its row:
 
 read="lines"  settle(sample, wanted, options, earlier) -> Layout
               Text that threads or Spark's executors parse in runs of whole lines.
-              resettle(layout, traits, wanted) -> Layout or None, if later rows can overturn it
+              resettle(layout, traits) -> Layout or None, if later rows can overturn it
 read="table"  part(file, options) -> TypedPart
               A table that brings its own types.
 read="graph"  read(file, wanted, options) -> (edges, vertices or None)

@@ -9,7 +9,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from perron.io.inputs import Traits
-from perron.io.options import Wanted
 from perron.io.text.layout import settle_delimited
 from perron.io.text.sample import Layout
 from perron.io.text.values import proven_groups
@@ -23,7 +22,7 @@ _FORMULA = r"^(?:[=@\t\r]|[+-].*[^\d.])"
 settle = settle_delimited
 
 
-def resettle(layout: Layout, traits: Traits, wanted: Wanted) -> Layout | None:
+def resettle(layout: Layout, traits: Traits) -> Layout | None:
     """The weight 1,200.5 shows what 2,000 is, however far apart they stand."""
     if not (groups := proven_groups(traits.get(layout.weight or "", ()))):
         return None

@@ -154,7 +154,7 @@ def settle(sample: Sample, wanted: Wanted, options: ReadOptions, earlier: Layout
     )
 
 
-def resettle(layout: Layout, traits: Traits, wanted: Wanted) -> Layout | None:
+def resettle(layout: Layout, traits: Traits) -> Layout | None:
     """With the keys that came late, and with text for the values that disagree on a type."""
     parser = layout.parser
     assert isinstance(parser, JsonParser)

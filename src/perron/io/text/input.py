@@ -109,8 +109,10 @@ class TextInput(Input):
     def final_types(self) -> dict[str, pa.DataType]:
         resettle = getattr(FORMATS[self._kind].module, "resettle", lambda *_: None)
         known = [replace(layout, columns=dict(self.columns)) for _, layout in self.parts]
-        layouts = [resettle(layout, self.account.traits, self.wanted) for layout in known]
-        if not all(layouts):
+        layouts: list[Layout] = [
+            new for old in known if (new := resettle(old, self.account.traits))
+        ]
+        if not layouts:
             return super().final_types()
         self.parts = [(file, new) for (file, _), new in zip(self.parts, layouts, strict=True)]
         self.columns = layouts[0].columns
