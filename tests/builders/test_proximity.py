@@ -305,3 +305,9 @@ def test_the_last_contact_matters_only_to_max_age(cli, write, tmp_path):
     write("s.csv", "id,time,lat,lon\na,1654490123,47,8\n")
     cli("build", "proximity", "s.csv", "--max-age", "15", "-o", "h").assert_refused("lastcontact")
     cli("build", "proximity", "s.csv", "--max-age", "-1", "-o", "h").assert_refused("--max-age")
+
+
+def test_an_odd_id_does_not_hide_that_a_row_is_stale(cli, write, tmp_path):
+    rows = write("s.csv", "time,icao24,lat,lon,lastcontact\n1000,a,10,10,999\n1000,b,10,10,700\n")
+    notes = cli("build", "proximity", rows, "-o", tmp_path / "g").err
+    assert "Kept 2 rows" in notes and "Kept 1 row" in notes and "--max-age 15" in notes

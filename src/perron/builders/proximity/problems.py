@@ -43,13 +43,17 @@ def find_problems(db: Scope, stays: Table, ids_are_icao24: bool) -> dict[str, di
 
 
 def _count(db: Scope, stays: Table, odd_ids: str) -> dict[str, dict[str, Any]]:
-    doubts = f"WHEN at_zero THEN 'at_zero_zero' {odd_ids} WHEN is_old THEN 'stale'"
+    doubts = f"WHEN at_zero THEN 'at_zero_zero' {odd_ids}"
     kind = f"COALESCE(problem, CASE {doubts} END)"
+    kinds = f"""
+        SELECT {kind} AS kind, * FROM {stays}
+        UNION ALL SELECT 'stale', * FROM {stays} WHERE is_old AND problem IS NULL
+    """  # another doubt about a row must not hide that it is stale
     rows = db.rows(f"""
         SELECT kind, CAST(SUM(n) AS BIGINT) AS n,
                MIN_BY(id, (COALESCE(first_time, 0), id)) AS first_id, MIN(first_time) AS first_time,
                MAX_BY(id, (COALESCE(last_time, 0), id)) AS last_id, MAX(last_time) AS last_time
-        FROM (SELECT {kind} AS kind, * FROM {stays}) WHERE kind IS NOT NULL GROUP BY kind
+        FROM ({kinds}) WHERE kind IS NOT NULL GROUP BY kind
     """)
     found = {}
     for row in sorted(rows, key=itemgetter("kind")):
