@@ -101,8 +101,8 @@ def _bokeh() -> tuple[list[str], str]:
     wheel, pan = models.WheelZoomTool(speed=0.002), models.PanTool()
     plot = models.Plot(
         name="plot",
-        x_range=models.Range1d(0, 1),
-        y_range=models.Range1d(1, 0),
+        x_range=models.Range1d(start=0, end=1),
+        y_range=models.Range1d(start=1, end=0),
         sizing_mode="stretch_both",
         min_border=0,
         outline_line_color=None,
@@ -117,18 +117,38 @@ def _bokeh() -> tuple[list[str], str]:
         for glyph in glyphs:
             plot.add_glyph(source, glyph, name=f"{name} layer")
 
-    ends = {name: name for name in ("x0", "y0", "x1", "y1", "cx", "cy")}
+    ends: dict[str, Any] = {name: name for name in ("x0", "y0", "x1", "y1", "cx", "cy")}
     for name in ("weak lines", "lines"):
         layer(
             name,
             models.Quadratic(**ends, line_color="color", line_alpha="alpha", line_width="width"),
         )
-    marks = {"x": "x", "y": "y", "size": "size", "fill_color": "color", "fill_alpha": "alpha"}
+    marks: dict[str, Any] = {
+        "x": "x",
+        "y": "y",
+        "size": "size",
+        "fill_color": "color",
+        "fill_alpha": "alpha",
+    }
     layer("arrows", models.Scatter(**marks, marker="triangle", angle="angle", line_color=None))
     layer("circles", models.Scatter(**marks, line_color="rim", line_width="width"))
-    words = {"x": "x", "y": "y", "text": "text", "text_font_size": "font", "y_offset": "lift"}
-    looks = {"text_align": "center", "text_baseline": "middle", "text_font": {"value": _FONT}}
-    halo = {"text_outline_color": "white", "text_outline_width": 3, "text_alpha": 0.85}
+    words: dict[str, Any] = {
+        "x": "x",
+        "y": "y",
+        "text": "text",
+        "text_font_size": "font",
+        "y_offset": "lift",
+    }
+    looks: dict[str, Any] = {
+        "text_align": "center",
+        "text_baseline": "middle",
+        "text_font": {"value": _FONT},
+    }
+    halo: dict[str, Any] = {
+        "text_outline_color": "white",
+        "text_outline_width": 3,
+        "text_alpha": 0.85,
+    }
     layer(
         "labels",
         models.Text(**words, **looks, **halo, text_color="white"),
