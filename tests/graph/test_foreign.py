@@ -103,3 +103,22 @@ def test_a_result_of_spark_stays_there(spark):
     table = spark.createDataFrame(TRIPLES, NAMES)
     graph = perron.Graph(perron.sql("SELECT * FROM e", tables={"e": table}, engine="spark"))
     assert sorted(map(tuple, graph.edges().collect())) == TRIPLES
+
+
+@pytest.mark.parametrize(
+    "edges",
+    [
+        {"a": {"b": {}}, "b": {"c": {}}},
+        {"a": {"b"}, "b": {"c"}},
+        {1: [2], 2: [3]},
+        {"src": {0: "a"}, "dst": {0: "b"}},  # as pandas' to_dict gives
+    ],
+)
+def test_a_dict_that_holds_no_columns_is_refused(edges):
+    with pytest.raises(perron.InputError, match="a list for each column"):
+        perron.Graph(edges)
+
+
+def test_lists_of_neighbours_are_not_silently_columns():
+    with pytest.warns(perron.PerronWarning, match="read as columns"):
+        perron.Graph({"a": ["b", "c"], "b": ["c", "a"]})

@@ -1,6 +1,7 @@
 import json
 import math
 
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -191,3 +192,16 @@ def test_refusals(cli, write, text, options, words):
     cli(
         "compare", write("a.csv", "id,score\nx,1\n"), write("b.csv", text), *options
     ).assert_refused(*words)
+
+
+def test_a_dict_by_id_and_a_series_are_sides():
+    series = pd.Series({"x": 4, "y": 9, "z": 1}, name="rank")
+    rows = perron.compare({"x": 5.5, "y": 3.0, "z": None}, series).to_dict()
+    assert {id: row["change"] for id, row in rows.items()} == {"y": 6, "x": -1.5, "z": None}
+
+
+@pytest.mark.parametrize(("name", "labels"), [("cluster", None), ("path", True)])
+def test_labels_that_look_like_decimals_stay_apart(write, name, labels):
+    path = write("a.csv", f"id,{name}\n1,1.1\n2,1.10\n3,1.1\n4,NA\n")
+    found = findings(path, path, labels=labels)
+    assert (found["groups_in_a"], found["shared"]) == (2, 3)

@@ -250,3 +250,17 @@ def test_without_bokeh_a_notebook_gets_the_figure(monkeypatch, tmp_path):
 def test_the_leading_quakers_are_named(figure):
     labels = texts(figure(perron.read(DATA / "formats" / "quakers-network.graphml")), "labels")
     assert {"George Fox", "William Penn", "James Nayler", "Margaret Fell"} <= set(labels)
+
+
+def test_names_keep_their_spaces_and_joiners_but_no_control_code(figure):
+    names = ["a\u3000b", "c\u200cd", "e\xa0f"]
+    root = figure(graph_of([names[:2], (names[2], "g\x01\u202e")]))
+    shown = {title.text for title in root.findall(".//circle/title", SVG)}
+    assert shown == {*names, "g\\x01\\u202e"}
+
+
+def test_large_close_values_get_colours_of_their_own_and_scores_their_own_names():
+    vertices = {"id": [1, 2, 3], "at": [1.7e9, 1.7e9 + 60, 1.7e9 + 120], "community": [0, 0, 1]}
+    scene = perron.draw(graph_of([(1, 2), (2, 3)], vertices), color="at")._scene
+    assert [float(key["text"]) for key in scene["legend"]] == vertices["at"][::-1]
+    assert [name for name, _ in scene["details"]][1:] == ["community (computed)", "at", "community"]

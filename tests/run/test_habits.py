@@ -96,3 +96,11 @@ def test_shares_are_what_each_neighbour_sends(embedded, convention, personalize)
     expected[None] = ranks[1] - sum(expected.values())
     assert len(expected) > 3
     assert perron.pagerank(graph, explain=1, **options)[1] == pytest.approx(expected, abs=1e-7)
+
+
+def test_a_look_up_does_not_depend_on_those_before_it():
+    cores = perron.cores(perron.Graph([(1, 2), (2, 3)]))
+    for _ in range(4):
+        assert [id in cores for id in (2.0, 2.5, "2", 9)] == [True, False, True, False]
+        with pytest.raises(TypeError):
+            cores[[2]]

@@ -16,6 +16,7 @@ from perron.model.errors import InputError, warn
 from perron.model.text import listed, quoted
 
 Options = dict[str, Any]
+_SAMPLE = 1000
 
 
 def is_from(given: Any, package: str, name: str = "") -> bool:
@@ -49,6 +50,8 @@ def edge_table(given: Any) -> Any:
     """A table as it is; else rows of (src, dst), then a weight or a dict of attributes."""
     if isinstance(given, np.ndarray) and given.dtype.kind in "iufb":
         return _of_numbers(np.asarray(given))
+    if isinstance(given, Mapping):
+        _check_columns(given)
     if (rows := _rows_of(given)) is None:
         return _collected(given)
     if rows and all(isinstance(row, Mapping) for row in rows):
@@ -75,6 +78,23 @@ def vertex_table(given: Any) -> Any:
     if rows and all(isinstance(row, Mapping) for row in rows):
         return _with_records({}, rows)
     return {"id": _ids(rows, "Give all as text, or all as integers.")}
+
+
+def _check_columns(given: Mapping[Any, Any]) -> None:
+    """A dict holds columns. Arrow would take each vertex's neighbours for one, without a word."""
+    remedy = "For each vertex's neighbours, give [(u, v) for u in edges for v in edges[u]]."
+    is_nested = all(isinstance(values, Mapping | set | frozenset) for values in given.values())
+    for name, values in given.items():
+        if is_nested or not isinstance(name, str | bytes):
+            raise InputError(
+                "A dict of edges holds a list for each column's name, and this one has a "
+                f"{type(values).__name__} for the {type(name).__name__} {quoted(name)}. {remedy}"
+            )
+    if given.keys() >= {"src", "dst"}:
+        return
+    lists = [values[:_SAMPLE] for values in given.values() if isinstance(values, list | tuple)]
+    if ids := [v for values in lists[:2] for v in values if isinstance(v, str) and v in given]:
+        warn(f"The dict was read as columns, though the name {quoted(ids[0])} is a value. {remedy}")
 
 
 def _rows_of(given: Any) -> list[Any] | None:

@@ -1,6 +1,6 @@
 """Several algorithms on one graph, as one row for each vertex."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from perron.algorithms.catalog import Entry, algorithms
@@ -48,7 +48,7 @@ def scores(graph: Graph, names: str | Sequence[str]) -> Result:
 
 def chosen_scores(names: str | Sequence[str]) -> dict[str, Entry]:
     known = {name: entry for name, entry in algorithms().items() if entry.algorithm.is_score}
-    lists = [names] if isinstance(names, str) else names
+    lists = names if isinstance(names, Iterable) and not isinstance(names, str) else [names]
     given = [
         name.strip().lower() for each in lists for name in str(each).split(",") if name.strip()
     ]

@@ -3,6 +3,9 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
+# Wide and fixed spaces, the soft hyphen, joiners and direction marks: ordinary in many scripts.
+_TYPOGRAPHY = re.compile(r"([\xa0\xad\u2000-\u200a\u200c-\u200f\u202f\u205f\u3000])")
+
 
 def printable(text: str) -> str:
     """Spell out control codes, so that a terminal shows them and does not obey them."""
@@ -59,6 +62,14 @@ def cell(value: object) -> str:
     if isinstance(value, float):
         return f"{value:.6g}" if abs(value) < 1e6 else repr(value)
     return "" if value is None else printable(str(value))
+
+
+def page_cell(value: object) -> str:
+    """As `cell`, for a page or a picture, where a name is set as it is written."""
+    if not isinstance(value, str) or value.isprintable():
+        return cell(value)
+    parts = _TYPOGRAPHY.split(value)
+    return "".join(part if at % 2 else printable(part) for at, part in enumerate(parts))
 
 
 def table_lines(names: Sequence[str], rows: Sequence[Mapping[str, object]]) -> list[str]:

@@ -29,7 +29,7 @@ _TEMPLATES.filters.update(
     size=_measured(text.size),
     duration=_measured(text.duration),
     count=_measured("{:,}".format),
-    cell=text.cell,
+    cell=text.page_cell,
     number_columns=_number_columns,
 )
 _TEMPLATES.tests["long_text"] = lambda v: isinstance(v, str) and (len(v) > 80 or "\n" in v)

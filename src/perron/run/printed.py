@@ -9,7 +9,7 @@ from typing import Any
 import pyarrow as pa
 
 from perron.io.writers import flattened
-from perron.model.text import cell, table_lines
+from perron.model.text import page_cell, table_lines
 
 _MOST_ROWS = 200
 
@@ -17,7 +17,7 @@ _MOST_ROWS = 200
 def html_table(names: Sequence[str], rows: Sequence[Mapping[str, Any]]) -> str:
     head = "".join(f"<th>{html.escape(name)}</th>" for name in names)
     body = "".join(
-        f"<tr>{''.join(f'<td>{html.escape(cell(row[name]))}</td>' for name in names)}</tr>"
+        f"<tr>{''.join(f'<td>{html.escape(page_cell(row[name]))}</td>' for name in names)}</tr>"
         for row in rows
     )
     return f"<table><tr>{head}</tr>{body}</table>"

@@ -25,6 +25,7 @@ from perron.run.table_rows import TableRows
 
 _ROWS_SHOWN = 10
 _LOOK_UPS_BEFORE_INDEX = 8  # each asks the engine; a loop over the ids is served from a dict
+_ROWS_FOR_A_LOOK_UP = 100_000  # so that a few look-ups never fetch a huge result
 
 
 @dataclass(frozen=True)
@@ -64,10 +65,11 @@ class Result:
 
     def __getitem__(self, id: Any) -> Any:
         """What `to_dict` has for an id. An id with no row is a KeyError."""
+        hash(id)  # a list is a TypeError, as in a dict
         self._look_ups += 1
-        if self._look_ups == _LOOK_UPS_BEFORE_INDEX:
+        if self._look_ups == _LOOK_UPS_BEFORE_INDEX + len(self) // _ROWS_FOR_A_LOOK_UP:
             self._index = self.to_dict()
-        if self._index is not None and id in self._index:
+        if self._index and (id in self._index or type(id) is type(next(iter(self._index)))):
             return self._index[id]
         for value in self._by_id(self._rows_of(id)).values():
             return value
@@ -91,7 +93,11 @@ class Result:
         return self._by_id(self.to_arrow())
 
     def _rows_of(self, id: Any) -> pa.Table:
-        found = np.array([v for v in self._graph._data.find([id]) if v is not None], np.int64)
+        data = self._graph._data
+        is_whole = isinstance(id, int | float | np.floating) and id % 1 == 0
+        if is_whole and pa.types.is_integer(data.id_type):
+            id = int(id)  # as in a dict: a row of pandas turns 7 into 7.0
+        found = np.array([v for v in data.find([id]) if v is not None], np.int64)
         return self._rows.read_among(found, self._selection.order)
 
     def _by_id(self, rows: pa.Table) -> dict[Any, Any]:

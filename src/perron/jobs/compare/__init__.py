@@ -67,7 +67,7 @@ def compare(
     with Job(backend, "compare", {}, [*paths_of(a), *paths_of(b)]) as job:
         with job.phase("load"):
             sides = [
-                read_side(letter, source, record, named, job, layout)
+                read_side(letter, source, record, named, labels, job, layout)
                 for letter, source, record, named in zip(
                     "AB", (a, b), (record_a, record_b), _for_each(id, "--id"), strict=True
                 )

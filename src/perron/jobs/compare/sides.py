@@ -1,15 +1,18 @@
 """Read each side of a comparison, and settle which of its columns count."""
 
 import os
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from perron.engines.sql import Scope
+from perron.graph.foreign import is_from
 from perron.io.backend import is_result, is_spark_frame
 from perron.io.keywords import LayoutKeywords, paths_of
 from perron.io.options import ReadOptions
@@ -64,7 +67,13 @@ class Side:
 
 
 def read_side(
-    letter: str, source: Any, record: Any, id: str | None, job: Job, layout: ReadOptions
+    letter: str,
+    source: Any,
+    record: Any,
+    id: str | None,
+    labels: bool | None,
+    job: Job,
+    layout: ReadOptions,
 ) -> Side:
     paths = paths_of(source)
     name, files, is_cut = (PurePath(paths[0]).name if paths else "a table"), paths, False
@@ -77,7 +86,7 @@ def read_side(
         name, rows = (name if paths else "a run record"), _rows_of(own, name)
         is_cut = len(rows) == TOP_ROWS != own["graph"]["vertices"]
     else:
-        rows, files = _read(source.toPandas() if is_spark_frame(source) else source, job, layout)
+        rows, files = _read(_as_table(source), job, layout)
         is_untyped = bool(paths) and not files[0].endswith(_TYPED)
     if record is not None:
         own, files = whole_record(record), [*files, *paths_of(record)]
@@ -87,8 +96,18 @@ def read_side(
     usual = next(filter(None, (name_among(known, names) for known in _ID_NAMES)), names[0])
     found = usual if id is None else _named(id, names, "--id", name)
     if is_untyped:
-        rows = _with_ids_as_written(rows, found, source, job, layout)
+        rows = _with_names_as_written(rows, found, labels, source, job, layout)
     return Side(letter, name, rows, found, own, files, is_cut)
+
+
+def _as_table(source: Any) -> Any:
+    """NetworkX answers with a dict by id, and pandas often with a Series."""
+    if is_from(source, "pandas", "Series") and source.index.nlevels == 1:
+        name = "value" if source.name in (None, "id") else str(source.name)
+        return source.rename(name).rename_axis("id").reset_index()
+    if isinstance(source, Mapping) and all(v is None or np.isscalar(v) for v in source.values()):
+        return {"id": list(source), "value": list(source.values())}
+    return source.toPandas() if is_spark_frame(source) else source
 
 
 def _read(
@@ -99,20 +118,22 @@ def _read(
         return db.engine.fetch(f"SELECT * FROM {loaded.table}"), loaded.names
 
 
-def _with_ids_as_written(
-    rows: pa.Table, id: str, source: Any, job: Job, layout: ReadOptions
+def _with_names_as_written(
+    rows: pa.Table, id: str, labels: bool | None, source: Any, job: Job, layout: ReadOptions
 ) -> pa.Table:
-    """Ids such as 1.10 or 2020-1-5, and the labels that are ids, were taken for quantities."""
-    kind = rows[id].type
-    if pa.types.is_integer(kind) or is_text(kind):
-        return rows
+    """Ids and labels such as 1.10 or 2020-1-5 were taken for quantities."""
     places = [
         at
         for at, each in enumerate(rows.schema)
-        if each.name == id or (each.name.casefold() in LABEL_NAMES and each.type == kind)
+        if each.name == id or (each.name.casefold() in LABEL_NAMES if labels is None else labels)
+        if not (pa.types.is_integer(each.type) or is_text(each.type) or each.type.num_fields)
     ]
+    if not places:
+        return rows
     columns = [Column(f"c{at}", given=at + 1) for at in places]
     for at, text in zip(places, _read(source, job, layout, columns)[0].columns, strict=True):
+        if rows.column_names[at] != id:
+            text = pc.if_else(pc.is_null(rows[at], nan_is_null=True), None, text)
         if not pc.all(pc.ends_with(text, ".0")).as_py():  # as pandas writes integers with a gap
             rows = rows.set_column(at, rows.column_names[at], text)
     return rows

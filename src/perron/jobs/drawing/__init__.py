@@ -23,7 +23,7 @@ from perron.model.errors import InputError, import_extra
 from perron.model.files import StrPath, check_target, is_url, replacing
 from perron.model.record import RunRecord, add_phase, as_data
 from perron.model.scene import Scene
-from perron.model.text import cell, counted, quoted
+from perron.model.text import counted, page_cell, quoted
 from perron.reports import network
 from perron.run.records import new_record
 from perron.run.result import match_name
@@ -200,17 +200,20 @@ def _scene(
             key["count"] = int(members)
     names = [Path(given).name for given in graph._facts["inputs"]]
     weight = graph._data.weight
-    scales = [f"Area: {'vertices' if is_map else cell(size.column)}."]
+    scales = [f"Area: {'vertices' if is_map else page_cell(size.column)}."]
     if len(set(part.weights.tolist())) > 1:
-        scales.append(f"Line width: {cell(weight) if weight else 'number of edges'}.")
+        scales.append(f"Line width: {page_cell(weight) if weight else 'number of edges'}.")
     return Scene(
-        title=cell(names[0]) + ", …" * (len(names) > 1) if names else "Graph",
+        title=page_cell(names[0]) + ", …" * (len(names) > 1) if names else "Graph",
         notes=[f"{opening[0].upper()}{opening[1:]}.", *scales, *part.notes],
-        legend_title=cell(color.column) + ", by its largest vertex" * color.names_groups,
+        legend_title=page_cell(color.column) + ", by its largest vertex" * color.names_groups,
         legend=legend,
         directed=graph.directed and not is_map,
         centre=None,
         circles=circles,
         lines=lines_of(part),
-        details=[(cell(name), [cell(value) for value in values]) for name, values in part.details],
+        details=[
+            (page_cell(name), [page_cell(value) for value in values])
+            for name, values in part.details
+        ],
     )

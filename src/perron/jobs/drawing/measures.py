@@ -7,6 +7,7 @@ import pyarrow as pa
 from perron.algorithms.catalog import algorithms
 from perron.graph.graph import Graph
 from perron.io.columns import fold
+from perron.model.arrays import is_number
 from perron.model.errors import InputError
 from perron.model.text import listed, quoted
 
@@ -42,12 +43,6 @@ def measure_named(given: str, option: str, graph: Graph) -> Measure:
 def check_size(size: Measure, graph: Graph) -> None:
     if size.names_groups or not (size.algorithm or is_number(_type_of(size, graph))):
         raise InputError(f"--size needs numbers, and {quoted(size.column)} has none. Try --color.")
-
-
-def is_number(kind: pa.DataType) -> bool:
-    return any(
-        test(kind) for test in (pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal)
-    )
 
 
 def _type_of(attribute: Measure, graph: Graph) -> pa.DataType:

@@ -11,7 +11,7 @@ from perron.engines.sql import Scope, Table
 from perron.graph.tables.graph import NUMBER, TableGraph
 from perron.jobs.drawing.measures import LEIDEN, Measure
 from perron.model.arrays import Array, to_numpy
-from perron.model.text import counted
+from perron.model.text import counted, name_among
 
 MOST_VERTICES = 5_000
 MOST_LINES = 50_000
@@ -60,7 +60,12 @@ class Selector:
             WHERE a.{NUMBER} IN (SELECT v FROM {chosen}) ORDER BY a.{NUMBER}
         """).take(np.argsort(np.argsort(to_numpy(rows["v"]))))
         scores = {self.size: "size", self.color: "color", LEIDEN: "community"}
-        details = [(m.column, rows[name].to_pylist()) for m, name in scores.items() if m.algorithm]
+        taken = self.graph.vertex_attributes
+        details = [
+            (m.column + " (computed)" * bool(name_among(m.column, taken)), rows[name].to_pylist())
+            for m, name in scores.items()
+            if m.algorithm
+        ]
         details += [(name, attributes[name].to_pylist()) for name in self.graph.vertex_attributes]
         circles = self.db.view(f"SELECT v, v AS circle FROM {chosen}")
         part = self._part(rows, details, circles, is_map=False)

@@ -7,11 +7,11 @@ import numpy as np
 from rich.cells import cell_len
 
 from perron.jobs.drawing.layout import SHEET, lay_out
-from perron.jobs.drawing.measures import Measure, is_number
+from perron.jobs.drawing.measures import Measure
 from perron.jobs.drawing.selection import Part
-from perron.model.arrays import Array
+from perron.model.arrays import Array, is_number
 from perron.model.scene import Circles, Key, Lines
-from perron.model.text import cell
+from perron.model.text import page_cell
 
 PALETTE = (
     *("#3b7dd8", "#f08a24", "#2fa866", "#e0475b", "#9561d0", "#17b1c4"),
@@ -28,9 +28,9 @@ _COVERED = 0.07  # the most of the sheet that circles take
 
 
 def circles_of(part: Part, color: Measure) -> tuple[Circles, list[Key]]:
-    ids = [repr(id) if isinstance(id, float) else cell(id) for id in part.ids]
+    ids = [repr(id) if isinstance(id, float) else page_cell(id) for id in part.ids]
     names = [
-        id if label == own else cell(label) or id
+        id if label == own else page_cell(label) or id
         for id, own, label in zip(ids, part.ids, part.labels, strict=True)
     ]
     keys, legend = _colors(part, color, names)
@@ -106,7 +106,7 @@ def _colors(part: Part, color: Measure, names: list[str]) -> tuple[list[int], li
     """Each circle's place in the legend, and the legend."""
     values: list[Any] = [None if v != v else v for v in part.colors.to_pylist()]  # NaN is missing
     if is_number(part.colors.type) and not color.names_groups:
-        values = [float(f"{v:.6g}") if isinstance(v, float) else v for v in values]  # as shown
+        values = [float(page_cell(v)) if isinstance(v, float) else v for v in values]  # as shown
         known = set(values) - {None}
         are_codes = all(isinstance(v, int) for v in known) and len(known) <= _MOST_CODES
         if color.algorithm or not are_codes:
@@ -116,7 +116,7 @@ def _colors(part: Part, color: Measure, names: list[str]) -> tuple[list[int], li
     shown = [text for text, _ in counts.most_common(len(PALETTE))]
     if color.names_groups and counts and max(counts.values()) > 1:
         shown = [text for text in shown if counts[text] > 1]
-    titles = [names[texts.index(t)] if color.names_groups else cell(t) for t in shown]
+    titles = [names[texts.index(t)] if color.names_groups else page_cell(t) for t in shown]
     places = [shown.index(text) if text in shown else None for text in texts]
     rest = "others" if len(counts) > len(shown) else "no value"
     return _keyed(places, list(zip(PALETTE, titles, strict=False)), rest)
@@ -132,7 +132,9 @@ def _ranges(values: list[Any], known: set[Any]) -> tuple[list[int | None], list[
     keys = []
     for at, inside in enumerate(classes):
         shade = RAMP[-1 - at * (len(RAMP) - 1) // max(count - 1, 1)]
-        keys.append((shade, " to ".join(dict.fromkeys([cell(inside[-1]), cell(inside[0])]))))
+        keys.append(
+            (shade, " to ".join(dict.fromkeys([page_cell(inside[-1]), page_cell(inside[0])])))
+        )
     return [place.get(value) for value in values], keys
 
 
