@@ -77,7 +77,9 @@ def drawing(graph: Groups) -> list[Figure]:
     return [
         Figure("Whole time for the page", (page,), whole, "s", at_most=10),
         speed_up("Whole time for an SVG, igraph's over Perron's", figure, peer),
-        Figure("Frames while panning, with no GPU", (pan,), lambda r: r.record["rate"], "a second"),
+        Figure(
+            "Frames while panning, with no GPU", (pan,), lambda r: r.record["rate"], " a second"
+        ),
     ]
 
 
