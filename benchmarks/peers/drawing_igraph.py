@@ -1,4 +1,4 @@
-"""igraph's picture, by Leiden and Fruchterman-Reingold, with circles of one size: `EDGES RECORD`."""
+"""igraph's SVG, by Leiden and Fruchterman-Reingold, with circles of one size: `EDGES RECORD`."""
 
 import json
 import sys
