@@ -105,12 +105,12 @@ const ready = (async () => {
   }
 
   // While the view moves, only the strongest lines are drawn.
-  let resting, drawnAt;
+  let resting, drawnAt, isHeld = false;
   function moved() {
     named("weak lines layer").visible = false;
     if (Math.abs(Math.log(zoom() / drawnAt)) > 0.15) (drawnAt = zoom()), drawCircles();
     clearTimeout(resting);
-    resting = setTimeout(settle, 250);
+    if (!isHeld) resting = setTimeout(settle, 250); // or one slow frame would bring on the next
   }
 
   function settle() {
@@ -179,7 +179,14 @@ const ready = (async () => {
   }
 
   let pressed = [0, 0];
-  byId("plot").addEventListener("pointerdown", (event) => (pressed = [event.clientX, event.clientY]), true);
+  byId("plot").addEventListener("pointerdown", (event) => {
+    [pressed, isHeld] = [[event.clientX, event.clientY], true];
+  }, true);
+  for (const release of ["pointerup", "pointercancel"])
+    addEventListener(release, () => {
+      isHeld = false;
+      if (!named("weak lines layer").visible) moved();
+    }, true);
   byId("plot").addEventListener("click", (event) => {
     if (Math.hypot(event.clientX - pressed[0], event.clientY - pressed[1]) < 5) choose(under(event));
   }, true);
