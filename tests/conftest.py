@@ -1,7 +1,9 @@
 import os
 import shutil
+import sys
 from collections import Counter
 
+import pygal  # noqa: F401
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -19,6 +21,9 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+# pygal adds an import hook of an old kind, on which pytest fails if it is there while collecting.
+sys.meta_path[:] = [finder for finder in sys.meta_path if hasattr(finder, "find_spec")]
 
 os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
 os.environ["SPARK_SUBMIT_OPTS"] = " ".join(JVM_OPTIONS)

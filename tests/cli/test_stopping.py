@@ -24,7 +24,7 @@ import numba, numpy, perron.algorithms.degrees as degrees, perron.cli.main as cl
 def spin(x):
     while x[0] >= 0:
         x[0] = x[x[0]] % 2
-def stuck(graph):
+def stuck(graph, **_):
     graph._as_tables()
     open("started", "w").close()
     spin(numpy.zeros(2, numpy.int64))

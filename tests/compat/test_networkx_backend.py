@@ -236,9 +236,10 @@ def test_an_unchanged_view_is_converted_once():
 
 @pytest.mark.parametrize("name", backend.__all__)
 def test_arguments_are_those_of_networkx(name):
+    original = getattr(nx, name, None) or getattr(nx.community, name)
     ours, theirs = (
         [(p.name, p.default) for p in inspect.signature(f).parameters.values()]
-        for f in (getattr(backend, name), inspect.unwrap(getattr(nx, name)))
+        for f in (getattr(backend, name), inspect.unwrap(original))
     )
     assert ours == theirs
 

@@ -27,7 +27,7 @@ def mean_around(
     rows: Csr, threads: Threads, values: Array, out: Array, factor: float, added: Array
 ) -> bool:
     """False if a vertex's weights overflow."""
-    given = (
+    given: tuple[Any, ...] = (
         *(rows.offsets, rows.neighbours, np.empty(0) if rows.weights is None else rows.weights),
         *(values.shape[1], values.ravel(), factor, added.ravel()),
         *(out.ravel("K"), out.strides[0] // 8, out.strides[1] // 8),
