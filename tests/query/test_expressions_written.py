@@ -134,3 +134,18 @@ def test_a_motif_and_a_filter_on_a_bank_export(engine, tmp_path):
     found = perron.find(graph, "()-[e1]->(); ()-[e2]->(z)", where=where).to_arrow().to_pylist()
     assert [(row["z"]["id"], row["e2"]["at"]) for row in found] == [("c", "01/02/2024 08:00")]
     assert graph.subgraph(edges="amount > 1000 AND month(at) = 2").edge_count == 1
+
+
+def test_a_filter_does_not_change_what_a_cell_means(engine, write):
+    rows = "src;dst;at;amount\na;b;03/04/2024;1.500\nb;a;02/05/2024;2\nc;d;31/01/2024;1.234,5\n"
+    file = write("t.csv", rows)
+    parts = [perron.read(file, engine=engine, edge_where="src.id < 'c'")]
+    if engine != "spark":
+        whole = perron.read(file, engine=engine)
+        parts += [whole.ego("a").reverse().reverse(), whole.largest_component()]
+    for part in parts:
+        assert part.subgraph(edges="amount = 1500 AND month(at) = 4").edge_count == 1
+    assert parts[-1].with_weight("amount").edge_weight("a", "b") == 1500
+    if engine != "spark":
+        assert perron.cycles(parts[0], max_length=2, rising="at").to_arrow().num_rows == 2
+        assert perron.find(parts[0], "(x)-[e]->()", where="e.amount > 9").to_arrow().num_rows == 1

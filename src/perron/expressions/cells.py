@@ -1,7 +1,7 @@
 """How a text column is spelt. One cell, such as `1,500` or `03/04/2024`, may not show it."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import pyarrow as pa
@@ -32,6 +32,7 @@ class Cells:
     engine: SqlEngine
     table: Table
     name: str
+    telling: Collection[str] = ()  # cells of the column that this is a part of
     _answers: dict[str, pa.Table] = field(default_factory=dict)
 
     def __str__(self) -> str:
@@ -77,10 +78,27 @@ class Cells:
         return self._answers[sql]
 
 
-def cells_of(engine: SqlEngine, table: Table) -> dict[str, Cells]:
+def first_of_shapes(
+    engine: SqlEngine, table: Table, names: Sequence[str], shapes: Sequence[str]
+) -> list[tuple[str, str | None]]:
+    """For each column and shape, the name and the first such cell. All in one scan."""
+    w, texts = Writer(engine.dialect), [Cells(engine, table, name).text for name in names]
+    firsts = ", ".join(
+        f"MIN(CASE WHEN {w.matches(tidied(w, text), shape)} THEN {text} END) AS c{n}_{at}"
+        for n, text in enumerate(texts)
+        for at, shape in enumerate(shapes)
+    )
+    some = " OR ".join(w.matches(tidied(w, text), "|".join(shapes)).sql for text in texts)
+    found = engine.fetch(f"SELECT {firsts} FROM {table} WHERE {some}")
+    return [(names[at // len(shapes)], cell[0].as_py()) for at, cell in enumerate(found.columns)]
+
+
+def cells_of(
+    engine: SqlEngine, table: Table, telling: Mapping[str, Collection[str]] | None = None
+) -> dict[str, Cells]:
     """For the `Name` of each text column."""
     return {
-        f.name: Cells(engine, table, f.name)
+        f.name: Cells(engine, table, f.name, (telling or {}).get(f.name, ()))
         for f in engine.schema(table)
         if plain(f.type) == STRING
     }

@@ -16,6 +16,8 @@ from perron.expressions.values import Value, Writer
 from perron.model.errors import warn
 from perron.model.text import quoted
 
+TELLING = (*written_numbers.TELLING, *written_times.TELLING)  # cells that settle a spelling
+
 
 def as_time(w: Writer, text: Value) -> Value:
     if isinstance(text.literal, str):
@@ -63,7 +65,7 @@ def holds_numbers(text: Value) -> bool:
 def shapes_to_cast(text: Value, kind: ModuleType) -> Collection[str]:
     if text.cells is None:
         return set(kind.UNSURVEYED)
-    seen = text.cells.survey(kind.SHAPES)
+    seen = _survey(text.cells, kind)
     if doubt := kind.doubt(seen):
         warn(f"{text.cells} has {doubt}, and the cast may lose or misread it. {kind.REMEDY}.")
         return set(kind.UNSURVEYED)
@@ -85,7 +87,7 @@ def in_true_order(w: Writer, left: Value, right: Value) -> tuple[Value, Value]:
         if OTHER in seen or not all(cells.may_all_be(kind.SHAPES) for cells in columns):
             continue
         for cells in columns:
-            seen |= cells.survey(kind.SHAPES)
+            seen |= _survey(cells, kind)
         if OTHER in seen or not _misleads(seen, kind):
             continue
         if kind is written_times and written_times.sort_as_text(columns, constants):
@@ -114,8 +116,18 @@ def _number_of(w: Writer, text: Value, seen: Collection[str]) -> Value:
     return Value(f"NULLIF({number}, CAST('NaN' AS DOUBLE))" if kind == DOUBLE else number, kind)
 
 
-def _settled(cells: Cells, kind: ModuleType) -> dict[str, str]:
+def _survey(cells: Cells, kind: ModuleType) -> dict[str, str]:
+    """Where a part of a column leaves its spelling open, the rest of the column has a say."""
     seen = cells.survey(kind.SHAPES)
+    if kind.UNCLEAR.isdisjoint(seen) or any(shape in seen for shape in kind.DECISIVE):
+        return seen
+    lost = {shape_of(cell, kind.SHAPES): cell for cell in sorted(cells.telling)}
+    lost.pop(OTHER, None)
+    return lost | seen
+
+
+def _settled(cells: Cells, kind: ModuleType) -> dict[str, str]:
+    seen = _survey(cells, kind)
     for shape in (OTHER, "name"):
         if shape in seen:
             raise _stray(cells, seen[shape], kind)

@@ -24,6 +24,11 @@ SHAPES = {
     "decimal point": rf"[+-]?(?:(?:\d+\.?\d*|\.\d+){_POWER}|inf|infinity)",
 }
 GROUPED = {"comma groups", "point groups", "spaced"}
+UNCLEAR = {"comma may group", "point may group"}
+DECISIVE = ("comma groups", "point groups")
+# A decimal comma that cannot mark thousands.
+_SURE_COMMA = r"[+-]?(?:\d*,(?:\d\d?|\d{4,})|(?:0|\d{4,})?,\d{3})"
+TELLING = (*(SHAPES[shape] for shape in DECISIVE), _SURE_COMMA)
 UNSURVEYED = {"comma groups"}  # what is read of text that is no stored column
 
 

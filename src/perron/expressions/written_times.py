@@ -33,7 +33,10 @@ _DATES = {
 # The engines read these alike by themselves, and many times faster.
 ISO = {"date": _ISO_DATE, "t": f"{_ISO_DATE}t{_ISO_CLOCK}", "space": f"{_ISO_DATE} {_ISO_CLOCK}"}
 SHAPES = ISO | {name: rf"(?:{date})(?:(?:t|,? +){_CLOCK})?" for name, date in _DATES.items()}
-UNSURVEYED = set(SHAPES) - {"either order"}  # what is read of text that is no stored column
+UNCLEAR = {"either order"}
+DECISIVE = ("day first", "month first")
+TELLING = tuple(SHAPES[shape] for shape in DECISIVE)
+UNSURVEYED = set(SHAPES) - UNCLEAR  # what is read of text that is no stored column
 _PADDED_CLOCK = r"\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?"
 _ZONE = r" ?(?:z|utc|gmt)?(?:[+-][\d:]+)?"
 _PADDED = re.compile(rf"(\d{{4}}[-/.]\d\d[-/.]\d\d(?:[t ]{_PADDED_CLOCK})?)({_ZONE})")

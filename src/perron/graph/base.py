@@ -14,6 +14,7 @@ from perron.model.record import DegreeBin
 from perron.model.text import quoted
 
 View = TypeVar("View")
+TellingCells = dict[tuple[str, str], frozenset[str]]  # by table and column; see `spelling.py`
 
 
 def id_list(given: Any) -> list[Any]:
@@ -39,6 +40,7 @@ class GraphData(ABC):
 
     def __init__(self) -> None:
         self._views: dict[Hashable, Any] = {}
+        self.telling_cells: TellingCells = {}
 
     def view(self, build: Callable[[Self], View], key: Hashable = None) -> View:
         """`build(self)`, computed once for the graph's lifetime. A closure needs a `key`."""

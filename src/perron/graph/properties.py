@@ -12,6 +12,7 @@ from perron.graph import foreign, forms
 from perron.graph.base import GraphData, id_list
 from perron.graph.recipe import Recipe
 from perron.graph.reshape import largest_component
+from perron.graph.spelling import telling_cells
 from perron.graph.tables.graph import TableGraph
 from perron.io.backend import Backend, is_result, is_spark_frame
 from perron.io.columns import fold
@@ -169,7 +170,10 @@ class PropertyGraph:
                 f"The result of {table.record['algorithm']} replaces the graph's {listed(lost)}. "
                 "To keep both, give result.to_arrow() with its columns renamed."
             )
-        return self._derive(self._form.with_attributes, other, kept)
+        graph = self._derive(self._form.with_attributes, other, kept)
+        gone, telling = {("vertex_table", name) for name in lost}, self._data.telling_cells
+        graph._data.telling_cells = {at: telling[at] for at in telling.keys() - gone}
+        return graph
 
     def add_vertices(self, vertices: Any) -> Self:
         """With a table of further vertices. An id that the graph has is an InputError."""
@@ -230,6 +234,9 @@ class PropertyGraph:
         graph, name = copy(self), name or operation.__name__
         with self._backend.meter.measure(name) as reading:
             graph._data = data = operation(self._data, *arguments)
+            is_less = data.edge_count < self._data.edge_count
+            is_less |= data.vertex_count < self._data.vertex_count
+            data.telling_cells = telling_cells(self._data) if is_less else self._data.telling_cells
         graph._phases = [*self._phases, reading.phase(name.replace("_", " "))]
         graph._facts = copy(self._facts)
         graph._facts["vertices"], graph._facts["edges"] = data.vertex_count, data.edge_count

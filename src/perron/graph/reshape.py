@@ -10,6 +10,7 @@ from typing import Any, Literal, Protocol, Self
 from perron.engines.settings import check_choice
 from perron.graph import forms
 from perron.graph.base import GraphData
+from perron.graph.spelling import telling_cells
 from perron.graph.tables.graph import TableGraph
 from perron.io.backend import Backend
 from perron.io.columns import fold, free_name
@@ -117,13 +118,18 @@ def reshape(
 ) -> tuple[GraphData, dict[str, int]]:
     """The graph that was asked for, and how many edges each step took away or added."""
     form, loaded = edits(graph), graph.edge_count
+    is_filtered = shape.vertex_where is not None or shape.edge_where is not None
+    skips = shape.weight is not None and graph.weight is None and source.options.skip_bad_rows
+    loses_cells = is_filtered or skips or shape.how or shape.largest_component
+    telling = telling_cells(graph) if loses_cells else {}
     try:
-        graph = _part(graph, shape, backend)
+        graph = _part(graph, shape, backend) if is_filtered else graph
         counts = {"filtered": loaded - (kept := graph.edge_count)}
         if direction:
             graph = form.directed_by(graph, direction)
         counts["reversed"] = graph.edge_count - kept
         if shape.weight is not None and graph.weight is None:
+            graph.telling_cells = telling
             before, skip = graph.edge_count, source.options.skip_bad_rows
             graph = with_weight(graph, str(shape.weight), backend, "--weight", skip)
             counts["filtered"] += before - graph.edge_count
@@ -137,12 +143,11 @@ def reshape(
         whole, graph = graph, largest_component(graph, False, backend)
         counts["outlying_vertices"] = whole.vertex_count - graph.vertex_count
         counts["outlying_edges"] = whole.edge_count - graph.edge_count
+    graph.telling_cells = telling
     return graph, {"merged": merged} | {k: n for k, n in counts.items() if n}
 
 
 def _part(graph: GraphData, shape: Shape, backend: Backend) -> GraphData:
-    if shape.vertex_where is None and shape.edge_where is None:
-        return graph
     subgraph = forms.derivations(graph).subgraph
     try:
         return subgraph(graph, shape.vertex_where, shape.edge_where, backend)

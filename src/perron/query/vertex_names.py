@@ -10,7 +10,8 @@ from typing import Any
 import pyarrow as pa
 
 from perron.engines.sql import Table
-from perron.expressions import Cells, Name, Names, cells_of, constant, types
+from perron.expressions import Cells, Name, Names, constant, types
+from perron.graph.spelling import cells_in
 from perron.graph.tables.graph import NUMBER, TableGraph
 from perron.model.errors import InputError
 from perron.model.text import quoted
@@ -50,7 +51,7 @@ class GraphNames:
         self._sources: dict[str, str] = {}
         degrees = {name: self._name("vertex", f"g.{name}", pa.int64()) for name in _DEGREES}
         given = list(self.engine.schema(graph.vertex_table))[1:]
-        cells = cells_of(self.engine, graph.vertex_table)
+        cells = cells_in(graph, graph.vertex_table)
         self.vertex: dict[str, Name] = merged(
             {
                 f.name: self._name("vertex", f"x.{quote(f.name)}", f.type, cells.get(f.name))
@@ -58,7 +59,7 @@ class GraphNames:
             },
             {k: v for k, v in degrees.items() if k not in {f.name.lower() for f in given}},
         )
-        cells = cells_of(self.engine, graph.edge_table)
+        cells = cells_in(graph, graph.edge_table)
         self.edge = {
             field.name: self._name("edge", quote(field.name), field.type, cells.get(field.name))
             for field in list(self.engine.schema(graph.edge_table))[2:]

@@ -5,8 +5,9 @@ from collections.abc import Callable
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from perron.expressions import Name, cells_of, quantity
+from perron.expressions import Name, quantity
 from perron.graph.graph import Graph
+from perron.graph.spelling import cells_in
 from perron.model.arrays import Array, to_numpy
 from perron.model.errors import InputError, warn
 from perron.model.text import counted, quoted
@@ -25,7 +26,7 @@ def timed_edges(graph: Graph, given: str) -> TimedEdges:
             "If --dedupe dropped it, leave that out; repeated edges make no second cycle."
         )
     name = match_name(str(given), attributes, "--rising", "column of the edges")
-    kind, cells = engine.schema(edges).field(name).type, cells_of(engine, edges).get(name)
+    kind, cells = engine.schema(edges).field(name).type, cells_in(tables, edges).get(name)
     column = Name(engine.dialect.quote(name), kind, cells=cells)
     key = quantity(engine, column, what=f"--rising {quoted(given)}")
 

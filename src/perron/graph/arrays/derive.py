@@ -37,6 +37,7 @@ def subgraph(graph: ArrayGraph, vertices: Any, edges: Any, backend: Backend) -> 
     judged = judged.slice(0, 0 if edges is None else None)
     src, dst = (ends[: len(judged)] for ends in graph.edges[:2])
     lent = lend(backend, _derived(graph, graph.vertex_table, src, dst, _attributes(judged)))
+    lent.telling_cells = graph.telling_cells
 
     def mask(count: int, column: str, rows: str | None) -> Array:
         kept = np.full(count, rows is None)

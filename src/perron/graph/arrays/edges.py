@@ -39,6 +39,7 @@ def weighted(
     row = free_name("__row", graph.edge_table.column_names)
     numbered = _columns(graph) | {row: pa.array(np.arange(graph.edge_count))}
     lent = lend(backend, _with_edges(graph, *graph.edges[:2], numbered, graph.directed, None))
+    lent.telling_cells = graph.telling_cells
     found = lent.db.engine.fetch(edges_with(lent, expression, what, [row], "w", hidden=row))
     weights = allocate(graph.edge_count)
     weights[to_numpy(found[row])] = to_numpy(pc.fill_null(found["w"], np.nan))

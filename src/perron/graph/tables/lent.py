@@ -29,6 +29,7 @@ class _LentGraph(TableGraph):
         )
         tables = db.load(vertices), db.load(edges.cast(wide))
         super().__init__(db, *tables, graph.directed, graph.weight)
+        self.telling_cells = graph.telling_cells
 
     def topology(self) -> Any:
         return self._original

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import pyarrow as pa
 
 from perron.engines.sql import Table
-from perron.expressions import Compiled, Expression, Name, Names, cells_of, compile_expression
+from perron.expressions import Compiled, Expression, Name, Names, compile_expression
+from perron.graph.spelling import cells_in
 from perron.graph.tables.graph import NUMBER, TableGraph
 
 
@@ -59,7 +60,7 @@ def _vertex_names(graph: TableGraph, alias: str) -> dict[str, Name]:
 
 
 def _names(graph: TableGraph, table: Table, alias: str, hidden: tuple[str, ...]) -> dict[str, Name]:
-    quote, cells = graph.db.dialect.quote, cells_of(graph.db.engine, table)
+    quote, cells = graph.db.dialect.quote, cells_in(graph, table)
     return {
         field.name: Name(f"{alias}.{quote(field.name)}", field.type, cells=cells.get(field.name))
         for field in graph.db.engine.schema(table)

@@ -84,13 +84,14 @@ def _condition(
     """Its SQL, the columns that it reads, and its parts."""
     if where is None:
         return "TRUE", frozenset(), []
-    from perron.expressions import Name, cells_of, compile_conjuncts, compile_expression
+    from perron.expressions import Name, compile_conjuncts, compile_expression
+    from perron.graph.spelling import cells_in
 
     engine = graph.db.engine
     vertex = list(engine.schema(graph.vertex_table))[1:]
     ends = [pa.field(end, graph.id_type) for end in ("src", "dst")]
     edge = ends + list(engine.schema(graph.edge_table))[2:]
-    of_vertices, of_edges = (cells_of(engine, t) for t in (graph.vertex_table, graph.edge_table))
+    of_vertices, of_edges = (cells_in(graph, t) for t in (graph.vertex_table, graph.edge_table))
     names: dict[str, Name | dict[str, Name]] = {}
     for name, held in joins.columns.items():
         if isinstance(held, str):
