@@ -25,7 +25,9 @@ NOT_RUN = {
     r"^perron learn (classify|cluster|recommend) ": "slow, and tests/learn runs them at length",
     r"^perron generate wikipedia --size ": "slow at this size",
 }
-USES_SPARK = re.compile(r"engine\W+spark|pyspark|perron learn |perron\.(graphframes|regress|cluster)")
+USES_SPARK = re.compile(
+    r"engine\W+spark|pyspark|perron learn |perron\.(graphframes|regress|cluster)"
+)
 DURATION = re.compile(r"\b\d[\d.]* (ms|s)\b")
 
 

@@ -21,7 +21,7 @@ def state_of(spark):
     context = spark.sparkContext
     return {
         "settings": sorted(map(tuple, spark.sql("SET").collect())),
-        "views": sorted(table.name for table in spark.catalog.listTables()),
+        "views": sorted(row.tableName for row in spark.sql("SHOW TABLES").collect()),
         "checkpoints": context.getCheckpointDir(),
         "tags": context.getJobTags(),
     }

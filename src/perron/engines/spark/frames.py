@@ -45,10 +45,10 @@ def cached_rows(frame: Any) -> Any:
     package, is_old = spark._jvm.org.apache.spark.sql, spark.version.startswith("3.")
     datasets = _companion(package if is_old else package.classic, "Dataset")
     query = frame._jdf.toDF().queryExecution()
-    if is_old:
-        # Spark 3.5 fails to rename the columns of a cache's order, so the order is left out.
-        caches = spark._jsparkSession.sharedState().cacheManager()
-        cache = caches.lookupCachedData(frame._jdf).get().cachedRepresentation()
+    caches = spark._jsparkSession.sharedState().cacheManager()
+    cache = caches.lookupCachedData(frame._jdf).get().cachedRepresentation()
+    if cache.outputOrdering().nonEmpty():
+        # Spark fails to rename the columns of a cache's order, so the order is left out.
         no_order = cache.outputOrdering().take(0)
         plan = _companion(package.execution.columnar, "InMemoryRelation").apply(
             query.analyzed().output(), cache.cacheBuilder(), no_order, cache.statsOfPlanToCache()
