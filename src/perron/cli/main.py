@@ -1,10 +1,13 @@
 """The entry point: gathers the commands, and turns failures into messages and exit statuses."""
 
+import atexit
 import gc
+import os
 import sys
 import traceback
 import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Annotated, Any
 
 import typer
@@ -90,18 +93,30 @@ def run(arguments: Sequence[str]) -> int:
     return 0
 
 
+def _leave(status: list[int]) -> None:
+    """The last of the exit handlers. Taking the interpreter and its libraries apart would add
+    a tenth to a short run, and the system frees their memory anyway.
+    """
+    if status:
+        with suppress(OSError, ValueError):
+            sys.stdout.flush()
+            sys.stderr.flush()
+        os._exit(status[0])
+
+
 def main() -> None:
+    atexit.register(_leave, ending := list[int]())
     streams.open_streams()
     signals.stop_on_signals()
-    # Imports make many lasting objects. Sweeping them, then and again at exit, is wasted time.
+    # Imports make many lasting objects. Sweeping them is wasted time.
     gc.set_threshold(200_000)
     try:
         status = run(sys.argv[1:])
-        gc.freeze()
         sys.stdout.flush()
     except OSError as error:
         note(f"error: {error}.")
         status = 1
     finally:
         signals.wait_if_stopping()
+    ending.append(status)
     sys.exit(status)
